@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/scene.h"
+#include "gst/cuda/compat.h"
+#include "kernels/core/executor.h"
+
+namespace cudavision::bench {
+
+/// What every case works with. The context is current.
+struct Bench {
+  GstCudaContext* context;
+  Gpu gpu;
+  const Scene& scene;
+};
+
+struct Result {
+  double ours_us = 0;
+  std::string peer;
+  double peer_us = 0;
+};
+
+/// Throws if the output is wrong.
+struct Case {
+  std::string name;
+  std::function<Result(const Bench&)> run;
+};
+
+void add_bilateral_cases(std::vector<Case>& cases);
+void add_stream_cases(std::vector<Case>& cases);
+
+}  // namespace cudavision::bench

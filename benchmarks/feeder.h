@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <string>
+
+#include "benchmarks/pipeline.h"
+#include "benchmarks/scene.h"
+#include "gst/cuda/compat.h"
+
+namespace cudavision::bench {
+
+enum class Source {
+  cuda_pool,    ///< CUDA memory from the pool that the chain offers.
+  system_pool,  ///< System memory from the pool that the chain offers, written for each frame.
+  pageable,     ///< Memory that the chain has never seen.
+};
+
+enum class Sink { drops, maps };
+
+/// Pushes one picture through a chain of elements, again and again, as fast as it goes.
+class Feeder {
+ public:
+  Feeder(GstCudaContext* context, const std::string& chain, HostFrame frame, Source source, Sink sink);
+  ~Feeder();
+  Feeder(const Feeder&) = delete;
+  Feeder& operator=(const Feeder&) = delete;
+
+  /// Wall time a frame, over batches that each end with the chain drained.
+  double median_us();
+
+  /// Sends one more frame, and gives what reaches the sink.
+  HostFrame output();
+
+ private:
+  void start_stream();
+  void fill_pool();
+  Ref<GstBuffer> acquire();
+  void push_batch(int frames);
+  void drain();
+
+  Pipeline pipeline_;
+  HostFrame frame_;
+  Source source_;
+  Ref<GstPad> pad_;
+  Ref<GstCaps> caps_;
+  Ref<GstBufferPool> pool_;
+};
+
+}  // namespace cudavision::bench

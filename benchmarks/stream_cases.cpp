@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Whole pipelines beside the least that they could cost.
+#include "benchmarks/bench.h"
+#include "benchmarks/feeder.h"
+#include "benchmarks/timing.h"
+#include "kernels/bilateral/bilateral.h"
+
+namespace cudavision::bench {
+namespace {
+
+constexpr bilateral::Parameters element_defaults{.sigma_space = 3, .sigma_color = 25, .sigma_chroma = 25};
+constexpr const char* filter = "cudabilateral backend=cuda";
+constexpr const char* queue = " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0";
+constexpr const char* cuda_caps = " ! video/x-raw(memory:CUDAMemory)";
+
+HostFrame stream_frame(const Bench& bench) { return bench.scene.frame(GST_VIDEO_FORMAT_NV12, 3840, 2160); }
+
+double filter_us(const Bench& bench, HostFrame& input, const std::string& after, Source source, Sink sink) {
+  Feeder feeder(bench.context, filter + after, input, source, sink);
+  const double time = feeder.median_us();
+  HostFrame expected(input.info);
+  bilateral::filter(Cpu{}, input.image(), expected.image(), element_defaults);
+  require_close(feeder.output(), expected, 1);
+  return time;
+}
+
+double both_ways_us(std::size_t size) {
+  struct Lane {
+    Stream stream;
+    PinnedBytes host;
+    DeviceBytes device;
+  };
+  const Lane up{make_stream(), allocate_pinned(size), allocate_device(size)};
+  const Lane down{make_stream(), allocate_pinned(size), allocate_device(size)};
+  return median_wall_us(50, [&](int frames) {
+    for (int n = 0; n < frames; ++n) {
+      check(cudaMemcpyAsync(up.device.get(), up.host.get(), size, cudaMemcpyDefault, up.stream.get()), "upload");
+      check(cudaMemcpyAsync(down.host.get(), down.device.get(), size, cudaMemcpyDefault, down.stream.get()), "download");
+    }
+    check(cudaDeviceSynchronize(), "transfer");
+  });
+}
+
+Result run_resident(const Bench& bench) {
+  HostFrame input = stream_frame(bench);
+  const double ours = filter_us(bench, input, cuda_caps, Source::cuda_pool, Sink::drops);
+  const double kernels = KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image& to) {
+    bilateral::filter(bench.gpu, from, to, element_defaults);
+  });
+  return {ours, "its kernels alone", kernels};
+}
+
+Result run_system(const Bench& bench) {
+  HostFrame input = stream_frame(bench);
+  const double ours = filter_us(bench, input, queue, Source::system_pool, Sink::maps);
+  return {ours, "pinned upload and download at once", both_ways_us(input.info.size)};
+}
+
+Result run_foreign(const Bench& bench) {
+  HostFrame input = stream_frame(bench);
+  const double ours = filter_us(bench, input, queue, Source::pageable, Sink::maps);
+  Feeder peer(bench.context, std::string("cudaupload") + cuda_caps + queue + " ! cudadownload ! video/x-raw",
+              input, Source::pageable, Sink::maps);
+  const double peer_us = peer.median_us();
+  require_close(peer.output(), input, 0);
+  return {ours, "cudaupload ! queue ! cudadownload", peer_us};
+}
+
+}  // namespace
+
+void add_stream_cases(std::vector<Case>& cases) {
+  cases.push_back({"stream-resident", run_resident});
+  cases.push_back({"stream-system", run_system});
+  cases.push_back({"stream-foreign", run_foreign});
+}
+
+}  // namespace cudavision::bench

@@ -1,0 +1,1 @@
+denoise_example = executable('denoise', 'denoise.cpp', dependencies: gst_dep)

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/cuda/cuda_backend.h"
+
+#include <string>
+
+#include "gst/allocation.h"
+#include "gst/caps.h"
+#include "gst/cuda/device_mapping.h"
+#include "gst/cuda/in_context.h"
+#include "gst/cuda/in_flight.h"
+#include "gst/cuda/mirror_allocator.h"
+#include "gst/debug.h"
+
+namespace cudavision {
+namespace {
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(GstCudaContext* context)
+      : state_(context, context), staging_(make_mirror_allocator(context)) {}
+
+  Ref<GstAllocator> make_allocator() override { return make_mirror_allocator(context()); }
+
+  Ref<GstBufferPool> make_pool(GstCaps* caps, guint min_buffers) override {
+    if (!has_cuda_feature(caps)) {
+      return make_system_pool(caps, make_allocator().get(), min_buffers);
+    }
+    auto pool = adopt(gst_cuda_buffer_pool_new(context()));
+    GstStructure* config = gst_buffer_pool_get_config(pool.get());
+    gst_buffer_pool_config_set_params(config, caps, video_info_of(caps).size, min_buffers, 0);
+    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    configure_new_stream(config, context());
+    // The pool allocates a frame here, to learn its pitch.
+    if (!gst_buffer_pool_set_config(pool.get(), config)) {
+      throw no_buffer_error();
+    }
+    return pool;
+  }
+
+  Error no_buffer_error() override {
+    const ContextScope scope(context());
+    std::size_t free = 0;
+    std::size_t total = 0;
+    if (const cudaError_t status = cudaMemGetInfo(&free, &total); status != cudaSuccess) {
+      return {Error::Kind::library,
+              std::string("Could not allocate a frame: ") + cudaGetErrorString(status)};
+    }
+    return {Error::Kind::out_of_memory, "Could not allocate a frame in GPU memory: out of memory (" +
+                                            std::to_string(free >> 20) + " of " +
+                                            std::to_string(total >> 20) + " MiB are free)"};
+  }
+
+  [[nodiscard]] guint inputs_held() const override { return InFlight::capacity; }
+
+  void run(const Picture& input, const Picture& output, const Work& work) override {
+    const ContextScope scope(context());
+    state_->in_flight.wait_until_at_most(InFlight::capacity - 1);
+    Ref<GstBuffer> source = reachable(input);
+    try {
+      DeviceMapping from({source.get(), input.info}, GST_MAP_READ, context(), state_->stream);
+      DeviceMapping to(output, GST_MAP_WRITE, context(), state_->stream);
+      work(state_->gpu, from.image(), to.image());
+      from.hand_over();
+      if (to.hand_over() == DeviceMapping::Progress::queued) {
+        state_->in_flight.hold(std::move(source), state_->stream.get());
+      }
+    } catch (...) {
+      // Nothing records what was queued, so it must end before the buffers are recycled.
+      cudaStreamSynchronize(state_->stream.get());
+      throw;
+    }
+  }
+
+  void finish() override { state_->in_flight.wait_until_at_most(0); }
+
+ private:
+  struct State {
+    explicit State(GstCudaContext* context) : gpu(current_gpu(stream.get())), in_flight(context) {}
+
+    WorkStream stream;
+    Gpu gpu;
+    InFlight in_flight;
+  };
+
+  [[nodiscard]] GstCudaContext* context() const { return state_.context(); }
+
+  /// The input itself if kernels can read it where it is, or else a copy in mirror memory.
+  Ref<GstBuffer> reachable(const Picture& input) {
+    if (DeviceMapping::possible(input, context())) {
+      return share(input.buffer);
+    }
+    GstCudaMemory* memory = sole_cuda_memory(input.buffer);
+    if (memory != nullptr && DeviceMapping::possible(input, memory->context)) {
+      return copy_from_other_context(input, *memory);
+    }
+    // The driver would stage pageable memory too, but on one thread, and block the stream for it.
+    Ref<GstBuffer> copy = allocate_frame(staging_.get(), input.info.size);
+    copy_picture(input, {copy.get(), input.info});
+    return copy;
+  }
+
+  Ref<GstBuffer> copy_from_other_context(const Picture& input, GstCudaMemory& memory) {
+    GST_CAT_LOG(gst_cuda_vision_memory_debug, "copy %zu bytes between contexts", memory.mem.size);
+    const CudaMemoryMap map(&memory.mem, GST_MAP_READ);
+    {
+      const ContextScope theirs(memory.context);
+      check(cudaStreamSynchronize(map.stream()), "wait for a frame of another CUDA context");
+    }
+    GstVideoInfo layout = device_layout(input);
+    Ref<GstBuffer> copy = allocate_frame(staging_.get(), memory.mem.size);
+    gst_buffer_add_video_meta_full(copy.get(), GST_VIDEO_FRAME_FLAG_NONE, layout.finfo->format,
+                                   layout.width, layout.height, layout.finfo->n_planes,
+                                   layout.offset, layout.stride);
+
+    cudaStream_t stream = state_->stream.get();
+    MirrorBlock* block = mirror_block_of(gst_buffer_peek_memory(copy.get(), 0), context());
+    check(cudaMemcpyAsync(block->begin_device_write(stream), map.data(), memory.mem.size,
+                          cudaMemcpyDefault, stream),
+          "copy a frame from another CUDA context");
+    block->end_device_write(stream);
+    state_->stream.finish();
+    return copy;
+  }
+
+  InContext<State> state_;
+  Ref<GstAllocator> staging_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend(GstCudaContext* context) {
+  return std::make_unique<CudaBackend>(context);
+}
+
+}  // namespace cudavision

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "gst/cuda/compat.h"
+#include "gst/ref.h"
+
+namespace cudavision {
+
+/// Owns an object that holds CUDA handles. It keeps the context alive, and makes it current while
+/// the object is built and destroyed.
+template <class T>
+class InContext {
+ public:
+  template <class... Arguments>
+  explicit InContext(GstCudaContext* context, Arguments&&... arguments) : context_(share(context)) {
+    const ContextScope scope(context);
+    object_ = std::make_unique<T>(std::forward<Arguments>(arguments)...);
+  }
+
+  ~InContext() {
+    const ContextScope scope(context());
+    object_.reset();
+  }
+
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+
+  [[nodiscard]] GstCudaContext* context() const { return context_.get(); }
+  T* operator->() const { return object_.get(); }
+  T& operator*() const { return *object_; }
+
+ private:
+  Ref<GstCudaContext> context_;
+  std::unique_ptr<T> object_;
+};
+
+}  // namespace cudavision

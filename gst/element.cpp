@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The GObject side of the base class: types, and C callbacks that hand over to Transform.
+#include "gst/element.h"
+
+#include <gst/base/gstbasetransform.h>
+
+#include "gst/caps.h"
+#include "gst/transform.h"
+
+namespace cudavision {
+namespace {
+
+struct GstCudaVisionTransform {
+  GstBaseTransform parent;
+  Transform* transform;
+};
+
+struct GstCudaVisionTransformClass {
+  GstBaseTransformClass parent_class;
+  const ElementDefinition* definition;
+};
+
+GstBaseTransformClass* parent_class() {
+  return static_cast<GstBaseTransformClass*>(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
+}
+
+Transform& transform_of(gpointer instance) {
+  return *static_cast<GstCudaVisionTransform*>(instance)->transform;
+}
+
+template <PropertyStore& (Transform::*Store)()>
+void route_properties(GObjectClass* object_class) {
+  object_class->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
+    if (transform_of(self).may_change(*spec)) {
+      (transform_of(self).*Store)().set(id, value);
+    }
+  };
+  object_class->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) {
+    (transform_of(self).*Store)().get(id, value);
+  };
+}
+
+void init_negotiation(GstBaseTransformClass* base) {
+  base->transform_caps = [](GstBaseTransform* self, GstPadDirection /*direction*/, GstCaps* caps,
+                            GstCaps* filter) {
+    return counterpart_caps(caps, filter, transform_of(self).offers_cuda_memory()).release();
+  };
+  base->fixate_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
+                         GstCaps* candidates) {
+    GstPad* other_pad = direction == GST_PAD_SINK ? self->srcpad : self->sinkpad;
+    const auto peer = adopt(gst_pad_peer_query_caps(other_pad, nullptr));
+    return choose_caps(caps, adopt(candidates).get(), peer.get()).release();
+  };
+  base->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) -> gboolean {
+    return transform_of(self).set_caps(input, output);
+  };
+  base->propose_allocation = [](GstBaseTransform* self, GstQuery* /*decided*/,
+                                GstQuery* query) -> gboolean {
+    return transform_of(self).propose_allocation(query);
+  };
+  base->decide_allocation = [](GstBaseTransform* self, GstQuery* query) -> gboolean {
+    return transform_of(self).decide_allocation(query);
+  };
+}
+
+void init_streaming(GstBaseTransformClass* base) {
+  base->start = [](GstBaseTransform* self) -> gboolean { return transform_of(self).start(); };
+  base->stop = [](GstBaseTransform* self) -> gboolean {
+    transform_of(self).stop();
+    return TRUE;
+  };
+  base->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) -> gboolean {
+    return transform_of(self).answer(query) || parent_class()->query(self, direction, query);
+  };
+  base->sink_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
+    transform_of(self).notice(event);
+    return parent_class()->sink_event(self, event);
+  };
+  base->before_transform = [](GstBaseTransform* self, GstBuffer* buffer) {
+    if (self->segment.format != GST_FORMAT_TIME) {
+      return;
+    }
+    const GstClockTime time =
+        gst_segment_to_stream_time(&self->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+    if (GST_CLOCK_TIME_IS_VALID(time)) {
+      gst_object_sync_values(GST_OBJECT(self), time);
+    }
+  };
+  base->prepare_output_buffer = [](GstBaseTransform* self, GstBuffer* input, GstBuffer** output) {
+    const GstFlowReturn flow = parent_class()->prepare_output_buffer(self, input, output);
+    if (flow == GST_FLOW_ERROR) {
+      transform_of(self).report_no_output_buffer();
+    }
+    return flow;
+  };
+  base->transform_meta = [](GstBaseTransform* self, GstBuffer* /*output*/, GstMeta* meta,
+                            GstBuffer* /*input*/) -> gboolean {
+    return transform_of(self).keeps(*meta);
+  };
+  base->transform = [](GstBaseTransform* self, GstBuffer* input, GstBuffer* output) {
+    return transform_of(self).process(input, output) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  };
+}
+
+void base_class_init(gpointer klass, gpointer /*data*/) {
+  GObjectClass* object_class = G_OBJECT_CLASS(klass);
+  route_properties<&Transform::common_properties>(object_class);
+  SettingsStore<CommonSettings>::install(object_class);
+  object_class->finalize = [](GObject* self) {
+    delete &transform_of(self);
+    G_OBJECT_CLASS(parent_class())->finalize(self);
+  };
+
+  GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
+  element_class->set_context = [](GstElement* self, GstContext* context) {
+    transform_of(self).offer(context);
+    GST_ELEMENT_CLASS(parent_class())->set_context(self, context);
+  };
+  GstCaps* caps = supported_caps(true);
+  gst_element_class_add_pad_template(
+      element_class, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
+  gst_element_class_add_pad_template(
+      element_class, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+
+  init_negotiation(GST_BASE_TRANSFORM_CLASS(klass));
+  init_streaming(GST_BASE_TRANSFORM_CLASS(klass));
+}
+
+GType base_type() {
+  static const GType type = [] {
+    const GType registered = g_type_register_static_simple(
+        GST_TYPE_BASE_TRANSFORM, "GstCudaVisionTransform", sizeof(GstCudaVisionTransformClass),
+        base_class_init, sizeof(GstCudaVisionTransform), nullptr, G_TYPE_FLAG_ABSTRACT);
+    gst_type_mark_as_plugin_api(registered, {});
+    return registered;
+  }();
+  return type;
+}
+
+void element_class_init(gpointer klass, gpointer data) {
+  const auto& definition = *static_cast<const ElementDefinition*>(data);
+  static_cast<GstCudaVisionTransformClass*>(klass)->definition = &definition;
+  route_properties<&Transform::algorithm_properties>(G_OBJECT_CLASS(klass));
+  definition.install_properties(G_OBJECT_CLASS(klass));
+  const Identity& identity = definition.identity;
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), identity.long_name,
+                                        identity.classification, identity.description,
+                                        "The gst-cudavision maintainers");
+}
+
+void element_init(GTypeInstance* instance, gpointer klass) {
+  GstBaseTransform* base = GST_BASE_TRANSFORM(instance);
+  const ElementDefinition* definition = static_cast<GstCudaVisionTransformClass*>(klass)->definition;
+  reinterpret_cast<GstCudaVisionTransform*>(instance)->transform =
+      new Transform(GST_ELEMENT(instance), definition->make_algorithm());
+  gst_base_transform_set_qos_enabled(base, TRUE);
+  // Otherwise the gap flag is cleared.
+  gst_base_transform_set_gap_aware(base, TRUE);
+  // Otherwise downstream's order of formats replaces ours.
+  gst_base_transform_set_prefer_passthrough(base, FALSE);
+}
+
+}  // namespace
+
+bool register_definition(GstPlugin* plugin, const ElementDefinition& definition) {
+  GTypeInfo info{};
+  info.class_size = sizeof(GstCudaVisionTransformClass);
+  info.class_init = element_class_init;
+  info.class_data = &definition;
+  info.instance_size = sizeof(GstCudaVisionTransform);
+  info.instance_init = element_init;
+  const GType type = g_type_register_static(base_type(), definition.identity.type_name, &info, {});
+  return gst_element_register(plugin, definition.identity.name, GST_RANK_NONE, type);
+}
+
+}  // namespace cudavision

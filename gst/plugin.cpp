@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <gst/gst.h>
+
+#include "config.h"
+#include "gst/debug.h"
+#include "gst/elements/elements.h"
+
+GST_DEBUG_CATEGORY(gst_cuda_vision_debug);
+GST_DEBUG_CATEGORY(gst_cuda_vision_memory_debug);
+
+namespace {
+
+gboolean plugin_init(GstPlugin* plugin) {
+  GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
+  GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_memory_debug, "cudavisionmemory", 0,
+                          "CUDA vision transfers and allocations");
+  return GST_ELEMENT_REGISTER(cudabilateral, plugin);
+}
+
+}  // namespace
+
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,
+                  "Video filtering and measurement with CUDA", plugin_init, VERSION, "LGPL",
+                  PACKAGE, PACKAGE_ORIGIN)

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What the CPU and CUDA paths are asked to do.
+#pragma once
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+
+namespace cudavision::bilateral {
+
+/// A neighbour's weight is 2^-((scale_x dx)^2 + (scale_y dy)^2 + (scale_value dI)^2).
+struct Window {
+  int radius_x = 0;
+  int radius_y = 0;
+  double scale_x = 0;
+  double scale_y = 0;
+  double scale_value = 0;
+
+  /// The base-2 logarithm of the spatial part of the weight.
+  [[nodiscard]] double exponent(int dx, int dy) const {
+    return -(scale_x * dx) * (scale_x * dx) - (scale_y * dy) * (scale_y * dy);
+  }
+
+};
+
+/// Channels of one size and sample format that are filtered with one window.
+struct Pass {
+  static constexpr int max_channels = 3;
+
+  Window window;
+  int channel_count = 0;
+  Channel inputs[max_channels];
+  Channel outputs[max_channels];
+};
+
+void run(const Cpu& cpu, const Pass& pass);
+
+#ifdef CUDAVISION_HAVE_CUDA
+void run(const Gpu& gpu, const Pass& pass);
+#endif
+
+}  // namespace cudavision::bilateral

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+
+namespace cudavision {
+
+/// Copies a channel bit for bit, leaving alone the channels interleaved with it.
+void copy_channel(const Cpu& cpu, const Channel& from, const Channel& to);
+
+#ifdef CUDAVISION_HAVE_CUDA
+void copy_channel(const Gpu& gpu, const Channel& from, const Channel& to);
+#endif
+
+}  // namespace cudavision

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <cstddef>
+#include <variant>
+
+struct CUstream_st;
+
+namespace cudavision {
+
+/// Runs on host memory, and has finished when the call returns.
+struct Cpu {};
+
+#ifdef CUDAVISION_HAVE_CUDA
+
+/// Runs on device memory: the call only queues work. The stream's context must be current.
+struct Gpu {
+  CUstream_st* stream = nullptr;
+  int multiprocessors = 0;
+  std::size_t shared_bytes_per_block = 0;
+};
+
+/// Describes the current device. Throws Error::Kind::no_gpu if it cannot run this build's kernels.
+Gpu current_gpu(CUstream_st* stream);
+
+/// Where an algorithm runs. Each has one overload for each alternative.
+using Executor = std::variant<Cpu, Gpu>;
+
+#else
+
+using Executor = std::variant<Cpu>;
+
+#endif
+
+}  // namespace cudavision

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// cudavision-tests cpu|cuda [SUITE...]
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "tests/check/suites.h"
+#include "tests/check/support/rig.h"
+
+namespace cudavision::test {
+namespace {
+
+constexpr int exit_skipped = 77;
+
+struct NamedSuite {
+  const char* name;
+  void (*add)(TCase*);
+  bool cuda_only;
+};
+
+constexpr NamedSuite suites[] = {
+    {"common", add_common_tests, false},
+    {"negotiation", add_negotiation_tests, false},
+    {"bilateral", add_bilateral_tests, false},
+#ifdef CUDAVISION_HAVE_CUDA
+    {"cuda-memory", add_cuda_memory_tests, true},
+    {"transfers", add_transfer_tests, true},
+    {"resources", add_resource_tests, true},
+#endif
+};
+
+/// Keeps one context for all tests, since making one takes longer than most of them.
+bool find_gpu() {
+  const auto element = adopt(GST_ELEMENT(
+      gst_object_ref_sink(gst_parse_launch("cudabilateral backend=cuda", nullptr))));
+  const bool started =
+      gst_element_set_state(element.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE;
+  target().context = adopt(gst_element_get_context(element.get(), "gst.cuda.context"));
+  gst_element_set_state(element.get(), GST_STATE_NULL);
+  return started;
+}
+
+int run(const std::string& backend, const std::vector<std::string>& wanted) {
+  target().backend = backend;
+  if (target().is_cuda() && !find_gpu()) {
+    std::puts("No usable GPU.");
+    return g_strcmp0(g_getenv("CUDAVISION_REQUIRE_GPU"), "1") == 0 ? EXIT_FAILURE : exit_skipped;
+  }
+  Suite* suite = suite_create(backend.c_str());
+  std::size_t chosen = 0;
+  for (const NamedSuite& named : suites) {
+    const bool asked = wanted.empty() || std::ranges::count(wanted, named.name) > 0;
+    if (asked && (target().is_cuda() || !named.cuda_only)) {
+      TCase* tests = tcase_create(named.name);
+      suite_add_tcase(suite, tests);
+      named.add(tests);
+      ++chosen;
+    }
+  }
+  if (chosen < wanted.size()) {
+    std::puts("Not every suite named exists for this back end.");
+    return EXIT_FAILURE;
+  }
+  const int failures = gst_check_run_suite(suite, backend.c_str(), __FILE__);
+  target().context.reset();
+  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace cudavision::test
+
+int main(int argc, char** argv) {
+  // CUDA does not survive a fork.
+  g_setenv("CK_FORK", "no", TRUE);
+  gst_check_init(&argc, &argv);
+  if (argc < 2 || !(g_str_equal(argv[1], "cpu") || g_str_equal(argv[1], "cuda"))) {
+    std::puts("Usage: cudavision-tests cpu|cuda [SUITE...]");
+    return EXIT_FAILURE;
+  }
+  return cudavision::test::run(argv[1], {argv + 2, argv + argc});
+}

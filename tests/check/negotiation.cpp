@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Which caps the base class chooses, and what its conversions do to the picture.
+#include <algorithm>
+
+#include "tests/check/suites.h"
+#include "tests/check/support/rig.h"
+
+namespace cudavision::test {
+namespace {
+
+constexpr const char* unchanging = "cudabilateral sigma-space=0";
+
+std::string field_of(const Ref<GstCaps>& caps, const char* field) {
+  return adopt(gst_value_serialize(
+                   gst_structure_get_value(gst_caps_get_structure(caps.get(), 0), field)))
+      .get();
+}
+
+GST_START_TEST(picks_the_least_lossy_format) {
+  const struct {
+    const char* input;
+    const char* offered;
+    const char* expected;
+  } choices[] = {
+      {"NV12", "I420,BGRx,NV12", "NV12"},
+      {"NV12", "BGRx,Y444,I420", "I420"},
+      {"Y444", "I420,Y42B,GRAY8", "Y42B"},
+      {"I420_10LE", "I420,P010_10LE,Y444_16LE", "P010_10LE"},
+      {"RGBA", "BGRx,I420,ARGB", "ARGB"},
+      {"RGB", "I420,Y444,BGRx,RGB16", "BGRx"},
+      {"I420", "GRAY8,RGB8P,RGB16", "RGB16"},
+      {"GRAY8", "Y444,BGRx,I420_10LE,I420", "I420"},
+      {"GRAY16_LE", "Y444,I420,Y444_10LE,I420_10LE", "I420_10LE"},
+  };
+  for (const auto& choice : choices) {
+    const Rig rig(unchanging, std::string("video/x-raw,format={") + choice.offered + "}");
+    const Samples input = random_samples(choice.input, 16, 16);
+    rig.set_caps(input.caps());
+    fail_unless(rig.transform(tight_buffer(input)) != nullptr);
+    const std::string format = field_of(rig.output_caps(), "format");
+    fail_unless_equals_string(format.c_str(), choice.expected);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(converts_colors_for_a_sink_that_takes_only_bgrx) {
+  Samples red = flat_samples("I420", 33, 17, 81);
+  std::ranges::fill(red.components[1].values, 90);
+  std::ranges::fill(red.components[2].values, 240);
+  Samples expected("BGRx", 33, 17);
+  std::ranges::fill(expected.components[0].values, 255);
+  const Rig rig("cudabilateral", "video/x-raw,format=BGRx");
+  fail_unless(largest_difference(rig.run(red), expected) <= 4);
+}
+GST_END_TEST
+
+GST_START_TEST(filters_a_converted_format_at_its_own_depth) {
+  const Samples input = random_samples("I422_10LE", 96, 20);
+  const Samples output = run_alone(
+      "videoconvert dither=none ! video/x-raw,format=v210 ! cudabilateral ! "
+      "capsfilter caps=video/x-raw,format=v210 ! videoconvert dither=none ! "
+      "capsfilter caps=video/x-raw,format=I422_10LE",
+      input);
+  fail_unless_equals_int(largest_difference(output, run_alone("cudabilateral", input)), 0);
+}
+GST_END_TEST
+
+GST_START_TEST(lets_a_test_source_start_with_i420) {
+  for (const char* downstream : {"", "videoconvert ! "}) {
+    const Pipeline pipeline(std::string("videotestsrc num-buffers=1 ! cudabilateral name=filter ! ") +
+                            downstream + "fakesink");
+    pipeline.play_to_end();
+    const auto pad = adopt(gst_element_get_static_pad(pipeline.element("filter"), "sink"));
+    fail_unless(field_of(adopt(gst_pad_get_current_caps(pad.get())), "format") == "I420");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(offers_cuda_memory_only_on_a_gpu) {
+  const Rig rig("cudabilateral");
+  const auto cuda = adopt(gst_caps_from_string(
+      "video/x-raw(memory:CUDAMemory),format=NV12,width=64,height=64,framerate=25/1"));
+  for (GstPad* pad : {rig.harness()->srcpad, rig.harness()->sinkpad}) {
+    const auto offered = adopt(gst_pad_peer_query_caps(pad, nullptr));
+    fail_unless_equals_int(gst_caps_can_intersect(offered.get(), cuda.get()), target().is_cuda());
+  }
+  fail_unless_equals_int(gst_pad_peer_query_accept_caps(rig.harness()->srcpad, cuda.get()),
+                         target().is_cuda());
+}
+GST_END_TEST
+
+GST_START_TEST(reads_missing_fields_as_their_defaults) {
+  const Rig rig(unchanging,
+                "video/x-raw,pixel-aspect-ratio=[1/9,9/1],interlace-mode={mixed,progressive},"
+                "colorimetry={bt2020,bt601}");
+  const Samples input = random_samples("I420", 32, 32);
+  rig.set_caps(adopt(gst_caps_from_string("video/x-raw,format=I420,width=32,height=32")));
+  fail_unless_equals_int(largest_difference(rig.read(rig.transform(tight_buffer(input))), input), 0);
+  fail_unless(field_of(rig.output_caps(), "pixel-aspect-ratio") == "1/1");
+  fail_unless(field_of(rig.output_caps(), "interlace-mode") == "progressive");
+  fail_unless(field_of(rig.output_caps(), "colorimetry") == "bt601");
+}
+GST_END_TEST
+
+GST_START_TEST(warns_if_a_sink_takes_only_square_pixels) {
+  Samples input = random_samples("I420", 32, 32);
+  input.info.par_n = 2;
+  const char* square = "video/x-raw,pixel-aspect-ratio=1/1";
+  const Rig relabelling(unchanging, square);
+  fail_unless_equals_int(largest_difference(relabelling.run(input), input), 0);
+  fail_unless_equals_int(relabelling.messages(GST_MESSAGE_WARNING).size(), 1);
+
+  for (const std::string& chain : {std::string(unchanging) + " ! videoscale", std::string("videoscale ! ") + unchanging}) {
+    const Rig scaling(chain, square);
+    const Samples output = scaling.run(input);
+    fail_unless_equals_int(output.info.width, 2L * output.info.height);
+    fail_unless(scaling.messages(GST_MESSAGE_WARNING).empty());
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(follows_downstream_when_it_changes_its_mind) {
+  const Rig rig(std::string(unchanging) + " ! capsfilter name=wish");
+  const Samples input = random_samples("RGB", 32, 32);
+  rig.set_caps(input.caps());
+  for (const std::string format : {"RGB", "BGRx", "RGB"}) {
+    gst_util_set_object_arg(G_OBJECT(rig.element("wish")), "caps",
+                            ("video/x-raw,format=" + format).c_str());
+    const Samples output = rig.read(rig.transform(tight_buffer(input)));
+    fail_unless(format == output.info.finfo->name);
+    fail_unless(output.components[0].values == input.components[0].values);
+  }
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_negotiation_tests(TCase* tests) {
+  tcase_add_test(tests, picks_the_least_lossy_format);
+  tcase_add_test(tests, converts_colors_for_a_sink_that_takes_only_bgrx);
+  tcase_add_test(tests, filters_a_converted_format_at_its_own_depth);
+  tcase_add_test(tests, lets_a_test_source_start_with_i420);
+  tcase_add_test(tests, offers_cuda_memory_only_on_a_gpu);
+  tcase_add_test(tests, reads_missing_fields_as_their_defaults);
+  tcase_add_test(tests, warns_if_a_sink_takes_only_square_pixels);
+  tcase_add_test(tests, follows_downstream_when_it_changes_its_mind);
+}
+
+}  // namespace cudavision::test

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Leaks, and GPUs that are missing or full. These measure and exhaust the whole GPU's memory, so
+// nothing else may use it meanwhile.
+#include "kernels/core/cuda.h"
+#include "tests/check/suites.h"
+#include "tests/check/support/gpu.h"
+
+namespace cudavision::test {
+namespace {
+
+std::size_t free_gpu_bytes() {
+  const ContextScope scope(shared_context());
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "query GPU memory");
+  return free;
+}
+
+GstCudaContext* context_of(GstElement* element) {
+  const auto context = adopt(gst_element_get_context(element, GST_CUDA_CONTEXT_TYPE));
+  return GST_CUDA_CONTEXT(g_value_get_object(
+      gst_structure_get_value(gst_context_get_structure(context.get()), GST_CUDA_CONTEXT_TYPE)));
+}
+
+void expect_level_over_restarts(const std::string& element, bool with_application_context) {
+  const Pipeline pipeline("videotestsrc num-buffers=2 pattern=black ! "
+                          "video/x-raw,format=NV12,width=1280,height=720 ! " + element +
+                          " name=filter ! " + any_cuda_caps + " ! " + element + " ! fakesink",
+                          with_application_context);
+  const auto cycle = [&] {
+    pipeline.play_to_end();
+    gst_element_set_state(pipeline.get(), GST_STATE_NULL);
+  };
+  cycle();
+  GstCudaContext* context = context_of(pipeline.element("filter"));
+  fail_unless_equals_int(context == shared_context(), with_application_context);
+  const int references = GST_OBJECT_REFCOUNT_VALUE(context);
+  const std::size_t free_before = free_gpu_bytes();
+  for (int n = 0; n < 200; ++n) {
+    cycle();
+  }
+  fail_unless(context_of(pipeline.element("filter")) == context);
+  fail_unless_equals_int(GST_OBJECT_REFCOUNT_VALUE(context), references);
+  fail_unless(free_gpu_bytes() + (4U << 20) >= free_before);
+}
+
+GST_START_TEST(restarts_leave_memory_and_references_level) {
+  const int references = GST_OBJECT_REFCOUNT_VALUE(shared_context());
+  const std::size_t free_before = free_gpu_bytes();
+  expect_level_over_restarts(elements_under_test.at(__i__).description, false);
+  // The context that the pipeline made for itself, of hundreds of MiB, has gone with it.
+  fail_unless(free_gpu_bytes() + (32U << 20) >= free_before);
+  expect_level_over_restarts(elements_under_test.at(__i__).description, true);
+  fail_unless_equals_int(GST_OBJECT_REFCOUNT_VALUE(shared_context()), references);
+}
+GST_END_TEST
+
+GST_START_TEST(names_a_wrong_device_id) {
+  const Pipeline pipeline("videotestsrc ! cudabilateral name=filter cuda-device-id=99 ! fakesink");
+  for (const char* backend : {"cuda", "auto"}) {
+    gst_util_set_object_arg(G_OBJECT(pipeline.element("filter")), "backend", backend);
+    fail_unless_equals_int(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED),
+                           GST_STATE_CHANGE_FAILURE);
+    pipeline.expect_error("no GPU with cuda-device-id 99");
+    gst_element_set_state(pipeline.get(), GST_STATE_NULL);
+  }
+}
+GST_END_TEST
+
+/// Takes all but the last few MiB.
+std::vector<DeviceBytes> fill_gpu() {
+  std::vector<DeviceBytes> blocks;
+  for (std::size_t size = std::size_t{16} << 30; size >= std::size_t{8} << 20;) {
+    try {
+      blocks.push_back(allocate_device(size));
+    } catch (const Error&) {
+      size /= 2;
+    }
+  }
+  return blocks;
+}
+
+GST_START_TEST(names_a_full_gpu_and_recovers) {
+  const ContextScope scope(shared_context());
+  const Samples input = flat_samples("Y444", 4096, 2048, 7);
+  for (const char* downstream : {"video/x-raw", any_cuda_caps}) {
+    const Rig rig(elements_under_test.at(__i__).description, downstream);
+    {
+      const std::vector<DeviceBytes> ballast = fill_gpu();
+      rig.set_caps(input.caps());
+      fail_if(rig.push(tight_buffer(input)) == GST_FLOW_OK);
+      rig.expect_error("GPU memory: out of memory");
+    }
+    const Samples small = random_samples("Y444", 64, 48);
+    const Samples expected = run_alone(elements_under_test.at(__i__).description, small);
+    fail_unless_equals_int(largest_difference(rig.run(small), expected), 0);
+  }
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_resource_tests(TCase* tests) {
+  ADD_TEST_FOR_EACH_ELEMENT(tests, restarts_leave_memory_and_references_level);
+  ADD_TEST_FOR_EACH_ELEMENT(tests, names_a_full_gpu_and_recovers);
+  tcase_add_test(tests, names_a_wrong_device_id);
+}
+
+}  // namespace cudavision::test

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include "tests/check/support/gstcheck.h"
+
+#include <array>
+
+namespace cudavision::test {
+
+struct ElementUnderTest {
+  const char* description;  ///< As in gst-launch-1.0, with settings that change the picture.
+  int tolerance;            ///< How many levels the back ends may differ by.
+};
+
+/// An element listed here gets every test of the `common` suite.
+inline constexpr std::array elements_under_test = {
+    ElementUnderTest{"cudabilateral", 1},
+};
+
+/// Adds a test that runs once for each element, with its index in `__i__`.
+#define ADD_TEST_FOR_EACH_ELEMENT(tests, test) \
+  tcase_add_loop_test(tests, test, 0, elements_under_test.size())
+
+void add_common_tests(TCase* tests);
+void add_negotiation_tests(TCase* tests);
+void add_bilateral_tests(TCase* tests);
+void add_cuda_memory_tests(TCase* tests);
+void add_transfer_tests(TCase* tests);
+void add_resource_tests(TCase* tests);
+
+}  // namespace cudavision::test

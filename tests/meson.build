@@ -1,0 +1,69 @@
+tests_option = get_option('tests')
+test_deps = []
+foreach module : ['gstreamer-check-1.0', 'gstreamer-app-1.0', 'gstreamer-controller-1.0']
+  test_deps += dependency(module, required: tests_option, include_type: 'system')
+  if not test_deps[-1].found()
+    subdir_done()
+  endif
+endforeach
+
+test_sources = files(
+  'check/bilateral.cpp',
+  'check/common.cpp',
+  'check/main.cpp',
+  'check/negotiation.cpp',
+  'check/support/rig.cpp',
+  'check/support/samples.cpp',
+)
+suites = {'cpu': ['common', 'negotiation', 'bilateral']}
+suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
+if have_cuda
+  test_sources += files(
+    'check/cuda_memory.cpp',
+    'check/resources.cpp',
+    'check/support/gpu.cpp',
+    'check/transfers.cpp',
+  )
+endif
+
+check_tests = executable('cudavision-tests', test_sources,
+  include_directories: root_include,
+  dependencies: [gst_deps, test_deps, cuda_deps],
+  # The tests spend their time in the plugin, and compile in half the time.
+  override_options: 'optimization=1',
+)
+
+# The tools and plugins of the GStreamer that the plugin is built against.
+gst_tools_dir = gst_dep.get_variable('toolsdir')
+test_env = {
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  # The scanner cannot load a plugin that is built with a sanitizer.
+  'GST_REGISTRY_FORK': 'no',
+}
+
+foreach backend, names : suites
+  foreach name : names
+    test(name, check_tests, args: [backend, name], suite: backend, env: test_env, depends: plugin,
+      timeout: 900, is_parallel: name != 'resources')
+  endforeach
+endforeach
+
+test('denoise', denoise_example,
+  args: ['testbin://video,num-buffers=5,caps=[video/x-raw,width=64,height=48]', 'fakesink'],
+  suite: 'examples', env: test_env, depends: plugin, timeout: 300)
+
+python = import('python').find_installation(modules: ['pytest', 'numpy', 'scipy', 'cv2'],
+  required: tests_option)
+if python.found()
+  pipeline_env = environment(test_env + {'CUDAVISION_TEST_DATA': get_option('test_data')})
+  pipeline_env.prepend('PATH', gst_tools_dir)
+  if get_option('b_sanitize').contains('address')
+    asan = run_command(cpp.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip()
+    # libstdc++ too, or the sanitizer cannot find its exception handling.
+    pipeline_env.set('LD_PRELOAD', asan + ':libstdc++.so.6')
+    pipeline_env.set('ASAN_OPTIONS', 'detect_leaks=0:protect_shadow_gap=0')
+  endif
+  test('pipelines', python, args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short', meson.current_source_dir() / 'pipelines'],
+    env: pipeline_env, depends: plugin, timeout: 1800, verbose: true, is_parallel: false)
+endif

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Runs pipelines through gst-launch-1.0, as users do."""
+
+import os
+import subprocess
+
+import numpy as np
+
+
+def launch(*description, env=None, options=()):
+    """Returns the finished process, with both of its outputs in `stdout`."""
+    return subprocess.run(
+        ["gst-launch-1.0", *options, *" ".join(description).split(" ")],
+        env={**os.environ, "LC_ALL": "C", "GST_DEBUG_NO_COLOR": "1", **(env or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=120,
+        check=False,
+    )
+
+
+def play(*description, **keywords):
+    """Returns what a pipeline printed, and fails unless it ended well."""
+    process = launch(*description, **keywords)
+    assert process.returncode == 0, process.stdout
+    assert "CRITICAL" not in process.stdout, process.stdout
+    return process.stdout
+
+
+def has_element(name):
+    return subprocess.run(["gst-inspect-1.0", "--exists", name], check=False).returncode == 0
+
+
+def filter_array(element, pixels, video_format, folder, size=None):
+    """Sends an array's bytes through an element. Rows must be a multiple of four bytes."""
+    height, width = size or pixels.shape[:2]
+    pixels.tofile(folder / "in.raw")
+    play(
+        f'filesrc location="{folder}/in.raw"',
+        f"! rawvideoparse format={video_format} width={width} height={height}",
+        f'! {element} ! filesink location="{folder}/out.raw"',
+    )
+    return np.fromfile(folder / "out.raw", pixels.dtype).reshape(pixels.shape)

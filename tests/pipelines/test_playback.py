@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Real decoders and sinks around the element."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from launch import has_element, launch, play
+
+CLIP = "video/cockatoo_yuv420.mp4"
+TRAFFIC_LOG = {"GST_DEBUG": "cudavisionmemory:6"}
+
+
+@contextlib.contextmanager
+def virtual_display():
+    if not (shutil.which("Xvfb") and has_element("ximagesink")):
+        pytest.skip("needs Xvfb and ximagesink")
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24"]
+    environment = {**os.environ, "LD_PRELOAD": ""}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            yield {"DISPLAY": ":" + server.stdout.readline().strip()}
+        finally:
+            server.terminate()
+
+
+def play_each_format(folder, rest, env=None):
+    """Plays each file that this GStreamer can decode at all."""
+    played = 0
+    for path in sorted(folder.iterdir()):
+        source = f'filesrc location="{path}" ! decodebin'
+        process = launch(source, rest, env=env)
+        if process.returncode == 0 and "CRITICAL" not in process.stdout:
+            played += 1
+        else:
+            alone = launch(source, "! video/x-raw ! fakesink")
+            assert alone.returncode != 0, f"{path.name}: {process.stdout}"
+    assert played > 0
+
+
+@pytest.mark.parametrize("sink", ["fakesink", "video/x-raw,format=BGRx ! fakesink"])
+def test_every_format_plays(backend, sink, data):
+    play_each_format(data("formats"), f"! cudabilateral backend={backend} ! {sink}")
+
+
+def test_every_format_plays_in_a_window(backend, data):
+    with virtual_display() as display:
+        rest = f"! cudabilateral backend={backend} ! ximagesink sync=false"
+        play_each_format(data("formats"), rest, display)
+
+
+def require(*elements):
+    for name in elements:
+        if not has_element(name):
+            pytest.skip(f"needs {name}")
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("sink", ["fakesink", "video/x-raw(memory:CUDAMemory) ! fakesink"])
+def test_nvdec_frames_never_leave_the_card(data, sink):
+    require("nvh264dec")
+    printed = play(
+        f'filesrc location="{data(CLIP)}" ! decodebin ! cudabilateral name=filter ! {sink}',
+        env=TRAFFIC_LOG,
+        options=["-v"],
+    )
+    assert "nvh264dec" in printed
+    assert re.search(r"filter\.GstPad:sink: caps = video/x-raw\(memory:CUDAMemory\)", printed)
+    assert not re.search(r" (upload|download|copy) \d+ bytes", printed)
+
+
+@pytest.mark.usefixtures("gpu")
+def test_nvdec_frames_come_out_as_on_the_cpu(data, tmp_path):
+    require("nvh264dec")
+    frames = {}
+    for backend in ("cuda", "cpu"):
+        play(
+            f'filesrc location="{data(CLIP)}" ! decodebin ! cudabilateral backend={backend}',
+            f'! identity eos-after=40 ! filesink location="{tmp_path}/{backend}"',
+        )
+        frames[backend] = np.fromfile(tmp_path / backend, np.uint8).astype(np.int16)
+    assert frames["cpu"].size > 0
+    assert np.abs(frames["cuda"] - frames["cpu"]).max() <= 1
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("after", ["cudadownload", "cudaconvert ! cudadownload"])
+def test_works_between_gstreamers_cuda_elements(after, tmp_path):
+    require("cudaupload", *after.split(" ! "))
+    source = "videotestsrc num-buffers=30 pattern=snow ! video/x-raw,format=NV12"
+    cuda = "video/x-raw(memory:CUDAMemory)"
+    sink = f'video/x-raw,format={"Y444" if "convert" in after else "NV12"} ! filesink location='
+    printed = play(
+        f'{source} ! cudaupload ! {cuda} ! cudabilateral ! {after} ! {sink}"{tmp_path}/inside"',
+        env=TRAFFIC_LOG,
+    )
+    assert not re.search(r" (upload|download|copy) \d+ bytes", printed)
+    play(
+        f"{source} ! cudabilateral ! video/x-raw,format=NV12 ! cudaupload ! {cuda}",
+        f'! {after} ! {sink}"{tmp_path}/before"',
+    )
+    assert (tmp_path / "inside").read_bytes() == (tmp_path / "before").read_bytes() != b""
+
+
+@pytest.mark.usefixtures("gpu")
+def test_libav_decodes_into_recycled_pinned_memory(data, tmp_path):
+    require("avdec_h264")
+    source = f'filesrc location="{data(CLIP)}" ! qtdemux ! h264parse ! avdec_h264 max-threads=2'
+    sink = f'! identity eos-after=200 ! filesink location="{tmp_path}/'
+    printed = play(source, f'! cudabilateral sigma-space=0 {sink}through"', env=TRAFFIC_LOG)
+    play(source, f'{sink}plain"')
+    assert (tmp_path / "through").read_bytes() == (tmp_path / "plain").read_bytes()
+    assert printed.count(" upload ") >= 199
+    assert printed.count(" allocate ") < 50
