@@ -45,10 +45,10 @@ void npp_bilateral(const NppStreamContext& context, const Image& input, const Im
   const auto call = [&](auto* function) {
     return call_npp(function, context, input.channels[0], output.channels[0], parameters);
   };
-  const NppStatus status = input.channel_count == 3 ? call(nppiFilterBilateralGaussBorder_8u_C3R_Ctx)
-                           : input.channels[0].sample.bytes == 1
-                               ? call(nppiFilterBilateralGaussBorder_8u_C1R_Ctx)
-                               : call(nppiFilterBilateralGaussBorder_16u_C1R_Ctx);
+  const NppStatus status =
+      input.channel_count == 3              ? call(nppiFilterBilateralGaussBorder_8u_C3R_Ctx)
+      : input.channels[0].sample.bytes == 1 ? call(nppiFilterBilateralGaussBorder_8u_C1R_Ctx)
+                                            : call(nppiFilterBilateralGaussBorder_16u_C1R_Ctx);
   if (status != NPP_SUCCESS) {
     throw std::runtime_error("NPP failed with status " + std::to_string(status));
   }

@@ -72,7 +72,8 @@ void Feeder::fill_pool() {
   pool_.reset(pool);
   GstStructure* config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, caps_.get(), size, pool_buffers, pool_buffers);
-  pipeline_.require(gst_buffer_pool_set_config(pool, config) && gst_buffer_pool_set_active(pool, TRUE));
+  pipeline_.require(gst_buffer_pool_set_config(pool, config) &&
+                    gst_buffer_pool_set_active(pool, TRUE));
 
   std::vector<Ref<GstBuffer>> all;
   for (guint n = 0; n < pool_buffers; ++n) {
@@ -113,7 +114,8 @@ HostFrame Feeder::output() {
   const auto sample = adopt(gst_base_sink_get_last_sample(GST_BASE_SINK(sink.get())));
   pipeline_.require(sample != nullptr);
   HostFrame frame(frame_.info);
-  copy_picture({gst_sample_get_buffer(sample.get()), frame.info}, {frame.buffer().get(), frame.info});
+  copy_picture({gst_sample_get_buffer(sample.get()), frame.info},
+               {frame.buffer().get(), frame.info});
   return frame;
 }
 

@@ -20,7 +20,8 @@ enum class Sink { drops, maps };
 /// Pushes one picture through a chain of elements, again and again, as fast as it goes.
 class Feeder {
  public:
-  Feeder(GstCudaContext* context, const std::string& chain, HostFrame frame, Source source, Sink sink);
+  Feeder(GstCudaContext* context, const std::string& chain, HostFrame frame, Source source,
+         Sink sink);
   ~Feeder();
   Feeder(const Feeder&) = delete;
   Feeder& operator=(const Feeder&) = delete;

@@ -34,7 +34,9 @@ Options parse_options(int argc, char** argv) {
   if (!g_option_context_parse(parser.get(), &argc, &argv, &error)) {
     throw std::runtime_error(adopt(error)->message);
   }
-  const auto take = [](gchar* text) { return text != nullptr ? std::string(adopt(text).get()) : ""; };
+  const auto take = [](gchar* text) {
+    return text != nullptr ? std::string(adopt(text).get()) : "";
+  };
   return {take(json), take(photos), {argv + 1, argv + argc}};
 }
 
@@ -61,7 +63,8 @@ std::vector<Case> choose_cases(const std::vector<std::string>& names) {
 Ref<GstCudaContext> open_gpu() {
   const Pipeline probe("cudabilateral name=filter backend=cuda ! fakesink");
   probe.play();
-  const auto context = adopt(gst_element_get_context(probe.element("filter").get(), GST_CUDA_CONTEXT_TYPE));
+  const auto context =
+      adopt(gst_element_get_context(probe.element("filter").get(), GST_CUDA_CONTEXT_TYPE));
   return adopt(GST_CUDA_CONTEXT(g_value_dup_object(
       gst_structure_get_value(gst_context_get_structure(context.get()), GST_CUDA_CONTEXT_TYPE))));
 }
@@ -99,11 +102,13 @@ void run(const Options& options) {
     std::printf("| %s | %.1f | %s | %.1f | %.2f |\n", one.name.c_str(), result.ours_us,
                 result.peer.c_str(), result.peer_us, result.peer_us / result.ours_us);
     std::fflush(stdout);
-    rows += adopt(g_strdup_printf(
-                      R"(%s  {"case": "%s", "ours_us": %.2f, "peer": "%s", "peer_us": %.2f, "gpu": "%s"})",
-                      rows.empty() ? "" : ",\n", one.name.c_str(), result.ours_us,
-                      result.peer.c_str(), result.peer_us, gpu.c_str()))
-                .get();
+    rows +=
+        adopt(
+            g_strdup_printf(
+                R"(%s  {"case": "%s", "ours_us": %.2f, "peer": "%s", "peer_us": %.2f, "gpu": "%s"})",
+                rows.empty() ? "" : ",\n", one.name.c_str(), result.ours_us, result.peer.c_str(),
+                result.peer_us, gpu.c_str()))
+            .get();
     if (!options.json_path.empty()) {
       save(options.json_path, "[\n" + rows + "\n]\n");
     }

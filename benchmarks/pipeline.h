@@ -31,7 +31,9 @@ class Pipeline {
     return adopt(gst_bin_get_by_name(GST_BIN(get()), name));
   }
 
-  void play() const { require(gst_element_set_state(get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE); }
+  void play() const {
+    require(gst_element_set_state(get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE);
+  }
 
   /// Throws the pipeline's error unless `succeeded`.
   void require(bool succeeded) const {

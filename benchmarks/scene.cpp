@@ -17,7 +17,8 @@ namespace {
 constexpr int rgba_bytes = 4;
 
 HostFrame first_frame(const std::string& source, const std::string& location = "") {
-  const Pipeline pipeline(source + " ! videoconvert ! appsink name=sink caps=video/x-raw,format=RGBA");
+  const Pipeline pipeline(source +
+                          " ! videoconvert ! appsink name=sink caps=video/x-raw,format=RGBA");
   if (!location.empty()) {
     g_object_set(pipeline.element("file").get(), "location", location.c_str(), nullptr);
   }
@@ -30,7 +31,8 @@ HostFrame first_frame(const std::string& source, const std::string& location = "
   GstVideoInfo info;
   gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get()));
   HostFrame frame(info);
-  copy_picture({gst_sample_get_buffer(sample.get()), frame.info}, {frame.buffer().get(), frame.info});
+  copy_picture({gst_sample_get_buffer(sample.get()), frame.info},
+               {frame.buffer().get(), frame.info});
   return frame;
 }
 
@@ -43,8 +45,8 @@ HostFrame blank_frame(GstVideoFormat format, int width, int height) {
 }  // namespace
 
 Ref<GstBuffer> HostFrame::buffer() {
-  return adopt(gst_buffer_new_wrapped_full({}, bytes.data(), bytes.size(), 0,
-                                           bytes.size(), nullptr, nullptr));
+  return adopt(gst_buffer_new_wrapped_full({}, bytes.data(), bytes.size(), 0, bytes.size(), nullptr,
+                                           nullptr));
 }
 
 Scene::Scene(const std::string& photo_folder) {
@@ -53,7 +55,8 @@ Scene::Scene(const std::string& photo_folder) {
     return;
   }
   const std::filesystem::directory_iterator folder(photo_folder);
-  for (const std::filesystem::path& path : std::set<std::filesystem::path>(begin(folder), end(folder))) {
+  for (const std::filesystem::path& path :
+       std::set<std::filesystem::path>(begin(folder), end(folder))) {
     tiles_.push_back(first_frame("filesrc name=file ! decodebin", path));
   }
   if (tiles_.empty()) {
@@ -92,10 +95,11 @@ void require_close(HostFrame actual, HostFrame expected, int tolerance) {
     const Channel& other = theirs.channels[c];
     for (int y = 0; y < one.height; ++y) {
       for (int x = 0; x < one.width; ++x) {
-        const auto difference = static_cast<int>(one.sample.load(one.at(x, y)) - other.sample.load(other.at(x, y)));
+        const auto difference =
+            static_cast<int>(one.sample.load(one.at(x, y)) - other.sample.load(other.at(x, y)));
         if (std::abs(difference) > tolerance) {
-          throw std::runtime_error("The output is " + std::to_string(difference) + " levels off at " +
-                                   std::to_string(x) + "," + std::to_string(y));
+          throw std::runtime_error("The output is " + std::to_string(difference) +
+                                   " levels off at " + std::to_string(x) + "," + std::to_string(y));
         }
       }
     }

@@ -8,14 +8,18 @@
 namespace cudavision::bench {
 namespace {
 
-constexpr bilateral::Parameters element_defaults{.sigma_space = 3, .sigma_color = 25, .sigma_chroma = 25};
+constexpr bilateral::Parameters element_defaults{
+    .sigma_space = 3, .sigma_color = 25, .sigma_chroma = 25};
 constexpr const char* filter = "cudabilateral backend=cuda";
 constexpr const char* queue = " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0";
 constexpr const char* cuda_caps = " ! video/x-raw(memory:CUDAMemory)";
 
-HostFrame stream_frame(const Bench& bench) { return bench.scene.frame(GST_VIDEO_FORMAT_NV12, 3840, 2160); }
+HostFrame stream_frame(const Bench& bench) {
+  return bench.scene.frame(GST_VIDEO_FORMAT_NV12, 3840, 2160);
+}
 
-double filter_us(const Bench& bench, HostFrame& input, const std::string& after, Source source, Sink sink) {
+double filter_us(const Bench& bench, HostFrame& input, const std::string& after, Source source,
+                 Sink sink) {
   Feeder feeder(bench.context, filter + after, input, source, sink);
   const double time = feeder.median_us();
   HostFrame expected(input.info);
@@ -34,8 +38,12 @@ double both_ways_us(std::size_t size) {
   const Lane down{make_stream(), allocate_pinned(size), allocate_device(size)};
   return median_wall_us(50, [&](int frames) {
     for (int n = 0; n < frames; ++n) {
-      check(cudaMemcpyAsync(up.device.get(), up.host.get(), size, cudaMemcpyDefault, up.stream.get()), "upload");
-      check(cudaMemcpyAsync(down.host.get(), down.device.get(), size, cudaMemcpyDefault, down.stream.get()), "download");
+      check(
+          cudaMemcpyAsync(up.device.get(), up.host.get(), size, cudaMemcpyDefault, up.stream.get()),
+          "upload");
+      check(cudaMemcpyAsync(down.host.get(), down.device.get(), size, cudaMemcpyDefault,
+                            down.stream.get()),
+            "download");
     }
     check(cudaDeviceSynchronize(), "transfer");
   });
@@ -44,9 +52,10 @@ double both_ways_us(std::size_t size) {
 Result run_resident(const Bench& bench) {
   HostFrame input = stream_frame(bench);
   const double ours = filter_us(bench, input, cuda_caps, Source::cuda_pool, Sink::drops);
-  const double kernels = KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image& to) {
-    bilateral::filter(bench.gpu, from, to, element_defaults);
-  });
+  const double kernels =
+      KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image& to) {
+        bilateral::filter(bench.gpu, from, to, element_defaults);
+      });
   return {ours, "its kernels alone", kernels};
 }
 
@@ -59,7 +68,8 @@ Result run_system(const Bench& bench) {
 Result run_foreign(const Bench& bench) {
   HostFrame input = stream_frame(bench);
   const double ours = filter_us(bench, input, queue, Source::pageable, Sink::maps);
-  Feeder peer(bench.context, std::string("cudaupload") + cuda_caps + queue + " ! cudadownload ! video/x-raw",
+  Feeder peer(bench.context,
+              std::string("cudaupload") + cuda_caps + queue + " ! cudadownload ! video/x-raw",
               input, Source::pageable, Sink::maps);
   const double peer_us = peer.median_us();
   require_close(peer.output(), input, 0);

@@ -86,8 +86,8 @@ std::vector<GstVideoFormat> formats_in(GstCaps* caps) {
 /// A peer that takes anything, as filesink does, would not understand a CUDA frame's layout. It
 /// gets system caps, under which frames stay on the GPU all the same until they are mapped.
 bool prefers_cuda(GstCaps* input, GstCaps* peer) {
-  const guint considered = has_cuda_feature(input) ? gst_caps_get_size(peer)
-                                                   : std::min(gst_caps_get_size(peer), 1U);
+  const guint considered =
+      has_cuda_feature(input) ? gst_caps_get_size(peer) : std::min(gst_caps_get_size(peer), 1U);
   for (guint i = 0; i < considered; ++i) {
     if (has_cuda_feature(peer, i)) {
       return true;
@@ -168,7 +168,10 @@ Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* candidates, GstCaps* peer) {
   const GstVideoFormat chosen = least_lossy(format, formats_in(candidates));
   const bool cuda_first = prefers_cuda(input, peer);
   const std::initializer_list<const char*> concessions[] = {
-      {}, {"colorimetry", "chroma-site"}, {"pixel-aspect-ratio"}, {"colorimetry", "chroma-site", "pixel-aspect-ratio"}};
+      {},
+      {"colorimetry", "chroma-site"},
+      {"pixel-aspect-ratio"},
+      {"colorimetry", "chroma-site", "pixel-aspect-ratio"}};
   for (const auto& fields : concessions) {
     const auto wanted = in_format(input, format, chosen);
     remove_fields(wanted.get(), fields);

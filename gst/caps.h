@@ -16,7 +16,8 @@ GstCaps* supported_caps(bool cuda_memory);
 /// What one pad can have while the other has `caps`: the same formats first. `filter` may be null.
 Ref<GstCaps> counterpart_caps(GstCaps* caps, GstCaps* filter, bool cuda_memory);
 
-/// The fixed caps among `candidates` that are closest to `input`. `peer` is all that the peer takes.
+/// The fixed caps among `candidates` that are closest to `input`. `peer` is all that the peer
+/// takes.
 Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* candidates, GstCaps* peer);
 
 /// Fixed caps in another format, with the same colorimetry where that format can have it.

@@ -57,8 +57,10 @@ bool Conversions::changes_colors() const { return differ(input_, output_); }
 
 void Conversions::around(GstBuffer* input, GstBuffer* output,
                          const std::function<void(const Picture&, const Picture&)>& process) {
-  const Ref<GstBuffer> native_input = from_input_ ? allocate_frame(allocator_.get(), native_.size) : nullptr;
-  const Ref<GstBuffer> native_output = to_output_ ? allocate_frame(allocator_.get(), native_.size) : nullptr;
+  const Ref<GstBuffer> native_input =
+      from_input_ ? allocate_frame(allocator_.get(), native_.size) : nullptr;
+  const Ref<GstBuffer> native_output =
+      to_output_ ? allocate_frame(allocator_.get(), native_.size) : nullptr;
   const Picture source{from_input_ ? native_input.get() : input, native_};
   const Picture target{to_output_ ? native_output.get() : output, native_};
 

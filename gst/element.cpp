@@ -150,7 +150,8 @@ void element_class_init(gpointer klass, gpointer data) {
 
 void element_init(GTypeInstance* instance, gpointer klass) {
   GstBaseTransform* base = GST_BASE_TRANSFORM(instance);
-  const ElementDefinition* definition = static_cast<GstCudaVisionTransformClass*>(klass)->definition;
+  const ElementDefinition* definition =
+      static_cast<GstCudaVisionTransformClass*>(klass)->definition;
   reinterpret_cast<GstCudaVisionTransform*>(instance)->transform =
       new Transform(GST_ELEMENT(instance), definition->make_algorithm());
   gst_base_transform_set_qos_enabled(base, TRUE);

@@ -61,11 +61,13 @@ auto loss(GstVideoFormat source, GstVideoFormat target) {
 
 std::span<const GstVideoFormat> native_formats() { return native; }
 
-bool is_native(GstVideoFormat format) { return std::ranges::find(native, format) != std::end(native); }
+bool is_native(GstVideoFormat format) {
+  return std::ranges::find(native, format) != std::end(native);
+}
 
 GstVideoFormat least_lossy(GstVideoFormat source, std::span<const GstVideoFormat> candidates) {
-  return *std::ranges::min_element(candidates, {},
-                                   [source](GstVideoFormat target) { return loss(source, target); });
+  return *std::ranges::min_element(
+      candidates, {}, [source](GstVideoFormat target) { return loss(source, target); });
 }
 
 bool same_color_model(GstVideoFormat first, GstVideoFormat second) {

@@ -33,7 +33,8 @@ bool planes_fit(const GstVideoInfo& layout, std::size_t buffer_size) {
     const PlaneExtent extent =
         GST_VIDEO_FORMAT_INFO_IS_TILED(format) ? PlaneExtent{1, 1} : plane_extent(layout, plane);
     const auto first_row = static_cast<std::int64_t>(layout.offset[plane]);
-    const std::int64_t last_row = first_row + std::int64_t{layout.stride[plane]} * (extent.rows - 1);
+    const std::int64_t last_row =
+        first_row + std::int64_t{layout.stride[plane]} * (extent.rows - 1);
     if (last_row < 0 || std::max(first_row, last_row) + extent.row_bytes > size) {
       return false;
     }

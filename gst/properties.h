@@ -31,10 +31,10 @@ template <class Settings>
 using Properties = std::vector<Property<Settings>>;
 
 inline GParamFlags property_flags(Mutable when) {
-  return static_cast<GParamFlags>(
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-      (when == Mutable::when_stopped ? GST_PARAM_MUTABLE_READY
-                                     : GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE));
+  return static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+                                  (when == Mutable::when_stopped
+                                       ? GST_PARAM_MUTABLE_READY
+                                       : GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE));
 }
 
 template <class Settings>
@@ -60,9 +60,9 @@ Property<Settings> number(int Settings::*member, int least, int most, PropertyTe
 }
 
 template <class Settings, class Enum>
-  requires std::is_enum_v<Enum>
-Property<Settings> choice(Enum Settings::*member, GType type, PropertyText text,
-                          Mutable when = Mutable::while_playing) {
+requires std::is_enum_v<Enum> Property<Settings> choice(Enum Settings::*member, GType type,
+                                                        PropertyText text,
+                                                        Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_enum(text.name, text.nick, text.blurb, type,
                                      static_cast<int>(Settings{}.*member), property_flags(when));

@@ -40,12 +40,16 @@ std::pair<GQuark, int> domain_and_code(Error::Kind kind) {
   return {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
 }
 
-void warn_if_aspect_changes(GstElement* element, const GstVideoInfo& input, const GstVideoInfo& output) {
+void warn_if_aspect_changes(GstElement* element, const GstVideoInfo& input,
+                            const GstVideoInfo& output) {
   // Some demuxers mark upside-down rows with a negative ratio, which is not worth a warning.
   if (input.par_n > 0 && (input.par_n != output.par_n || input.par_d != output.par_d)) {
-    GST_ELEMENT_WARNING(element, STREAM, FORMAT,
-                        ("Downstream does not take pixels of aspect ratio %d/%d, so the picture will look "
-                         "stretched. Put videoscale after this element.", input.par_n, input.par_d), (nullptr));
+    GST_ELEMENT_WARNING(
+        element, STREAM, FORMAT,
+        ("Downstream does not take pixels of aspect ratio %d/%d, so the picture will look "
+         "stretched. Put videoscale after this element.",
+         input.par_n, input.par_d),
+        (nullptr));
   }
 }
 
@@ -155,7 +159,8 @@ bool Transform::propose_allocation(GstQuery* query) {
 
 bool Transform::decide_allocation(GstQuery* query) {
   return conversions_ && guarded([&] {
-           decide_output_pool(query, *backend_, state_ == State::on_cpu || conversions_->converts_output());
+           decide_output_pool(query, *backend_,
+                              state_ == State::on_cpu || conversions_->converts_output());
          });
 }
 

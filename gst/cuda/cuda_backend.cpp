@@ -45,9 +45,10 @@ class CudaBackend final : public Backend {
       return {Error::Kind::library,
               std::string("Could not allocate a frame: ") + cudaGetErrorString(status)};
     }
-    return {Error::Kind::out_of_memory, "Could not allocate a frame in GPU memory: out of memory (" +
-                                            std::to_string(free >> 20) + " of " +
-                                            std::to_string(total >> 20) + " MiB are free)"};
+    return {Error::Kind::out_of_memory,
+            "Could not allocate a frame in GPU memory: out of memory (" +
+                std::to_string(free >> 20) + " of " + std::to_string(total >> 20) +
+                " MiB are free)"};
   }
 
   [[nodiscard]] guint inputs_held() const override { return InFlight::capacity; }

@@ -5,13 +5,15 @@
 #include <string>
 #include <utility>
 
-#include "gst/cuda/cuda_backend.h"
 #include "gst/cuda/compat.h"
+#include "gst/cuda/cuda_backend.h"
 
 namespace cudavision {
 namespace {
 
-Error no_gpu(const std::string& reason) { return {Error::Kind::no_gpu, "No usable GPU: " + reason}; }
+Error no_gpu(const std::string& reason) {
+  return {Error::Kind::no_gpu, "No usable GPU: " + reason};
+}
 
 /// libgstcuda aborts without a driver, and does not say why it fails with one.
 void check_device(int device_id) {

@@ -122,7 +122,8 @@ GstMemory* copy_part(GstMemory* memory, gssize offset, gssize size) {
 
 GstMemory* share_part(GstMemory* memory, gssize offset, gssize size) {
   GstMemory* owner = memory->parent != nullptr ? memory->parent : memory;
-  const auto flags = static_cast<GstMemoryFlags>(GST_MEMORY_FLAGS(owner) | GST_MEMORY_FLAG_READONLY);
+  const auto flags =
+      static_cast<GstMemoryFlags>(GST_MEMORY_FLAGS(owner) | GST_MEMORY_FLAG_READONLY);
   auto* part = new MirrorMemory{{}, &block_of(memory)};
   gst_memory_init(&part->parent, flags, memory->allocator, owner, memory->maxsize, memory->align,
                   memory->offset + offset, size_of_part(memory, offset, size));

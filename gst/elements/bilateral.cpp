@@ -62,4 +62,5 @@ struct Bilateral {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudabilateral, cudavision::register_element<cudavision::Bilateral>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudabilateral,
+                                   cudavision::register_element<cudavision::Bilateral>);

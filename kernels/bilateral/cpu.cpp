@@ -23,7 +23,8 @@ constexpr int tile_height = 32;
   const float rounded = x + rounder;
   const float f = x - (rounded - rounder);
   const float mantissa =
-      1 + f * (0.693147F + f * (0.24022242F + f * (0.05550734F + f * (0.00967151F + f * 0.00132647F))));
+      1 +
+      f * (0.693147F + f * (0.24022242F + f * (0.05550734F + f * (0.00967151F + f * 0.00132647F))));
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(mantissa) +
                               (std::bit_cast<std::uint32_t>(rounded) << 23));
 }

@@ -19,7 +19,6 @@ struct Window {
   [[nodiscard]] double exponent(int dx, int dy) const {
     return -(scale_x * dx) * (scale_x * dx) - (scale_y * dy) * (scale_y * dy);
   }
-
 };
 
 /// Channels of one size and sample format that are filtered with one window.

@@ -45,7 +45,13 @@ template <class Weights, class Shape>
 class RowRing {
  public:
   __device__ RowRing(float* ring, const Channel& channel, int left, int top)
-      : format_(Weights::format(channel)), row_(channel.row(replicate(top, channel.height))), row_stride_(channel.row_stride), y_(top), last_y_(channel.height - 1), lane_(threadIdx.x % warp_size), ring_(ring) {
+      : format_(Weights::format(channel)),
+        row_(channel.row(replicate(top, channel.height))),
+        row_stride_(channel.row_stride),
+        y_(top),
+        last_y_(channel.height - 1),
+        lane_(threadIdx.x % warp_size),
+        ring_(ring) {
 #pragma unroll
     for (int i = 0; i <= Shape::columns; ++i) {
       const int x = i < Shape::columns ? lane_ * Shape::columns + i : overhang_column();
@@ -119,7 +125,8 @@ class RowRing {
 /// Completes a row's tallies with what the lanes to the left gathered for it, and writes it.
 template <class Shape, class Weights>
 __device__ void write_row(const Weights& weights, const float (&samples)[Shape::span],
-                          typename Weights::Sum (&sums)[Shape::span], const Channel& output, std::uint8_t* at, int count) {
+                          typename Weights::Sum (&sums)[Shape::span], const Channel& output,
+                          std::uint8_t* at, int count) {
 #pragma unroll
   for (int i = Shape::columns; i < Shape::span; ++i) {
     auto& own = sums[i % Shape::columns];
@@ -198,7 +205,8 @@ __global__ void __launch_bounds__(SweepShape<RadiusX, RadiusY>::warps* warp_size
         }
       }
       if (dy == RadiusY) {
-        write_row<Shape>(weights, older, above, output, finished_row, y - dy < top ? 0 : own_columns);
+        write_row<Shape>(weights, older, above, output, finished_row,
+                         y - dy < top ? 0 : own_columns);
       } else {
 #pragma unroll
         for (int i = 0; i < Shape::span; ++i) {

@@ -113,7 +113,8 @@ void launch_tiled(const Gpu& gpu, const Pass& pass) {
   job.pass = pass;
   job.scale_value = static_cast<float>(window.scale_value);
   for (int dx = -window.radius_x; dx <= window.radius_x; ++dx) {
-    job.column_weights[dx + window.radius_x] = static_cast<float>(std::exp2(window.exponent(dx, 0)));
+    job.column_weights[dx + window.radius_x] =
+        static_cast<float>(std::exp2(window.exponent(dx, 0)));
   }
   for (int dy = -window.radius_y; dy <= window.radius_y; ++dy) {
     job.row_spatial[dy + window.radius_y] = Weights::spatial(window.exponent(0, dy));

@@ -98,7 +98,8 @@ class TabulatedWeights {
   /// Every thread of the block must take part.
   __device__ TabulatedWeights(float shared[], float scale) {
     table_ = reinterpret_cast<const char*>(shared);
-    centre_ = __uint_as_float(max_difference * entry_bytes + threadIdx.x % warp_size * sizeof(float));
+    centre_ =
+        __uint_as_float(max_difference * entry_bytes + threadIdx.x % warp_size * sizeof(float));
     constexpr int vectors_per_entry = entry_bytes / sizeof(float4);
     for (int i = threadIdx.x; i < entries * vectors_per_entry; i += blockDim.x) {
       const float difference = static_cast<float>(i / vectors_per_entry - max_difference) * scale;

@@ -20,8 +20,9 @@ inline void check(cudaError_t status, const char* action) {
     return;
   }
   cudaGetLastError();  // Otherwise the next launch would report it again.
-  throw Error(status == cudaErrorMemoryAllocation ? Error::Kind::out_of_memory : Error::Kind::library,
-              std::string("Could not ") + action + ": " + cudaGetErrorString(status));
+  throw Error(
+      status == cudaErrorMemoryAllocation ? Error::Kind::out_of_memory : Error::Kind::library,
+      std::string("Could not ") + action + ": " + cudaGetErrorString(status));
 }
 
 template <auto Release>

@@ -73,7 +73,8 @@ void expect_as_defined(const Samples& input, const Settings& settings) {
     const Component& result = output.components[c];
     for (int y = 0; y < result.height; ++y) {
       for (int x = 0; x < result.width; ++x) {
-        worst = std::max(worst, std::abs(result.at(x, y) - defined_value(input, settings, c, x, y)));
+        worst =
+            std::max(worst, std::abs(result.at(x, y) - defined_value(input, settings, c, x, y)));
       }
     }
   }
@@ -108,7 +109,8 @@ GST_START_TEST(matches_the_definition_with_random_settings) {
   for (int trial = 0; trial < 60; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     const Settings settings{between(0.2, 8), between(0.05, 500),
-                            trial % 2 == 0 ? -1 : between(0.05, 500), static_cast<int>(random() % 10)};
+                            trial % 2 == 0 ? -1 : between(0.05, 500),
+                            static_cast<int>(random() % 10)};
     const auto width = static_cast<int>(between(1, 300));
     const auto height = static_cast<int>(between(1, 70));
     expect_as_defined(random_samples(format, width, height, random()), settings);
@@ -158,7 +160,8 @@ int filtered_spot(const char* format, int scale, const std::string& levels) {
 GST_START_TEST(scales_sigma_with_depth) {
   fail_unless_equals_int(filtered_spot("GRAY8", 1, "sigma-color=10"), 103);
   fail_unless(std::abs(filtered_spot("GRAY16_LE", 257, "sigma-color=10") - 26464) <= 1);
-  fail_unless(std::abs(filtered_spot("GRAY16_BE", 257, "sigma-color=2570 level-bits=16") - 26464) <= 1);
+  fail_unless(std::abs(filtered_spot("GRAY16_BE", 257, "sigma-color=2570 level-bits=16") - 26464) <=
+              1);
   fail_unless_equals_int(filtered_spot("GRAY8", 1, "sigma-color=2570 level-bits=16"), 103);
 }
 GST_END_TEST
@@ -166,8 +169,10 @@ GST_END_TEST
 GST_START_TEST(leaves_channels_with_a_zero_sigma_alone) {
   for (const char* format : {"GRAY8", "NV12", "P010_10LE", "RGB"}) {
     const Samples noise = random_samples(format, 65, 33);
-    fail_unless_equals_int(largest_difference(run_alone("cudabilateral sigma-color=0", noise), noise), 0);
-    fail_unless_equals_int(largest_difference(run_alone("cudabilateral sigma-space=0", noise), noise), 0);
+    fail_unless_equals_int(
+        largest_difference(run_alone("cudabilateral sigma-color=0", noise), noise), 0);
+    fail_unless_equals_int(
+        largest_difference(run_alone("cudabilateral sigma-space=0", noise), noise), 0);
     expect_as_defined(noise, {.sigma_color = 0, .sigma_chroma = 20});
     expect_as_defined(noise, {.sigma_chroma = 0});
   }
@@ -201,7 +206,8 @@ GST_START_TEST(applies_a_change_from_the_next_frame) {
   for (const int radius : {1, 9, 3}) {
     g_object_set(rig.element("filter"), "radius", radius, nullptr);
     const Samples expected = run_alone(Settings{.radius = radius}.element(), input);
-    fail_unless_equals_int(largest_difference(rig.read(rig.transform(tight_buffer(input))), expected), 0);
+    fail_unless_equals_int(
+        largest_difference(rig.read(rig.transform(tight_buffer(input))), expected), 0);
   }
 }
 GST_END_TEST
@@ -211,7 +217,8 @@ GST_START_TEST(follows_a_controller) {
   const auto ramp = adopt(gst_interpolation_control_source_new());
   g_object_set(ramp.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 0, 0);
-  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 4 * GST_SECOND, 40);
+  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 4 * GST_SECOND,
+                                     40);
   GstObject* filter = GST_OBJECT(rig.element("filter"));
   fail_unless(gst_object_add_control_binding(
       filter, gst_direct_control_binding_new_absolute(filter, "sigma-color", ramp.get())));
@@ -222,7 +229,8 @@ GST_START_TEST(follows_a_controller) {
     Ref<GstBuffer> buffer = tight_buffer(input);
     GST_BUFFER_PTS(buffer.get()) = second * GST_SECOND;
     const Samples expected = run_alone(Settings{.sigma_color = 10.0 * second}.element(), input);
-    fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(buffer))), expected), 0);
+    fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(buffer))), expected),
+                           0);
   }
 }
 GST_END_TEST
@@ -231,11 +239,17 @@ GST_START_TEST(shares_no_state_between_branches) {
   const std::string sink = " ! appsink sync=false wait-on-eos=false name=";
   const Pipeline pipeline(
       "videotestsrc num-buffers=12 pattern=snow ! video/x-raw,format=NV12 ! tee name=t "
-      "t. ! queue ! cudabilateral sigma-color=10" + sink + "weak "
-      "t. ! queue ! cudabilateral sigma-color=90 sigma-space=2" + sink + "strong "
-      "t. ! queue" + sink + "untouched");
+      "t. ! queue ! cudabilateral sigma-color=10" +
+      sink +
+      "weak "
+      "t. ! queue ! cudabilateral sigma-color=90 sigma-space=2" +
+      sink +
+      "strong "
+      "t. ! queue" +
+      sink + "untouched");
   pipeline.play_to_end();
-  const Pipeline source_alone("videotestsrc num-buffers=12 pattern=snow ! video/x-raw,format=NV12" + sink + "sink");
+  const Pipeline source_alone("videotestsrc num-buffers=12 pattern=snow ! video/x-raw,format=NV12" +
+                              sink + "sink");
   source_alone.play_to_end();
   const std::vector<Samples> inputs = source_alone.frames();
   fail_unless_equals_int(inputs.size(), 12);

@@ -87,7 +87,8 @@ struct Padding {
   int first_offset;
 };
 
-Ref<GstBuffer> padded_buffer(const Samples& samples, const Padding& padding, GstAllocator* allocator) {
+Ref<GstBuffer> padded_buffer(const Samples& samples, const Padding& padding,
+                             GstAllocator* allocator) {
   GstVideoInfo layout = samples.info;
   const int plane_size = std::abs(padding.stride) * padding.rows;
   for (unsigned plane = 0; plane < layout.finfo->n_planes; ++plane) {
@@ -132,7 +133,8 @@ GST_START_TEST(takes_a_memory_for_each_plane) {
   describe_layout(split.get(), input.info);
   const Rig rig(element(__i__));
   const Samples expected = rig.run(input);
-  fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(split))), expected), 0);
+  fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(split))), expected),
+                         0);
 }
 GST_END_TEST
 
@@ -140,7 +142,8 @@ GST_START_TEST(gives_the_default_layout_to_a_plain_sink) {
   const Samples input = random_samples("I420", 61, 37);
   const Rig rig(element(__i__));
   const Samples expected = rig.run(input);
-  const Ref<GstBuffer> output = rig.transform(padded_buffer(input, {"I420", 61, 37, 128, 40, 8}, nullptr));
+  const Ref<GstBuffer> output =
+      rig.transform(padded_buffer(input, {"I420", 61, 37, 128, 40, 8}, nullptr));
   const auto bytes_only = bytes_of(output);
   fail_unless_equals_int(gst_buffer_get_size(bytes_only.get()), input.info.size);
   fail_unless_equals_int(largest_difference(rig.read(bytes_only), expected), 0);
@@ -171,8 +174,9 @@ GST_END_TEST
 
 GST_START_TEST(forgets_old_frames_when_caps_change) {
   const Rig rig(element(__i__));
-  for (const Samples& input : {random_samples("I420", 160, 120), random_samples("I420", 322, 242),
-                               random_samples("I420", 64, 48), random_samples("I420_10LE", 64, 48)}) {
+  for (const Samples& input :
+       {random_samples("I420", 160, 120), random_samples("I420", 322, 242),
+        random_samples("I420", 64, 48), random_samples("I420_10LE", 64, 48)}) {
     fail_unless_equals_int(largest_difference(rig.run(input), run_alone(element(__i__), input)), 0);
   }
 }
@@ -196,13 +200,15 @@ GST_END_TEST
 
 std::string bouncing_ball() {
   return "videotestsrc pattern=ball foreground-color=0xff909090 background-color=0xff808080 "
-         "animation-mode=running-time ! video/x-raw,format=I420,width=96,height=64,framerate=10/1 ! ";
+         "animation-mode=running-time ! video/x-raw,format=I420,width=96,height=64,framerate=10/1 "
+         "! ";
 }
 
 void play_between(const Pipeline& pipeline, GstClockTime start, GstClockTime stop) {
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
-  fail_unless_equals_int(gst_element_get_state(pipeline.get(), nullptr, nullptr, GST_CLOCK_TIME_NONE),
-                         GST_STATE_CHANGE_SUCCESS);
+  fail_unless_equals_int(
+      gst_element_get_state(pipeline.get(), nullptr, nullptr, GST_CLOCK_TIME_NONE),
+      GST_STATE_CHANGE_SUCCESS);
   fail_unless(gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
                                GST_SEEK_TYPE_SET, static_cast<gint64>(start), GST_SEEK_TYPE_SET,
                                static_cast<gint64>(stop)));
@@ -288,7 +294,8 @@ GST_START_TEST(does_not_starve_a_pool_of_one_buffer) {
   for (int n = 0; n < 5; ++n) {
     Ref<GstBuffer> buffer = acquire(pool.get());
     write_samples(input, buffer.get());
-    fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(buffer))), expected), 0);
+    fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(buffer))), expected),
+                           0);
   }
 }
 GST_END_TEST

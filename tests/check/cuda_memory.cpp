@@ -54,7 +54,8 @@ GST_END_TEST
 GST_START_TEST(converts_grey_for_a_peer_that_takes_only_cuda_memory) {
   const Samples input = random_samples("GRAY8", 64, 48);
   const Samples expected = Rig("cudabilateral", "video/x-raw,format=I420").run(input);
-  fail_unless_equals_int(largest_difference(Rig("cudabilateral", any_cuda_caps).run(input), expected), 0);
+  fail_unless_equals_int(
+      largest_difference(Rig("cudabilateral", any_cuda_caps).run(input), expected), 0);
 }
 GST_END_TEST
 
@@ -74,7 +75,8 @@ GST_START_TEST(chooses_the_memory_that_spares_a_transfer) {
   for (const auto& choice : choices) {
     const Rig rig("cudabilateral", choice.downstream);
     rig.set_caps(choice.cuda_in ? cuda_caps(input) : input.caps());
-    const Ref<GstBuffer> output = rig.transform(choice.cuda_in ? cuda_buffer(input) : tight_buffer(input));
+    const Ref<GstBuffer> output =
+        rig.transform(choice.cuda_in ? cuda_buffer(input) : tight_buffer(input));
     fail_unless(in_cuda_memory(output) == choice.cuda_out, "%s", choice.downstream.c_str());
   }
 }
@@ -87,7 +89,8 @@ GST_START_TEST(takes_cuda_memory_under_system_caps_and_without_a_meta) {
   const Ref<GstBuffer> with_meta = cuda_buffer(input);
   auto bare = bytes_of(with_meta);
   const TrafficCount count;
-  fail_unless_equals_int(largest_difference(rig.read(rig.transform(share(with_meta.get()))), expected), 0);
+  fail_unless_equals_int(
+      largest_difference(rig.read(rig.transform(share(with_meta.get()))), expected), 0);
   fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(bare))), expected), 0);
   fail_unless_equals_int(count.uploads, 0);
 }
@@ -100,7 +103,9 @@ void fill_late(GstBuffer* buffer, int value, cudaStream_t fallback_stream) {
   cudaStream_t stream = stream_of(memory) != nullptr ? stream_of(memory) : fallback_stream;
   GstMapInfo map;
   fail_unless(gst_memory_map(memory, &map, static_cast<GstMapFlags>(GST_MAP_WRITE | GST_MAP_CUDA)));
-  check(cudaLaunchHostFunc(stream, [](void*) { g_usleep(10000); }, nullptr), "pause");
+  check(cudaLaunchHostFunc(
+            stream, [](void*) { g_usleep(10000); }, nullptr),
+        "pause");
   check(cudaMemsetAsync(map.data, value, map.size, stream), "fill");
   gst_memory_unmap(memory, &map);
 }
@@ -147,8 +152,10 @@ GST_START_TEST(waits_for_a_late_producer_in_another_context) {
 GST_END_TEST
 
 GST_START_TEST(shares_a_context_with_its_neighbours) {
-  const Pipeline pipeline("videotestsrc num-buffers=3 ! cudabilateral name=first ! queue ! "
-                          "cudabilateral name=second ! fakesink", false);
+  const Pipeline pipeline(
+      "videotestsrc num-buffers=3 ! cudabilateral name=first ! queue ! "
+      "cudabilateral name=second ! fakesink",
+      false);
   pipeline.play_to_end();
   std::vector<gpointer> contexts;
   for (const char* name : {"first", "second"}) {

@@ -20,20 +20,18 @@ struct NamedSuite {
 };
 
 constexpr NamedSuite suites[] = {
-    {"common", add_common_tests, false},
-    {"negotiation", add_negotiation_tests, false},
+    {"common", add_common_tests, false},          {"negotiation", add_negotiation_tests, false},
     {"bilateral", add_bilateral_tests, false},
 #ifdef CUDAVISION_HAVE_CUDA
-    {"cuda-memory", add_cuda_memory_tests, true},
-    {"transfers", add_transfer_tests, true},
+    {"cuda-memory", add_cuda_memory_tests, true}, {"transfers", add_transfer_tests, true},
     {"resources", add_resource_tests, true},
 #endif
 };
 
 /// Keeps one context for all tests, since making one takes longer than most of them.
 bool find_gpu() {
-  const auto element = adopt(GST_ELEMENT(
-      gst_object_ref_sink(gst_parse_launch("cudabilateral backend=cuda", nullptr))));
+  const auto element = adopt(
+      GST_ELEMENT(gst_object_ref_sink(gst_parse_launch("cudabilateral backend=cuda", nullptr))));
   const bool started =
       gst_element_set_state(element.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE;
   target().context = adopt(gst_element_get_context(element.get(), "gst.cuda.context"));

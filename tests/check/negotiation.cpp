@@ -67,8 +67,9 @@ GST_END_TEST
 
 GST_START_TEST(lets_a_test_source_start_with_i420) {
   for (const char* downstream : {"", "videoconvert ! "}) {
-    const Pipeline pipeline(std::string("videotestsrc num-buffers=1 ! cudabilateral name=filter ! ") +
-                            downstream + "fakesink");
+    const Pipeline pipeline(
+        std::string("videotestsrc num-buffers=1 ! cudabilateral name=filter ! ") + downstream +
+        "fakesink");
     pipeline.play_to_end();
     const auto pad = adopt(gst_element_get_static_pad(pipeline.element("filter"), "sink"));
     fail_unless(field_of(adopt(gst_pad_get_current_caps(pad.get())), "format") == "I420");
@@ -95,7 +96,8 @@ GST_START_TEST(reads_missing_fields_as_their_defaults) {
                 "colorimetry={bt2020,bt601}");
   const Samples input = random_samples("I420", 32, 32);
   rig.set_caps(adopt(gst_caps_from_string("video/x-raw,format=I420,width=32,height=32")));
-  fail_unless_equals_int(largest_difference(rig.read(rig.transform(tight_buffer(input))), input), 0);
+  fail_unless_equals_int(largest_difference(rig.read(rig.transform(tight_buffer(input))), input),
+                         0);
   fail_unless(field_of(rig.output_caps(), "pixel-aspect-ratio") == "1/1");
   fail_unless(field_of(rig.output_caps(), "interlace-mode") == "progressive");
   fail_unless(field_of(rig.output_caps(), "colorimetry") == "bt601");
@@ -110,7 +112,8 @@ GST_START_TEST(warns_if_a_sink_takes_only_square_pixels) {
   fail_unless_equals_int(largest_difference(relabelling.run(input), input), 0);
   fail_unless_equals_int(relabelling.messages(GST_MESSAGE_WARNING).size(), 1);
 
-  for (const std::string& chain : {std::string(unchanging) + " ! videoscale", std::string("videoscale ! ") + unchanging}) {
+  for (const std::string& chain :
+       {std::string(unchanging) + " ! videoscale", std::string("videoscale ! ") + unchanging}) {
     const Rig scaling(chain, square);
     const Samples output = scaling.run(input);
     fail_unless_equals_int(output.info.width, 2L * output.info.height);

@@ -23,10 +23,11 @@ GstCudaContext* context_of(GstElement* element) {
 }
 
 void expect_level_over_restarts(const std::string& element, bool with_application_context) {
-  const Pipeline pipeline("videotestsrc num-buffers=2 pattern=black ! "
-                          "video/x-raw,format=NV12,width=1280,height=720 ! " + element +
-                          " name=filter ! " + any_cuda_caps + " ! " + element + " ! fakesink",
-                          with_application_context);
+  const Pipeline pipeline(
+      "videotestsrc num-buffers=2 pattern=black ! "
+      "video/x-raw,format=NV12,width=1280,height=720 ! " +
+          element + " name=filter ! " + any_cuda_caps + " ! " + element + " ! fakesink",
+      with_application_context);
   const auto cycle = [&] {
     pipeline.play_to_end();
     gst_element_set_state(pipeline.get(), GST_STATE_NULL);

@@ -47,9 +47,10 @@ GST_START_TEST(cuda_frames_never_leave_the_gpu) {
 GST_END_TEST
 
 GST_START_TEST(branches_of_a_tee_share_one_frame_on_the_gpu) {
-  const Pipeline pipeline("videotestsrc num-buffers=20 ! video/x-raw,format=GRAY8 ! cudabilateral ! "
-                          "tee name=t  t. ! queue ! cudabilateral ! fakesink  "
-                          "t. ! queue ! cudabilateral ! fakesink");
+  const Pipeline pipeline(
+      "videotestsrc num-buffers=20 ! video/x-raw,format=GRAY8 ! cudabilateral ! "
+      "tee name=t  t. ! queue ! cudabilateral ! fakesink  "
+      "t. ! queue ! cudabilateral ! fakesink");
   const TrafficCount count;
   pipeline.play_to_end();
   fail_unless(count.uploads == 20 && count.downloads == 0);
@@ -66,7 +67,8 @@ GST_START_TEST(allocates_nothing_for_each_frame) {
     const TrafficCount count;
     for (int n = 0; n < 200; ++n) {
       // A decoder that keeps its frames mapped has each of them copied like this.
-      Ref<GstBuffer> buffer = n % 2 == 0 ? adopt(gst_buffer_copy_deep(pooled.get())) : tight_buffer(input);
+      Ref<GstBuffer> buffer =
+          n % 2 == 0 ? adopt(gst_buffer_copy_deep(pooled.get())) : tight_buffer(input);
       fail_unless(rig.transform(std::move(buffer)) != nullptr);
     }
     // Both sides of at most four copies, three staged frames and one output.
@@ -132,11 +134,13 @@ GST_START_TEST(outputs_can_be_copied_shared_and_drawn_on) {
   fail_unless_equals_int(shared_sample, expected.components[0].at(5, 10));
 
   gst_buffer_memset(copy.get(), 3, 255, 1);
-  fail_unless_equals_int(largest_difference(read_samples(output.get(), input.caps().get()), expected), 0);
+  fail_unless_equals_int(
+      largest_difference(read_samples(output.get(), input.caps().get()), expected), 0);
   expected.components[0].at(3, 0) = 255;
   const Rig next("cudabilateral sigma-space=0");
   next.set_caps(input.caps());
-  fail_unless_equals_int(largest_difference(next.read(next.transform(share(copy.get()))), expected), 0);
+  fail_unless_equals_int(largest_difference(next.read(next.transform(share(copy.get()))), expected),
+                         0);
 }
 GST_END_TEST
 

@@ -73,9 +73,9 @@ void Pipeline::expect_error(const std::string& text) const {
 
 void Pipeline::play_to_end() const {
   gst_element_set_state(get(), GST_STATE_PLAYING);
-  const auto message = adopt(gst_bus_timed_pop_filtered(
-      GST_ELEMENT_BUS(get()), 120 * GST_SECOND,
-      static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
+  const auto message = adopt(
+      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(get()), 120 * GST_SECOND,
+                                 static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
   fail_unless(message != nullptr, "the stream did not end");
   if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
     ck_abort_msg("%s", text_of(message.get()).c_str());
@@ -99,7 +99,8 @@ Rig::Rig(const std::string& description, const std::string& sink_caps) : Pipelin
     const char* name = direction == GST_PAD_SINK ? "sink" : "src";
     gst_element_add_pad(GST_ELEMENT(bin.get()), gst_ghost_pad_new(name, pad.get()));
   }
-  harness_ = gst_harness_new_with_element(GST_ELEMENT(GST_BIN_CHILDREN(get())->data), "sink", "src");
+  harness_ =
+      gst_harness_new_with_element(GST_ELEMENT(GST_BIN_CHILDREN(get())->data), "sink", "src");
   gst_harness_set_sink_caps_str(harness_, sink_caps.c_str());
 }
 

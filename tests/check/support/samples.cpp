@@ -34,8 +34,8 @@ bool big_endian(const GstVideoInfo& info) { return g_str_has_suffix(info.finfo->
 }  // namespace
 
 Samples::Samples(const std::string& format, int width, int height) {
-  fail_unless(
-      gst_video_info_set_format(&info, gst_video_format_from_string(format.c_str()), width, height));
+  fail_unless(gst_video_info_set_format(&info, gst_video_format_from_string(format.c_str()), width,
+                                        height));
   info.fps_n = 25;
   for (unsigned c = 0; c < info.finfo->n_components; ++c) {
     Component& component = components.emplace_back();
@@ -49,11 +49,12 @@ Ref<GstCaps> Samples::caps() const { return adopt(gst_video_info_to_caps(&info))
 
 const std::vector<std::string>& listed_formats() {
   static const std::vector<std::string> formats = {
-      "GRAY8", "GRAY16_LE", "GRAY16_BE", "I420", "YV12", "NV12", "NV21", "Y42B", "Y444", "YUY2",
-      "UYVY", "A420", "I420_10LE", "I420_12LE", "I422_10LE", "Y444_10LE", "P010_10LE", "P016_LE",
-      "Y444_16LE", "RGB", "BGR", "GBR", "RGBx", "BGRx", "xRGB", "xBGR", "RGBA", "BGRA", "ARGB",
-      "ABGR", "P012_LE", "I422_12LE", "Y444_12LE", "A444_10LE", "GBR_10LE", "GBR_12LE", "AYUV",
-      "AYUV64", "ARGB64"};
+      "GRAY8",     "GRAY16_LE", "GRAY16_BE", "I420",      "YV12",      "NV12",      "NV21",
+      "Y42B",      "Y444",      "YUY2",      "UYVY",      "A420",      "I420_10LE", "I420_12LE",
+      "I422_10LE", "Y444_10LE", "P010_10LE", "P016_LE",   "Y444_16LE", "RGB",       "BGR",
+      "GBR",       "RGBx",      "BGRx",      "xRGB",      "xBGR",      "RGBA",      "BGRA",
+      "ARGB",      "ABGR",      "P012_LE",   "I422_12LE", "Y444_12LE", "A444_10LE", "GBR_10LE",
+      "GBR_12LE",  "AYUV",      "AYUV64",    "ARGB64"};
   return formats;
 }
 
