@@ -31,6 +31,8 @@ struct Case {
 };
 
 void add_bilateral_cases(std::vector<Case>& cases);
+void add_label_cases(std::vector<Case>& cases);
+void add_morphology_cases(std::vector<Case>& cases);
 void add_stream_cases(std::vector<Case>& cases);
 
 }  // namespace cudavision::bench

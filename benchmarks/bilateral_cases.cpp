@@ -2,30 +2,13 @@
 // The bilateral kernels beside NPP's.
 #include <nppi_filtering_functions.h>
 
-#include <stdexcept>
-
 #include "benchmarks/bench.h"
+#include "benchmarks/npp.h"
 #include "benchmarks/timing.h"
 #include "kernels/bilateral/bilateral.h"
 
 namespace cudavision::bench {
 namespace {
-
-NppStreamContext npp_context(const Gpu& gpu) {
-  NppStreamContext context{};
-  context.hStream = gpu.stream;
-  cudaDeviceProp device{};
-  check(cudaGetDevice(&context.nCudaDeviceId), "query the GPU");
-  check(cudaGetDeviceProperties(&device, context.nCudaDeviceId), "query the GPU");
-  check(cudaStreamGetFlags(gpu.stream, &context.nStreamFlags), "query a stream");
-  context.nMultiProcessorCount = device.multiProcessorCount;
-  context.nMaxThreadsPerMultiProcessor = device.maxThreadsPerMultiProcessor;
-  context.nMaxThreadsPerBlock = device.maxThreadsPerBlock;
-  context.nSharedMemPerBlock = device.sharedMemPerBlock;
-  context.nCudaDevAttrComputeCapabilityMajor = device.major;
-  context.nCudaDevAttrComputeCapabilityMinor = device.minor;
-  return context;
-}
 
 template <class Sample, class... Rest>
 NppStatus call_npp(NppStatus (*function)(const Sample*, Rest...), const NppStreamContext& context,
@@ -49,9 +32,7 @@ void npp_bilateral(const NppStreamContext& context, const Image& input, const Im
       input.channel_count == 3              ? call(nppiFilterBilateralGaussBorder_8u_C3R_Ctx)
       : input.channels[0].sample.bytes == 1 ? call(nppiFilterBilateralGaussBorder_8u_C1R_Ctx)
                                             : call(nppiFilterBilateralGaussBorder_16u_C1R_Ctx);
-  if (status != NPP_SUCCESS) {
-    throw std::runtime_error("NPP failed with status " + std::to_string(status));
-  }
+  check_npp(status);
 }
 
 struct Shape {

@@ -43,6 +43,8 @@ Options parse_options(int argc, char** argv) {
 std::vector<Case> choose_cases(const std::vector<std::string>& names) {
   std::vector<Case> all;
   add_bilateral_cases(all);
+  add_morphology_cases(all);
+  add_label_cases(all);
   add_stream_cases(all);
   std::vector<Case> chosen;
   for (const std::string& name : names) {

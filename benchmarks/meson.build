@@ -11,18 +11,20 @@ if npp_prefix != ''
   npp_dirs = [npp_prefix / 'lib']
   npp_include = include_directories(npp_prefix / 'include', is_system: true)
 endif
-benchmark_deps = [
-  cpp.find_library('nppif', dirs: npp_dirs, required: benchmarks_option),
-  dependency('gstreamer-app-1.0', required: benchmarks_option, include_type: 'system'),
-]
-if not (benchmark_deps[0].found() and benchmark_deps[1].found())
-  subdir_done()
-endif
+benchmark_deps = [dependency('gstreamer-app-1.0', include_type: 'system')]
+foreach library : ['nppif', 'nppim']
+  benchmark_deps += cpp.find_library(library, dirs: npp_dirs, required: benchmarks_option)
+  if not benchmark_deps[-1].found()
+    subdir_done()
+  endif
+endforeach
 
 executable('cudavision-bench',
   'bilateral_cases.cpp',
   'feeder.cpp',
+  'label_cases.cpp',
   'main.cpp',
+  'morphology_cases.cpp',
   'scene.cpp',
   'stream_cases.cpp',
   'timing.cpp',

@@ -14,7 +14,10 @@ gboolean plugin_init(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_memory_debug, "cudavisionmemory", 0,
                           "CUDA vision transfers and allocations");
-  return GST_ELEMENT_REGISTER(cudabilateral, plugin);
+  return GST_ELEMENT_REGISTER(cudabackground, plugin) &&
+         GST_ELEMENT_REGISTER(cudabilateral, plugin) && GST_ELEMENT_REGISTER(cudadraw, plugin) &&
+         GST_ELEMENT_REGISTER(cudalabel, plugin) && GST_ELEMENT_REGISTER(cudamorphology, plugin) &&
+         GST_ELEMENT_REGISTER(cudathreshold, plugin);
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
-kernel_libraries = [static_library('kernels',
-  'bilateral/bilateral.cpp',
-  'bilateral/cpu.cpp',
-  'core/copy.cpp',
-  'core/parallel.cpp',
+host_sources = []
+cuda_sources = []
+foreach folder : ['core', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']
+  subdir(folder)
+endforeach
+
+kernel_libraries = [static_library('kernels', host_sources,
   include_directories: root_include,
+  dependencies: cuda_deps,
   gnu_symbol_visibility: 'inlineshidden',
 )]
 
@@ -22,10 +25,7 @@ if have_cuda
   # The driver compiles this for any later GPU.
   cuda_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
-  kernel_libraries += static_library('cuda_kernels',
-    'bilateral/cuda.cu',
-    'core/copy.cu',
-    'core/executor.cu',
+  kernel_libraries += static_library('cuda_kernels', cuda_sources,
     include_directories: root_include,
     cuda_args: cuda_args,
     # Sanitizers are for host code, and Meson's flags for them and for debugging upset nvcc.

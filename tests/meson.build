@@ -8,14 +8,19 @@ foreach module : ['gstreamer-check-1.0', 'gstreamer-app-1.0', 'gstreamer-control
 endforeach
 
 test_sources = files(
+  'check/background.cpp',
   'check/bilateral.cpp',
+  'check/draw.cpp',
+  'check/label.cpp',
+  'check/morphology.cpp',
+  'check/threshold.cpp',
   'check/common.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'bilateral']}
+suites = {'cpu': ['common', 'negotiation', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(

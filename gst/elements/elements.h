@@ -3,4 +3,9 @@
 
 #include <gst/gst.h>
 
+GST_ELEMENT_REGISTER_DECLARE(cudabackground);
 GST_ELEMENT_REGISTER_DECLARE(cudabilateral);
+GST_ELEMENT_REGISTER_DECLARE(cudadraw);
+GST_ELEMENT_REGISTER_DECLARE(cudalabel);
+GST_ELEMENT_REGISTER_DECLARE(cudamorphology);
+GST_ELEMENT_REGISTER_DECLARE(cudathreshold);

@@ -16,4 +16,12 @@ void copy_channel(const Cpu& /*cpu*/, const Channel& from, const Channel& to) {
   });
 }
 
+void copy_image(const Executor& executor, const Image& from, const Image& to) {
+  for (int c = 0; c < from.channel_count; ++c) {
+    std::visit(
+        [&](const auto& processor) { copy_channel(processor, from.channels[c], to.channels[c]); },
+        executor);
+  }
+}
+
 }  // namespace cudavision

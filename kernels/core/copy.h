@@ -13,4 +13,7 @@ void copy_channel(const Cpu& cpu, const Channel& from, const Channel& to);
 void copy_channel(const Gpu& gpu, const Channel& from, const Channel& to);
 #endif
 
+/// Copies every channel between pictures of one format and size.
+void copy_image(const Executor& executor, const Image& from, const Image& to);
+
 }  // namespace cudavision

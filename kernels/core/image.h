@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -101,12 +100,58 @@ struct Channel {
   }
 };
 
+/// What stored values mean.
+struct Colorimetry {
+  int black = 0;  ///< Of grey, luma, R, G and B.
+  int white = 255;
+  int neutral = 128;         ///< Of chroma.
+  int chroma_span = 255;     ///< From full blue to full yellow in U.
+  float red_share = 0.299F;  ///< Of luma.
+  float blue_share = 0.114F;
+
+  /// The stored value in channel `index` of a colour whose parts run from 0 to 1. Not for alpha.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned stored(Role role, int index, float red, float green,
+                                                       float blue) const {
+    const float luma = red_share * red + (1 - red_share - blue_share) * green + blue_share * blue;
+    if (role != Role::chroma) {
+      const float part = role == Role::luma ? luma : index == 0 ? red : index == 1 ? green : blue;
+      return static_cast<unsigned>(static_cast<float>(black) +
+                                   part * static_cast<float>(white - black) + 0.5F);
+    }
+    const float difference =
+        index == 1 ? (blue - luma) / (1 - blue_share) : (red - luma) / (1 - red_share);
+    const auto value = static_cast<int>(static_cast<float>(neutral) +
+                                        difference * static_cast<float>(chroma_span) / 2 + 0.5F);
+    return value < 2 * neutral ? value : 2 * neutral - 1;
+  }
+};
+
 /// A view of a picture. Channels come in the order Y, U, V or R, G, B, then alpha.
 struct Image {
   static constexpr int max_channels = 4;
 
-  std::array<Channel, max_channels> channels;
-  int channel_count = 0;
+  Channel channels[max_channels];
+  int channel_count = 0;  ///< 0 for no picture.
+  Colorimetry colorimetry;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int width() const { return channels[0].width; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int height() const { return channels[0].height; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_rgb() const {
+    return channels[0].role == Role::color;
+  }
+
+  /// The grey value, the luma, or round(0.299 R + 0.587 G + 0.114 B).
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned intensity(int x, int y) const {
+    const auto value = [&](int c) { return channels[c].sample.load(channels[c].at(x, y)); };
+    return is_rgb() ? (299 * value(0) + 587 * value(1) + 114 * value(2) + 500) / 1000 : value(0);
+  }
+};
+
+struct Rect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
 };
 
 /// The border rule that repeats the edge sample.

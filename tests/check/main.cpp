@@ -20,10 +20,17 @@ struct NamedSuite {
 };
 
 constexpr NamedSuite suites[] = {
-    {"common", add_common_tests, false},          {"negotiation", add_negotiation_tests, false},
+    {"common", add_common_tests, false},
+    {"negotiation", add_negotiation_tests, false},
+    {"background", add_background_tests, false},
     {"bilateral", add_bilateral_tests, false},
+    {"draw", add_draw_tests, false},
+    {"label", add_label_tests, false},
+    {"morphology", add_morphology_tests, false},
+    {"threshold", add_threshold_tests, false},
 #ifdef CUDAVISION_HAVE_CUDA
-    {"cuda-memory", add_cuda_memory_tests, true}, {"transfers", add_transfer_tests, true},
+    {"cuda-memory", add_cuda_memory_tests, true},
+    {"transfers", add_transfer_tests, true},
     {"resources", add_resource_tests, true},
 #endif
 };

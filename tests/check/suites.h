@@ -23,7 +23,12 @@ inline constexpr std::array elements_under_test = {
 
 void add_common_tests(TCase* tests);
 void add_negotiation_tests(TCase* tests);
+void add_background_tests(TCase* tests);
 void add_bilateral_tests(TCase* tests);
+void add_draw_tests(TCase* tests);
+void add_label_tests(TCase* tests);
+void add_morphology_tests(TCase* tests);
+void add_threshold_tests(TCase* tests);
 void add_cuda_memory_tests(TCase* tests);
 void add_transfer_tests(TCase* tests);
 void add_resource_tests(TCase* tests);

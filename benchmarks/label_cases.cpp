@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "benchmarks/bench.h"
+void cudavision::bench::add_label_cases(std::vector<Case>&) {}

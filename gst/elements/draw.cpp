@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/elements/elements.h"
+gboolean gst_element_register_cudadraw(GstPlugin*) { return TRUE; }

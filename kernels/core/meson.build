@@ -1,0 +1,2 @@
+host_sources += files('copy.cpp', 'parallel.cpp')
+cuda_sources += files('copy.cu', 'executor.cu')
