@@ -191,7 +191,8 @@ Ref<GstCaps> with_format(GstCaps* caps, GstVideoFormat format) {
 }
 
 bool has_cuda_feature(const GstCaps* caps, guint index) {
-  return gst_caps_features_contains(gst_caps_get_features(caps, index), cuda_feature);
+  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, cuda_feature);
 }
 
 GstVideoInfo video_info_of(GstCaps* caps) {

@@ -13,6 +13,7 @@ sources = files(
 if have_cuda
   sources += files(
     'cuda/cuda_backend.cpp',
+    'cuda/cuda_pool.cpp',
     'cuda/device_mapping.cpp',
     'cuda/gpu_link.cpp',
     'cuda/in_flight.cpp',

@@ -157,15 +157,17 @@ void copy_picture(const Picture& from, const Picture& to) {
   const auto row = [](const GstVideoFrame* frame, unsigned plane, std::ptrdiff_t y) {
     return static_cast<std::uint8_t*>(frame->data[plane]) + y * frame->info.stride[plane];
   };
-  for (unsigned plane = 0; plane < from.info.finfo->n_planes; ++plane) {
-    constexpr int bytes_per_task = 1 << 20;
-    const PlaneExtent extent = plane_extent(from.info, plane);
-    parallel_for(extent.rows, divide_up(bytes_per_task, extent.row_bytes), [&](int begin, int end) {
-      for (int y = begin; y < end; ++y) {
+  // A task is the same band of every plane.
+  constexpr std::size_t bytes_per_band = 1 << 20;
+  const auto bands = static_cast<int>(1 + from.info.size / bytes_per_band);
+  parallel_for(bands, 1, [&](int begin, int end) {
+    for (unsigned plane = 0; plane < from.info.finfo->n_planes; ++plane) {
+      const PlaneExtent extent = plane_extent(from.info, plane);
+      for (int y = extent.rows * begin / bands; y < extent.rows * end / bands; ++y) {
         std::memcpy(row(target.frame(), plane, y), row(source.frame(), plane, y), extent.row_bytes);
       }
-    });
-  }
+    }
+  });
 }
 
 }  // namespace cudavision

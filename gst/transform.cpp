@@ -86,8 +86,9 @@ bool Transform::guarded(const auto& action) {
 }
 
 void Transform::report(const Error& error) {
-  // After a CUDA failure every later call fails too, and would repeat the message.
-  if (error.kind() == Error::Kind::library && std::exchange(backend_failed_, true)) {
+  // Negotiation is tried again, and after a CUDA failure every call fails: one message is enough.
+  if (std::exchange(last_failure_, error.kind()) == error.kind() &&
+      error.kind() != Error::Kind::input) {
     GST_WARNING_OBJECT(element_, "%s", error.what());
     return;
   }
@@ -106,7 +107,7 @@ bool Transform::may_change(const GParamSpec& property) {
 }
 
 bool Transform::start() {
-  backend_failed_ = false;
+  last_failure_.reset();
   return guarded([this] { open_backend(); });
 }
 
@@ -198,6 +199,7 @@ bool Transform::process(GstBuffer* input, GstBuffer* output) {
            conversions_->around(input, output, [&](const Picture& from, const Picture& to) {
              backend_->run(from, to, work);
            });
+           last_failure_.reset();
          });
 }
 

@@ -71,7 +71,7 @@ class Transform {
   // The streaming thread's.
   std::unique_ptr<Backend> backend_;
   std::optional<Conversions> conversions_;
-  bool backend_failed_ = false;
+  std::optional<Error::Kind> last_failure_;  ///< Since the last good frame.
 };
 
 }  // namespace cudavision

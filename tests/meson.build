@@ -49,8 +49,9 @@ foreach backend, names : suites
   endforeach
 endforeach
 
+# The address holds a grey picture of 4x4 pixels.
 test('denoise', denoise_example,
-  args: ['testbin://video,num-buffers=5,caps=[video/x-raw,width=64,height=48]', 'fakesink'],
+  args: ['data:image/x-portable-graymap;base64,UDUgNCA0IDI1NQphYmNkZWZnaGlqa2xtbm9w', 'fakesink'],
   suite: 'examples', env: test_env, depends: plugin, timeout: 300)
 
 python = import('python').find_installation(modules: ['pytest', 'numpy', 'scipy', 'cv2'],

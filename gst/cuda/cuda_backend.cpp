@@ -5,6 +5,7 @@
 
 #include "gst/allocation.h"
 #include "gst/caps.h"
+#include "gst/cuda/cuda_pool.h"
 #include "gst/cuda/device_mapping.h"
 #include "gst/cuda/in_context.h"
 #include "gst/cuda/in_flight.h"
@@ -25,13 +26,8 @@ class CudaBackend final : public Backend {
     if (!has_cuda_feature(caps)) {
       return make_system_pool(caps, make_allocator().get(), min_buffers);
     }
-    auto pool = adopt(gst_cuda_buffer_pool_new(context()));
-    GstStructure* config = gst_buffer_pool_get_config(pool.get());
-    gst_buffer_pool_config_set_params(config, caps, video_info_of(caps).size, min_buffers, 0);
-    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-    configure_new_stream(config, context());
-    // The pool allocates a frame here, to learn its pitch.
-    if (!gst_buffer_pool_set_config(pool.get(), config)) {
+    Ref<GstBufferPool> pool = make_cuda_pool(context(), caps, min_buffers);
+    if (!pool) {
       throw no_buffer_error();
     }
     return pool;

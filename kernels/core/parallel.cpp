@@ -30,7 +30,7 @@ int usable_cores() {
 class Workers {
  public:
   Workers() {
-    for (int i = usable_cores(); i > 1; --i) {
+    for (int i = 0; i < count_; ++i) {
       std::thread([this] { serve(); }).detach();
     }
   }
@@ -38,6 +38,10 @@ class Workers {
   void run(Loop& loop) {
     std::unique_lock lock(mutex_);
     open_.push_back(&loop);
+    // All at once: a worker takes longer to wake than many a range takes to run.
+    for (int i = std::min((loop.count - 1) / loop.grain, count_); i > 0; --i) {
+      work_waiting_.notify_one();
+    }
     while (loop.next < loop.count) {
       run_range(loop, lock);
     }
@@ -61,9 +65,6 @@ class Workers {
       open_.remove(&loop);
     }
     lock.unlock();
-    if (end < loop.count) {
-      work_waiting_.notify_one();
-    }
 
     std::exception_ptr failure;
     try {
@@ -81,6 +82,7 @@ class Workers {
     }
   }
 
+  const int count_ = usable_cores() - 1;
   std::mutex mutex_;
   std::condition_variable work_waiting_;
   std::condition_variable range_done_;

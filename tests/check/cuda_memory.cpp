@@ -20,16 +20,15 @@ GST_START_TEST(takes_either_memory_on_either_side) {
       if (!gst_pad_peer_query_accept_caps(to_system.harness()->srcpad, cuda_caps(input).get())) {
         continue;
       }
-      if (!GST_CHECK_VERSION(1, 24, 0) && format == "NV21" && input.info.height % 2 == 1) {
-        continue;  // GStreamer 1.22 allocates a row too few.
-      }
       ++formats_tried;
       const Samples expected = run_alone(element, input);
       const Rig to_cuda(element, any_cuda_caps);
       fail_unless_equals_int(largest_difference(to_cuda.run(input), expected), 0);
       for (const Rig* rig : {&to_system, &to_cuda}) {
         rig->set_caps(cuda_caps(input));
-        const Ref<GstBuffer> output = rig->transform(cuda_buffer(input));
+        Ref<GstBuffer> buffer = acquire(rig->offered_pool().get());
+        write_samples(input, buffer.get());
+        const Ref<GstBuffer> output = rig->transform(std::move(buffer));
         fail_unless_equals_int(in_cuda_memory(output), rig == &to_cuda);
         fail_unless(largest_difference(rig->read(output), expected) == 0, "%s %dx%d",
                     format.c_str(), input.info.width, input.info.height);
