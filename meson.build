@@ -16,6 +16,15 @@ foreach module : ['gstreamer-base-1.0', 'gstreamer-video-1.0']
   gst_deps += dependency(module, version: gst_version, include_type: 'system')
 endforeach
 
+# For libgstcuda and GstAnalytics.
+add_project_arguments('-DGST_USE_UNSTABLE_API', language: 'cpp')
+
+analytics_dep = dependency('gstreamer-analytics-1.0', required: false, include_type: 'system')
+if analytics_dep.found()
+  gst_deps += analytics_dep
+  add_project_arguments('-DCUDAVISION_HAVE_ANALYTICS', language: 'cpp')
+endif
+
 cuda_option = get_option('cuda')
 gstcuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, required: cuda_option,
   include_type: 'system')
@@ -49,7 +58,6 @@ if have_cuda
     ],
   )
   add_project_arguments('-DCUDAVISION_HAVE_CUDA', language: ['cpp', 'cuda'])
-  add_project_arguments('-DGST_USE_UNSTABLE_API', language: 'cpp')
   gst_deps += gstcuda_dep
 elif not cuda_option.disabled()
   warning('CUDA 12 or later with libgstcuda was not found: building the CPU back end alone.')

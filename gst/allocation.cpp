@@ -57,7 +57,7 @@ Ref<GstBuffer> allocate_frame(GstAllocator* allocator, std::size_t size) {
   return buffer;
 }
 
-void propose_input_pool(GstQuery* query, Backend& backend) {
+void propose_input_pool(GstQuery* query, Backend& backend, guint held) {
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   GstCaps* caps = nullptr;
   gboolean wants_pool = FALSE;
@@ -66,7 +66,7 @@ void propose_input_pool(GstQuery* query, Backend& backend) {
     return;
   }
 
-  const Ref<GstBufferPool> pool = backend.make_pool(caps, backend.inputs_held());
+  const Ref<GstBufferPool> pool = backend.make_pool(caps, held);
   const PoolLimits limits = limits_of(pool.get());
   gst_query_add_allocation_pool(query, wants_pool ? pool.get() : nullptr, limits.size,
                                 limits.min_buffers, limits.max_buffers);

@@ -15,8 +15,8 @@ Ref<GstBufferPool> make_system_pool(GstCaps* caps, GstAllocator* allocator, guin
 /// A buffer outside any pool. A null allocator is the default one.
 Ref<GstBuffer> allocate_frame(GstAllocator* allocator, std::size_t size);
 
-/// Offers upstream the memory that the back end reads best.
-void propose_input_pool(GstQuery* query, Backend& backend);
+/// Offers upstream the memory that the back end reads best. `held` of its buffers may stay in use.
+void propose_input_pool(GstQuery* query, Backend& backend, guint held);
 
 /// Puts an active pool first in the query. Downstream's is taken only for frames that the CPU
 /// writes: a kernel needs memory of its own context.

@@ -20,6 +20,11 @@ class Backend {
 
   virtual ~Backend() = default;
 
+  [[nodiscard]] virtual bool is_cpu() const = 0;
+
+  /// Runs what may allocate or free the processor's memory, once all work has ended.
+  virtual void with_context(const std::function<void()>& action) = 0;
+
   /// A new allocator for frames under system caps; null means the default one.
   virtual Ref<GstAllocator> make_allocator() = 0;
 
@@ -32,8 +37,12 @@ class Backend {
   /// The most inputs that are still held when run() has returned.
   [[nodiscard]] virtual guint inputs_held() const = 0;
 
-  /// The work may still be under way on return, but whoever maps `output` sees its result.
-  /// On a GPU, `output` must come from make_allocator() or make_pool().
+  /// The picture itself if the processor can read it where it is, or else a copy.
+  virtual Ref<GstBuffer> reachable(const Picture& picture) = 0;
+
+  /// The work may still be under way on return, but whoever maps `output` sees its result. With no
+  /// output it has ended. Either buffer may be null. `input` must come from reachable() and, on a
+  /// GPU, `output` from make_allocator() or make_pool().
   virtual void run(const Picture& input, const Picture& output, const Work& work) = 0;
 
   /// Waits for all work, and lets go of every input.

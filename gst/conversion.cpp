@@ -20,6 +20,13 @@ GstVideoInfo native_info(GstCaps* caps) {
   return video_info_of(with_format(caps, format).get());
 }
 
+Ref<GstBuffer> new_frame(GstAllocator* allocator, const GstVideoInfo& info, GstBuffer* like) {
+  Ref<GstBuffer> frame = allocate_frame(allocator, info.size);
+  // The converter reads from the flags whether a frame of a mixed stream is interlaced.
+  gst_buffer_copy_into(frame.get(), like, GST_BUFFER_COPY_FLAGS, 0, -1);
+  return frame;
+}
+
 void convert(GstVideoConverter* converter, const Picture& from, const Picture& to) {
   HostMapping source(from, GST_MAP_READ);
   HostMapping target(to, GST_MAP_WRITE);
@@ -28,13 +35,19 @@ void convert(GstVideoConverter* converter, const Picture& from, const Picture& t
 
 }  // namespace
 
-Conversions::Conversions(GstCaps* input, GstCaps* output, Backend& backend)
-    : input_(video_info_of(input)),
-      native_(native_info(input)),
+Conversions::Conversions(GstCaps* input, GstCaps* output, GstVideoFormat produced, Backend& backend)
+    : input_caps_(share(input)),
+      output_caps_(share(output)),
+      input_(video_info_of(input)),
+      source_(native_info(input)),
+      produced_(produced == GST_VIDEO_FORMAT_UNKNOWN
+                    ? source_
+                    : video_info_of(with_format(input, produced).get())),
       output_(video_info_of(output)),
-      from_input_(make_converter(input_, native_)),
-      to_output_(make_converter(native_, output_)),
-      allocator_(from_input_ || to_output_ ? backend.make_allocator() : nullptr) {}
+      from_input_(make_converter(input_, source_)),
+      to_output_(make_converter(produced_, output_)),
+      source_allocator_(from_input_ ? backend.make_allocator() : nullptr),
+      produced_allocator_(to_output_ ? backend.make_allocator() : nullptr) {}
 
 Conversions::Converter Conversions::make_converter(const GstVideoInfo& from,
                                                    const GstVideoInfo& to) {
@@ -55,25 +68,23 @@ Conversions::Converter Conversions::make_converter(const GstVideoInfo& from,
 
 bool Conversions::changes_colors() const { return differ(input_, output_); }
 
-void Conversions::around(GstBuffer* input, GstBuffer* output,
-                         const std::function<void(const Picture&, const Picture&)>& process) {
-  const Ref<GstBuffer> native_input =
-      from_input_ ? allocate_frame(allocator_.get(), native_.size) : nullptr;
-  const Ref<GstBuffer> native_output =
-      to_output_ ? allocate_frame(allocator_.get(), native_.size) : nullptr;
-  const Picture source{from_input_ ? native_input.get() : input, native_};
-  const Picture target{to_output_ ? native_output.get() : output, native_};
+Ref<GstBuffer> Conversions::source(GstBuffer* input) {
+  if (!from_input_) {
+    return share(input);
+  }
+  Ref<GstBuffer> source = new_frame(source_allocator_.get(), source_, input);
+  convert(from_input_.get(), {input, input_}, {source.get(), source_});
+  return source;
+}
 
-  if (from_input_) {
-    // The converter reads from the flags whether a frame of a mixed stream is interlaced.
-    gst_buffer_copy_into(source.buffer, input, GST_BUFFER_COPY_FLAGS, 0, -1);
-    convert(from_input_.get(), {input, input_}, source);
+void Conversions::produce(GstBuffer* output, const std::function<void(const Picture&)>& write) {
+  if (!to_output_ || output == nullptr) {
+    write({output, produced_});
+    return;
   }
-  process(source, target);
-  if (to_output_) {
-    gst_buffer_copy_into(target.buffer, input, GST_BUFFER_COPY_FLAGS, 0, -1);
-    convert(to_output_.get(), target, {output, output_});
-  }
+  const Ref<GstBuffer> produced = new_frame(produced_allocator_.get(), produced_, output);
+  write({produced.get(), produced_});
+  convert(to_output_.get(), {produced.get(), produced_}, {output, output_});
 }
 
 }  // namespace cudavision

@@ -16,15 +16,25 @@ namespace cudavision {
 /// from that to what downstream takes.
 class Conversions {
  public:
-  Conversions(GstCaps* input, GstCaps* output, Backend& backend);
+  /// The algorithm writes `produced`, or the format that it reads if that is unknown.
+  Conversions(GstCaps* input, GstCaps* output, GstVideoFormat produced, Backend& backend);
 
+  [[nodiscard]] GstCaps* input_caps() const { return input_caps_.get(); }
+  [[nodiscard]] GstCaps* output_caps() const { return output_caps_.get(); }
+  [[nodiscard]] const GstVideoInfo& input_info() const { return input_; }
+  [[nodiscard]] const GstVideoInfo& source_info() const { return source_; }
+
+  [[nodiscard]] bool converts_input() const { return from_input_ != nullptr; }
   [[nodiscard]] bool converts_output() const { return to_output_ != nullptr; }
   /// Whether the output's format or colorimetry differs from the input's.
   [[nodiscard]] bool changes_colors() const;
 
-  /// Calls `process` with an input and an output in the native format.
-  void around(GstBuffer* input, GstBuffer* output,
-              const std::function<void(const Picture&, const Picture&)>& process);
+  /// The input itself if its format is native, or else a converted copy.
+  Ref<GstBuffer> source(GstBuffer* input);
+
+  /// Fills `output` with what `write` puts in a picture of the produced format. If `output` is
+  /// null, so is the picture's buffer.
+  void produce(GstBuffer* output, const std::function<void(const Picture&)>& write);
 
  private:
   using Converter = std::unique_ptr<GstVideoConverter, ReleaseWith<gst_video_converter_free>>;
@@ -32,12 +42,17 @@ class Conversions {
   /// Null if there is nothing to convert.
   static Converter make_converter(const GstVideoInfo& from, const GstVideoInfo& to);
 
+  Ref<GstCaps> input_caps_;
+  Ref<GstCaps> output_caps_;
   GstVideoInfo input_;
-  GstVideoInfo native_;
+  GstVideoInfo source_;
+  GstVideoInfo produced_;
   GstVideoInfo output_;
   Converter from_input_;
   Converter to_output_;
-  Ref<GstAllocator> allocator_;
+  // An allocator recycles blocks of one size.
+  Ref<GstAllocator> source_allocator_;
+  Ref<GstAllocator> produced_allocator_;
 };
 
 }  // namespace cudavision

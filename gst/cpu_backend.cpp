@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <optional>
+
 #include "gst/allocation.h"
 #include "gst/backend.h"
 
@@ -7,6 +9,10 @@ namespace {
 
 class CpuBackend final : public Backend {
  public:
+  [[nodiscard]] bool is_cpu() const override { return true; }
+
+  void with_context(const std::function<void()>& action) override { action(); }
+
   Ref<GstAllocator> make_allocator() override { return nullptr; }
 
   Ref<GstBufferPool> make_pool(GstCaps* caps, guint min_buffers) override {
@@ -19,10 +25,14 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] guint inputs_held() const override { return 0; }
 
+  Ref<GstBuffer> reachable(const Picture& picture) override { return share(picture.buffer); }
+
   void run(const Picture& input, const Picture& output, const Work& work) override {
-    const HostMapping from(input, GST_MAP_READ);
-    const HostMapping to(output, GST_MAP_WRITE);
-    work(Cpu{}, from.image(), to.image());
+    std::optional<HostMapping> from;
+    std::optional<HostMapping> to;
+    const Image source = input.buffer ? from.emplace(input, GST_MAP_READ).image() : Image{};
+    const Image target = output.buffer ? to.emplace(output, GST_MAP_WRITE).image() : Image{};
+    work(Cpu{}, source, target);
   }
 
   void finish() override {}

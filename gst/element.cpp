@@ -4,6 +4,8 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include <utility>
+
 #include "gst/caps.h"
 #include "gst/transform.h"
 
@@ -31,9 +33,7 @@ Transform& transform_of(gpointer instance) {
 template <PropertyStore& (Transform::*Store)()>
 void route_properties(GObjectClass* object_class) {
   object_class->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
-    if (transform_of(self).may_change(*spec)) {
-      (transform_of(self).*Store)().set(id, value);
-    }
+    transform_of(self).set_property((transform_of(self).*Store)(), id, value, spec);
   };
   object_class->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) {
     (transform_of(self).*Store)().get(id, value);
@@ -49,7 +49,9 @@ void init_negotiation(GstBaseTransformClass* base) {
                          GstCaps* candidates) {
     GstPad* other_pad = direction == GST_PAD_SINK ? self->srcpad : self->sinkpad;
     const auto peer = adopt(gst_pad_peer_query_caps(other_pad, nullptr));
-    return choose_caps(caps, adopt(candidates).get(), peer.get()).release();
+    const auto ideal =
+        direction == GST_PAD_SINK ? transform_of(self).produced_caps(caps) : share(caps);
+    return choose_caps(ideal.get(), adopt(candidates).get(), peer.get()).release();
   };
   base->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) -> gboolean {
     return transform_of(self).set_caps(input, output);
@@ -70,35 +72,34 @@ void init_streaming(GstBaseTransformClass* base) {
     return TRUE;
   };
   base->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) -> gboolean {
-    return transform_of(self).answer(query) || parent_class()->query(self, direction, query);
+    const bool answered =
+        transform_of(self).answer(query) || parent_class()->query(self, direction, query);
+    if (answered && direction == GST_PAD_SRC && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
+      transform_of(self).add_latency(query);
+    }
+    return answered;
   };
   base->sink_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
     transform_of(self).notice(event);
     return parent_class()->sink_event(self, event);
   };
-  base->before_transform = [](GstBaseTransform* self, GstBuffer* buffer) {
-    if (self->segment.format != GST_FORMAT_TIME) {
-      return;
-    }
-    const GstClockTime time =
-        gst_segment_to_stream_time(&self->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
-    if (GST_CLOCK_TIME_IS_VALID(time)) {
-      gst_object_sync_values(GST_OBJECT(self), time);
-    }
+  base->submit_input_buffer = [](GstBaseTransform* self, gboolean discont, GstBuffer* buffer) {
+    Ref<GstBuffer> input(buffer);
+    const GstFlowReturn flow = transform_of(self).prepare_for(buffer);
+    return flow == GST_FLOW_OK ? parent_class()->submit_input_buffer(self, discont, input.release())
+                               : flow;
   };
-  base->prepare_output_buffer = [](GstBaseTransform* self, GstBuffer* input, GstBuffer** output) {
-    const GstFlowReturn flow = parent_class()->prepare_output_buffer(self, input, output);
-    if (flow == GST_FLOW_ERROR) {
-      transform_of(self).report_no_output_buffer();
-    }
-    return flow;
+  base->generate_output = [](GstBaseTransform* self, GstBuffer** output) {
+    Ref<GstBuffer> input(std::exchange(self->queued_buf, nullptr));
+    return input ? transform_of(self).process(std::move(input), output) : GST_FLOW_OK;
   };
   base->transform_meta = [](GstBaseTransform* self, GstBuffer* /*output*/, GstMeta* meta,
                             GstBuffer* /*input*/) -> gboolean {
     return transform_of(self).keeps(*meta);
   };
-  base->transform = [](GstBaseTransform* self, GstBuffer* input, GstBuffer* output) {
-    return transform_of(self).process(input, output) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  // Never called. Without it GstBaseTransform would pass buffers through and set up no pool.
+  base->transform = [](GstBaseTransform* /*self*/, GstBuffer* /*input*/, GstBuffer* /*output*/) {
+    return GST_FLOW_NOT_SUPPORTED;
   };
 }
 
@@ -137,6 +138,21 @@ GType base_type() {
   return type;
 }
 
+GType analyser_type() {
+  static const GType type = [] {
+    const GType registered = g_type_register_static_simple(
+        base_type(), "GstCudaVisionAnalyser", sizeof(GstCudaVisionTransformClass),
+        [](gpointer klass, gpointer /*data*/) {
+          route_properties<&Transform::report_properties>(G_OBJECT_CLASS(klass));
+          SettingsStore<ReportSettings>::install(G_OBJECT_CLASS(klass));
+        },
+        sizeof(GstCudaVisionTransform), nullptr, G_TYPE_FLAG_ABSTRACT);
+    gst_type_mark_as_plugin_api(registered, {});
+    return registered;
+  }();
+  return type;
+}
+
 void element_class_init(gpointer klass, gpointer data) {
   const auto& definition = *static_cast<const ElementDefinition*>(data);
   static_cast<GstCudaVisionTransformClass*>(klass)->definition = &definition;
@@ -153,8 +169,9 @@ void element_init(GTypeInstance* instance, gpointer klass) {
   const ElementDefinition* definition =
       static_cast<GstCudaVisionTransformClass*>(klass)->definition;
   reinterpret_cast<GstCudaVisionTransform*>(instance)->transform =
-      new Transform(GST_ELEMENT(instance), definition->make_algorithm());
-  gst_base_transform_set_qos_enabled(base, TRUE);
+      new Transform(base, definition->make_algorithm());
+  // A dropped frame would be a hole in an analyser's results.
+  gst_base_transform_set_qos_enabled(base, !definition->analyses);
   // Otherwise the gap flag is cleared.
   gst_base_transform_set_gap_aware(base, TRUE);
   // Otherwise downstream's order of formats replaces ours.
@@ -170,7 +187,8 @@ bool register_definition(GstPlugin* plugin, const ElementDefinition& definition)
   info.class_data = &definition;
   info.instance_size = sizeof(GstCudaVisionTransform);
   info.instance_init = element_init;
-  const GType type = g_type_register_static(base_type(), definition.identity.type_name, &info, {});
+  const GType type = g_type_register_static(definition.analyses ? analyser_type() : base_type(),
+                                            definition.identity.type_name, &info, {});
   return gst_element_register(plugin, definition.identity.name, GST_RANK_NONE, type);
 }
 

@@ -1,5 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Turns a struct with an identity, settings and a process() function into a GStreamer element.
+// Turns a struct into a GStreamer element. The struct is made at start and destroyed at stop, with
+// the CUDA context current, and has:
+//
+//   static constexpr Identity identity;
+//   struct Settings { ...; static Properties<Settings> properties(); };
+//   void process(const Settings&, const Frame&);
+//
+// An analyser has these in place of that process():
+//
+//   static std::vector<Column> columns(const Settings&);
+//   void process(const Settings&, const Frame&, Results&);
+//
+// Any element may add:
+//
+//   static Plan plan(const Settings&);  // Throws Error for settings that do not go together.
+//   void reset();                       // After a flush or a change of caps.
+//   void publish(Settings&) const;      // Fills in the read-only properties.
 #pragma once
 
 #include <gst/gst.h>
@@ -20,6 +36,7 @@ struct Identity {
 
 struct ElementDefinition {
   Identity identity;
+  bool analyses;
   void (*install_properties)(GObjectClass*);
   std::unique_ptr<Algorithm> (*make_algorithm)();
 };
@@ -28,22 +45,75 @@ struct ElementDefinition {
 bool register_definition(GstPlugin* plugin, const ElementDefinition& definition);
 
 template <class Element>
+concept Analyser = requires {
+  &Element::columns;
+};
+
+template <class Element>
 class AlgorithmOf final : public Algorithm {
  public:
-  using Store = SettingsStore<typename Element::Settings>;
+  using Settings = typename Element::Settings;
 
-  PropertyStore& properties() override { return settings_; }
-  void process(const Frame& frame) override { element_.process(settings_.snapshot(), frame); }
+  PropertyStore& properties() override { return store_; }
+  [[nodiscard]] bool has_new_settings() const override { return store_.changed(); }
+
+  Plan adopt_settings() override {
+    settings_ = store_.take();
+    return plan(settings_);
+  }
+
+  [[nodiscard]] std::vector<Column> columns() const override {
+    if constexpr (Analyser<Element>) {
+      return Element::columns(settings_);
+    }
+    return {};
+  }
+
+  void start() override {
+    element_ = std::make_unique<Element>();
+    publish();
+  }
+
+  void stop() override { element_.reset(); }
+
+  void reset() override {
+    if constexpr (requires { &Element::reset; }) {
+      element_->reset();
+    }
+  }
+
+  void process(const Frame& frame, [[maybe_unused]] Results* results) override {
+    if constexpr (Analyser<Element>) {
+      element_->process(settings_, frame, *results);
+    } else {
+      element_->process(settings_, frame);
+    }
+    publish();
+  }
 
  private:
-  Store settings_;
-  Element element_;
+  static Plan plan([[maybe_unused]] const Settings& settings) {
+    if constexpr (requires { &Element::plan; }) {
+      return Element::plan(settings);
+    }
+    return {.output = Analyser<Element> ? Plan::Output::untouched : Plan::Output::picture};
+  }
+
+  void publish() {
+    if constexpr (requires { &Element::publish; }) {
+      store_.publish([this](Settings& settings) { element_->publish(settings); });
+    }
+  }
+
+  SettingsStore<Settings> store_{[](const Settings& settings) { plan(settings); }};
+  Settings settings_;
+  std::unique_ptr<Element> element_;
 };
 
 template <class Element>
 gboolean register_element(GstPlugin* plugin) {
   static constexpr ElementDefinition definition{
-      Element::identity, AlgorithmOf<Element>::Store::install,
+      Element::identity, Analyser<Element>, SettingsStore<typename Element::Settings>::install,
       []() -> std::unique_ptr<Algorithm> { return std::make_unique<AlgorithmOf<Element>>(); }};
   return register_definition(plugin, definition);
 }

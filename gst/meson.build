@@ -11,8 +11,15 @@ sources = files(
   'elements/morphology.cpp',
   'elements/threshold.cpp',
   'formats.cpp',
+  'lists.cpp',
+  'original.cpp',
   'picture.cpp',
   'plugin.cpp',
+  'report/box_metas.cpp',
+  'report/reporter.cpp',
+  'report/table_file.cpp',
+  'results.cpp',
+  'runner.cpp',
   'transform.cpp',
 )
 if have_cuda

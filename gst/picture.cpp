@@ -150,6 +150,14 @@ GstVideoInfo checked_layout(const Picture& picture) {
   return layout;
 }
 
+bool has_default_layout(const Picture& picture) {
+  const GstVideoInfo layout = checked_layout(picture);
+  const unsigned planes = layout.finfo->n_planes;
+  return gst_buffer_get_size(picture.buffer) == picture.info.size &&
+         std::equal(layout.offset, layout.offset + planes, picture.info.offset) &&
+         std::equal(layout.stride, layout.stride + planes, picture.info.stride);
+}
+
 Image view_of(const GstVideoInfo& layout, std::uint8_t* block) {
   gpointer planes[GST_VIDEO_MAX_PLANES] = {};
   for (unsigned plane = 0; plane < layout.finfo->n_planes; ++plane) {

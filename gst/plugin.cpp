@@ -4,6 +4,7 @@
 #include "config.h"
 #include "gst/debug.h"
 #include "gst/elements/elements.h"
+#include "gst/results.h"
 
 GST_DEBUG_CATEGORY(gst_cuda_vision_debug);
 GST_DEBUG_CATEGORY(gst_cuda_vision_memory_debug);
@@ -14,6 +15,7 @@ gboolean plugin_init(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_memory_debug, "cudavisionmemory", 0,
                           "CUDA vision transfers and allocations");
+  cudavision::register_results_meta();
   return GST_ELEMENT_REGISTER(cudabackground, plugin) &&
          GST_ELEMENT_REGISTER(cudabilateral, plugin) && GST_ELEMENT_REGISTER(cudadraw, plugin) &&
          GST_ELEMENT_REGISTER(cudalabel, plugin) && GST_ELEMENT_REGISTER(cudamorphology, plugin) &&

@@ -6,9 +6,12 @@
 #include <gst/gst.h>
 
 #include <functional>
-#include <mutex>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
+
+#include "kernels/core/error.h"
 
 namespace cudavision {
 
@@ -25,16 +28,17 @@ struct Property {
   std::function<GParamSpec*()> make_spec;
   std::function<void(Settings&, const GValue*)> set;
   std::function<void(const Settings&, GValue*)> get;
+  /// Throws Error if the value that was set is of no use. May be empty.
+  std::function<void(const Settings&)> check = {};
 };
 
 template <class Settings>
 using Properties = std::vector<Property<Settings>>;
 
-inline GParamFlags property_flags(Mutable when) {
+inline GParamFlags property_flags(Mutable when, bool controllable = true) {
+  const int live = GST_PARAM_MUTABLE_PLAYING | (controllable ? GST_PARAM_CONTROLLABLE : 0);
   return static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-                                  (when == Mutable::when_stopped
-                                       ? GST_PARAM_MUTABLE_READY
-                                       : GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE));
+                                  (when == Mutable::when_stopped ? GST_PARAM_MUTABLE_READY : live));
 }
 
 template <class Settings>
@@ -59,6 +63,52 @@ Property<Settings> number(int Settings::*member, int least, int most, PropertyTe
           [=](const Settings& from, GValue* value) { g_value_set_int(value, from.*member); }};
 }
 
+template <class Settings>
+Property<Settings> flag(bool Settings::*member, PropertyText text) {
+  return {[=] {
+            return g_param_spec_boolean(text.name, text.nick, text.blurb, Settings{}.*member,
+                                        property_flags(Mutable::while_playing));
+          },
+          [=](Settings& to, const GValue* value) { to.*member = g_value_get_boolean(value); },
+          [=](const Settings& from, GValue* value) { g_value_set_boolean(value, from.*member); }};
+}
+
+/// A read-only count, which the element's publish() fills in.
+template <class Settings>
+Property<Settings> readout(guint64 Settings::*member, PropertyText text) {
+  return {[=] {
+            return g_param_spec_uint64(
+                text.name, text.nick, text.blurb, 0, G_MAXUINT64, 0,
+                static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+          },
+          {},
+          [=](const Settings& from, GValue* value) { g_value_set_uint64(value, from.*member); }};
+}
+
+template <class Enum>
+struct EnumValue {
+  Enum value;
+  const char* nick;
+  const char* description;
+};
+
+/// The GType of `Enum`, registered by the first call.
+template <class Enum>
+GType enum_type(const char* name, std::initializer_list<EnumValue<Enum>> values) {
+  // GLib keeps the pointer, so the table must outlive every destructor.
+  static GEnumValue* const table = g_new0(GEnumValue, values.size() + 1);
+  static const GType type = [&] {
+    GEnumValue* next = table;
+    for (const EnumValue<Enum>& value : values) {
+      *next++ = {static_cast<int>(value.value), value.description, value.nick};
+    }
+    const GType registered = g_enum_register_static(name, table);
+    gst_type_mark_as_plugin_api(registered, {});
+    return registered;
+  }();
+  return type;
+}
+
 template <class Settings, class Enum>
 requires std::is_enum_v<Enum> Property<Settings> choice(Enum Settings::*member, GType type,
                                                         PropertyText text,
@@ -75,48 +125,45 @@ requires std::is_enum_v<Enum> Property<Settings> choice(Enum Settings::*member, 
           }};
 }
 
-/// The values of one class's properties, by GObject property id.
-class PropertyStore {
- public:
-  virtual ~PropertyStore() = default;
-  virtual void set(guint id, const GValue* value) = 0;
-  virtual void get(guint id, GValue* value) const = 0;
+/// A string property and what it means. A blank one means `Value{}`.
+template <class Value>
+struct Parsed {
+  std::string text;
+  Value value{};
+  std::string problem;  ///< Why `text` was refused. An element never runs with one.
 };
 
-/// Settings that the application may change while the streaming thread takes snapshots.
-template <class Settings>
-class SettingsStore final : public PropertyStore {
- public:
-  static void install(GObjectClass* owner) {
-    guint id = 0;
-    for (const Property<Settings>& property : table()) {
-      g_object_class_install_property(owner, ++id, property.make_spec());
-    }
-  }
-
-  void set(guint id, const GValue* value) override {
-    const std::lock_guard lock(mutex_);
-    table()[id - 1].set(settings_, value);
-  }
-
-  void get(guint id, GValue* value) const override {
-    const std::lock_guard lock(mutex_);
-    table()[id - 1].get(settings_, value);
-  }
-
-  [[nodiscard]] Settings snapshot() const {
-    const std::lock_guard lock(mutex_);
-    return settings_;
-  }
-
- private:
-  static const Properties<Settings>& table() {
-    static const Properties<Settings> properties = Settings::properties();
-    return properties;
-  }
-
-  mutable std::mutex mutex_;
-  Settings settings_;
-};
+/// A string of the given `form`. `parse` throws an Error that says what is wrong with a text, in
+/// words that can follow a colon.
+template <class Settings, class Value>
+Property<Settings> list(Parsed<Value> Settings::*member,
+                        std::type_identity_t<Value (*)(std::string_view)> parse, const char* form,
+                        PropertyText text, Mutable when = Mutable::while_playing) {
+  return {[=] {
+            return g_param_spec_string(text.name, text.nick, text.blurb, nullptr,
+                                       property_flags(when, false));
+          },
+          [=](Settings& to, const GValue* value) {
+            const char* given = g_value_get_string(value);
+            Parsed<Value>& parsed = to.*member = {given != nullptr ? given : "", {}, {}};
+            try {
+              if (parsed.text.find_first_not_of(" \t\r\n") != std::string::npos) {
+                parsed.value = parse(parsed.text);
+              }
+            } catch (const Error& error) {
+              parsed.problem = error.what();
+            }
+          },
+          [=](const Settings& from, GValue* value) {
+            const std::string& given = (from.*member).text;
+            g_value_set_string(value, given.empty() ? nullptr : given.c_str());
+          },
+          [=](const Settings& settings) {
+            if (const std::string& problem = (settings.*member).problem; !problem.empty()) {
+              throw Error(Error::Kind::settings,
+                          std::string(text.name) + " must have the form " + form + ": " + problem);
+            }
+          }};
+}
 
 }  // namespace cudavision

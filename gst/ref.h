@@ -45,5 +45,6 @@ Ref<T> share(T* object) {
 }
 
 inline Ref<GstBuffer> share(GstBuffer* buffer) { return adopt(gst_buffer_ref(buffer)); }
+inline Ref<GstCaps> share(GstCaps* caps) { return adopt(gst_caps_ref(caps)); }
 
 }  // namespace cudavision

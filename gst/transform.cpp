@@ -5,23 +5,19 @@
 
 #include <utility>
 
-#include "gst/allocation.h"
 #include "gst/caps.h"
 #include "gst/debug.h"
+#include "gst/original.h"
 
 namespace cudavision {
 namespace {
 
 GType backend_choice_type() {
-  static const GEnumValue values[] = {
-      {static_cast<int>(BackendChoice::automatic), "CUDA if a GPU is usable, else the CPU", "auto"},
-      {static_cast<int>(BackendChoice::cuda), "CUDA, or fail", "cuda"},
-      {static_cast<int>(BackendChoice::cpu), "The CPU", "cpu"},
-      {0, nullptr, nullptr},
-  };
-  static const GType type = g_enum_register_static("GstCudaVisionBackend", values);
-  gst_type_mark_as_plugin_api(type, {});
-  return type;
+  return enum_type<BackendChoice>(
+      "GstCudaVisionBackend",
+      {{BackendChoice::automatic, "auto", "CUDA if a GPU is usable, else the CPU"},
+       {BackendChoice::cuda, "cuda", "CUDA, or fail"},
+       {BackendChoice::cpu, "cpu", "The CPU"}});
 }
 
 std::pair<GQuark, int> domain_and_code(Error::Kind kind) {
@@ -32,6 +28,8 @@ std::pair<GQuark, int> domain_and_code(Error::Kind kind) {
       return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS};
     case Error::Kind::input:
       return {GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT};
+    case Error::Kind::file:
+      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE};
     case Error::Kind::out_of_memory:
       return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT};
     case Error::Kind::library:
@@ -40,7 +38,15 @@ std::pair<GQuark, int> domain_and_code(Error::Kind kind) {
   return {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
 }
 
-void warn_if_aspect_changes(GstElement* element, const GstVideoInfo& input,
+void post(GstBaseTransform* element, GstMessageType type, const Error& error) {
+  const auto [domain, code] = domain_and_code(error.kind());
+  // The text may quote a file name in any encoding.
+  gst_element_message_full(GST_ELEMENT(element), type, domain, code,
+                           g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, G_STRFUNC,
+                           __LINE__);
+}
+
+void warn_if_aspect_changes(GstBaseTransform* element, const GstVideoInfo& input,
                             const GstVideoInfo& output) {
   // Some demuxers mark upside-down rows with a negative ratio, which is not worth a warning.
   if (input.par_n > 0 && (input.par_n != output.par_n || input.par_d != output.par_d)) {
@@ -68,13 +74,15 @@ Properties<CommonSettings> CommonSettings::properties() {
   };
 }
 
-Transform::Transform(GstElement* element, std::unique_ptr<Algorithm> algorithm)
-    : element_(element), algorithm_(std::move(algorithm)), gpu_(element) {}
+Transform::Transform(GstBaseTransform* element, std::unique_ptr<Algorithm> algorithm)
+    : element_(element), algorithm_(std::move(algorithm)), gpu_(GST_ELEMENT(element)) {}
 
-bool Transform::guarded(const auto& action) {
+GstFlowReturn Transform::guarded(const auto& action) {
   try {
     action();
-    return true;
+    return GST_FLOW_OK;
+  } catch (const FlowEnded& ended) {
+    return ended.flow;
   } catch (const Error& error) {
     report(error);
   } catch (const std::bad_alloc&) {
@@ -82,7 +90,13 @@ bool Transform::guarded(const auto& action) {
   } catch (const std::exception& error) {
     report(Error(Error::Kind::library, error.what()));
   }
-  return false;
+  return GST_FLOW_ERROR;
+}
+
+void Transform::while_running(void (Runner::*action)()) {
+  if (runner_) {
+    guarded([&] { (*runner_.*action)(); });
+  }
 }
 
 void Transform::report(const Error& error) {
@@ -92,49 +106,64 @@ void Transform::report(const Error& error) {
     GST_WARNING_OBJECT(element_, "%s", error.what());
     return;
   }
-  const auto [domain, code] = domain_and_code(error.kind());
-  gst_element_message_full(element_, GST_MESSAGE_ERROR, domain, code, g_strdup(error.what()),
-                           nullptr, __FILE__, G_STRFUNC, __LINE__);
+  post(element_, GST_MESSAGE_ERROR, error);
 }
 
-bool Transform::may_change(const GParamSpec& property) {
-  if (state_ == State::stopped || (property.flags & GST_PARAM_MUTABLE_READY) == 0) {
-    return true;
+void Transform::set_property(PropertyStore& store, guint id, const GValue* value,
+                             GParamSpec* spec) {
+  try {
+    store.set(id, value, spec);
+  } catch (const std::exception& error) {
+    post(element_, GST_MESSAGE_WARNING,
+         Error(Error::Kind::settings, std::string(error.what()) + ". The old value stays."));
   }
-  GST_ELEMENT_WARNING(element_, RESOURCE, SETTINGS,
-                      ("%s changes only while the element is stopped", property.name), (nullptr));
-  return false;
 }
 
 bool Transform::start() {
   last_failure_.reset();
-  return guarded([this] { open_backend(); });
+  const GstFlowReturn flow = guarded([this] {
+    settings_.start();
+    report_settings_.start();
+    algorithm_->properties().start();
+    // Last, so that a start that fails leaves the file of earlier results alone.
+    runner_ = std::make_unique<Runner>(element_, *algorithm_, open_backend(), report_settings_);
+  });
+  if (flow != GST_FLOW_OK) {
+    stop();
+    return false;
+  }
+  frame_duration_ = GST_CLOCK_TIME_NONE;
+  share_plan();
+  return true;
 }
 
-void Transform::open_backend() {
+std::unique_ptr<Backend> Transform::open_backend() {
   const CommonSettings settings = settings_.snapshot();
   if (settings.backend != BackendChoice::cpu) {
     try {
-      backend_ = gpu_.open(settings.device_id);
+      std::unique_ptr<Backend> backend = gpu_.open(settings.device_id);
       state_ = State::on_gpu;
-      return;
+      return backend;
     } catch (const Error& error) {
       if (settings.backend == BackendChoice::cuda || error.kind() != Error::Kind::no_gpu) {
         throw;
       }
-      GST_ELEMENT_WARNING(element_, RESOURCE, NOT_FOUND, ("%s. Running on the CPU.", error.what()),
-                          (nullptr));
+      post(element_, GST_MESSAGE_WARNING,
+           Error(error.kind(), std::string(error.what()) + ". Running on the CPU."));
     }
   }
-  backend_ = make_cpu_backend();
   state_ = State::on_cpu;
+  return make_cpu_backend();
 }
 
 void Transform::stop() {
-  backend_.reset();
-  conversions_.reset();
+  runner_.reset();
   gpu_.close();
+  settings_.stop();
+  report_settings_.stop();
+  algorithm_->properties().stop();
   state_ = State::stopped;
+  latency_ = 0;
 }
 
 bool Transform::offers_cuda_memory() const {
@@ -145,64 +174,132 @@ bool Transform::offers_cuda_memory() const {
   return state == State::on_gpu;
 }
 
+Ref<GstCaps> Transform::produced_caps(GstCaps* input) const {
+  GstVideoInfo info;
+  const GstVideoFormat format = runner_ ? runner_->plan().format : GST_VIDEO_FORMAT_UNKNOWN;
+  return format != GST_VIDEO_FORMAT_UNKNOWN && gst_video_info_from_caps(&info, input)
+             ? with_format(input, format)
+             : share(input);
+}
+
 bool Transform::set_caps(GstCaps* input, GstCaps* output) {
   GST_INFO_OBJECT(element_, "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
   return guarded([&] {
-    backend_->finish();
-    conversions_.emplace(input, output, *backend_);
-    warn_if_aspect_changes(element_, video_info_of(input), video_info_of(output));
-  });
+           runner_->set_caps(input, output);
+           const GstVideoInfo info = video_info_of(input);
+           warn_if_aspect_changes(element_, info, video_info_of(output));
+           frame_duration_ =
+               info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
+                              : GST_CLOCK_TIME_NONE;
+           share_plan();
+         }) == GST_FLOW_OK;
+}
+
+void Transform::share_plan() {
+  const Plan& plan = runner_->plan();
+  wants_original_ = plan.on_original;
+  const GstClockTime latency =
+      GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.delay * frame_duration_ : 0;
+  if (latency_.exchange(latency) != latency) {
+    gst_element_post_message(GST_ELEMENT(element_), gst_message_new_latency(GST_OBJECT(element_)));
+  }
 }
 
 bool Transform::propose_allocation(GstQuery* query) {
-  return guarded([&] { propose_input_pool(query, *backend_); });
+  return guarded([&] { runner_->propose_allocation(query); }) == GST_FLOW_OK;
 }
 
 bool Transform::decide_allocation(GstQuery* query) {
-  return conversions_ && guarded([&] {
-           decide_output_pool(query, *backend_,
-                              state_ == State::on_cpu || conversions_->converts_output());
-         });
-}
-
-void Transform::finish_frames() {
-  if (backend_) {
-    guarded([this] { backend_->finish(); });
-  }
+  return guarded([&] { runner_->decide_allocation(query); }) == GST_FLOW_OK;
 }
 
 bool Transform::answer(GstQuery* query) {
-  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN || GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) {
-    finish_frames();
+  switch (GST_QUERY_TYPE(query)) {
+    case GST_QUERY_DRAIN:
+      while_running(&Runner::drain);
+      return false;
+    case GST_QUERY_ALLOCATION:
+      while_running(&Runner::finish);
+      return false;
+    case GST_QUERY_CONTEXT:
+      return gpu_.answer(query);
+    case GST_QUERY_CUSTOM:
+      return wants_original_ && asks_about_original(query);
+    default:
+      return false;
   }
-  return GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && gpu_.answer(query);
+}
+
+void Transform::add_latency(GstQuery* answered) const {
+  gboolean live = FALSE;
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(answered, &live, &least, &most);
+  const GstClockTime latency = latency_;
+  gst_query_set_latency(answered, live, least + latency,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + latency : most);
+}
+
+bool Transform::breaks_the_stream(GstEvent* event) const {
+  switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_CAPS: {
+      GstCaps* caps = nullptr;
+      gst_event_parse_caps(event, &caps);
+      const auto current = adopt(gst_pad_get_current_caps(element_->sinkpad));
+      return current && !gst_caps_is_equal(caps, current.get());
+    }
+    case GST_EVENT_SEGMENT: {
+      const GstSegment* segment = nullptr;
+      gst_event_parse_segment(event, &segment);
+      return !gst_segment_is_equal(segment, &element_->segment);
+    }
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_GAP:
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_EOS:
+      return true;
+    default:
+      return false;
+  }
 }
 
 void Transform::notice(GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_EOS || GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
-    finish_frames();
+  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
+    while_running(&Runner::reset);
+  } else if (breaks_the_stream(event)) {
+    while_running(&Runner::drain);
   }
 }
 
 bool Transform::keeps(const GstMeta& meta) const {
-  const bool converted = conversions_ && conversions_->changes_colors();
-  return !converted || !gst_meta_api_type_has_tag(
-                           meta.info->api, g_quark_from_string(GST_META_TAG_VIDEO_COLORSPACE_STR));
+  return !runner_->changes_colors() ||
+         !gst_meta_api_type_has_tag(meta.info->api,
+                                    g_quark_from_string(GST_META_TAG_VIDEO_COLORSPACE_STR));
 }
 
-bool Transform::process(GstBuffer* input, GstBuffer* output) {
-  return conversions_ && guarded([&] {
-           const int level_bits = settings_.snapshot().level_bits;
-           const auto work = [&](const Executor& executor, const Image& from, const Image& to) {
-             algorithm_->process({executor, from, to, level_bits});
-           };
-           conversions_->around(input, output, [&](const Picture& from, const Picture& to) {
-             backend_->run(from, to, work);
-           });
-           last_failure_.reset();
-         });
+GstFlowReturn Transform::prepare_for(GstBuffer* input) {
+  if (const GstSegment& segment = element_->segment; segment.format == GST_FORMAT_TIME) {
+    const GstClockTime time =
+        gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(input));
+    if (GST_CLOCK_TIME_IS_VALID(time)) {
+      gst_object_sync_values(GST_OBJECT(element_), time);
+    }
+  }
+  // With no frame rate, the first duration stands for all: each change stalls a live pipeline.
+  if (!GST_CLOCK_TIME_IS_VALID(frame_duration_)) {
+    frame_duration_ = GST_BUFFER_DURATION(input);
+  }
+  return guarded([this] {
+    runner_->adopt_settings();
+    share_plan();
+  });
 }
 
-void Transform::report_no_output_buffer() { report(backend_->no_buffer_error()); }
+GstFlowReturn Transform::process(Ref<GstBuffer> input, GstBuffer** output) {
+  return guarded([&] {
+    *output = runner_->process(std::move(input), settings_.snapshot().level_bits).release();
+    last_failure_.reset();
+  });
+}
 
 }  // namespace cudavision

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/base/gstbasetransform.h>
 
 #include <atomic>
 #include <memory>
 #include <optional>
 
 #include "gst/algorithm.h"
-#include "gst/backend.h"
-#include "gst/conversion.h"
 #include "gst/gpu_link.h"
+#include "gst/runner.h"
 #include "kernels/core/error.h"
 
 namespace cudavision {
@@ -27,20 +26,23 @@ struct CommonSettings {
 };
 
 /// The state and behaviour of GstCudaVisionTransform. No method throws: one that fails posts an
-/// error on the bus and returns false.
+/// error on the bus.
 class Transform {
  public:
-  Transform(GstElement* element, std::unique_ptr<Algorithm> algorithm);
+  Transform(GstBaseTransform* element, std::unique_ptr<Algorithm> algorithm);
 
   PropertyStore& common_properties() { return settings_; }
+  PropertyStore& report_properties() { return report_settings_; }
   PropertyStore& algorithm_properties() { return algorithm_->properties(); }
-  /// Warns if the property must keep its value for now.
-  bool may_change(const GParamSpec& property);
+  /// Warns if the property must keep its old value.
+  void set_property(PropertyStore& store, guint id, const GValue* value, GParamSpec* spec);
 
   bool start();
   void stop();
 
   [[nodiscard]] bool offers_cuda_memory() const;
+  /// What the algorithm makes of fixed input caps.
+  [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input) const;
   bool set_caps(GstCaps* input, GstCaps* output);
   bool propose_allocation(GstQuery* query);
   bool decide_allocation(GstQuery* query);
@@ -48,29 +50,39 @@ class Transform {
   void offer(GstContext* context) { gpu_.offer(context); }
   /// False leaves the query to GstBaseTransform.
   bool answer(GstQuery* query);
+  void add_latency(GstQuery* answered) const;
+  /// Call before GstBaseTransform handles an event from upstream.
   void notice(GstEvent* event);
 
   [[nodiscard]] bool keeps(const GstMeta& meta) const;
-  bool process(GstBuffer* input, GstBuffer* output);
-  void report_no_output_buffer();
+  /// Call before GstBaseTransform takes the buffer.
+  GstFlowReturn prepare_for(GstBuffer* input);
+  GstFlowReturn process(Ref<GstBuffer> input, GstBuffer** output);
 
  private:
   enum class State { stopped, on_cpu, on_gpu };
 
-  void open_backend();
-  void finish_frames();
-  bool guarded(const auto& action);
+  std::unique_ptr<Backend> open_backend();
+  [[nodiscard]] bool breaks_the_stream(GstEvent* event) const;
+  void share_plan();
+  void while_running(void (Runner::*action)());
+  GstFlowReturn guarded(const auto& action);
   void report(const Error& error);
 
-  GstElement* element_;
+  GstBaseTransform* element_;
   std::unique_ptr<Algorithm> algorithm_;
   SettingsStore<CommonSettings> settings_;
+  SettingsStore<ReportSettings> report_settings_;
   GpuLink gpu_;
+
+  // What queries need, in any thread.
   std::atomic<State> state_ = State::stopped;
+  std::atomic<GstClockTime> latency_ = 0;
+  std::atomic<bool> wants_original_ = false;
 
   // The streaming thread's.
-  std::unique_ptr<Backend> backend_;
-  std::optional<Conversions> conversions_;
+  std::unique_ptr<Runner> runner_;
+  GstClockTime frame_duration_ = GST_CLOCK_TIME_NONE;
   std::optional<Error::Kind> last_failure_;  ///< Since the last good frame.
 };
 

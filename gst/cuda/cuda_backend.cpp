@@ -20,6 +20,15 @@ class CudaBackend final : public Backend {
   explicit CudaBackend(GstCudaContext* context)
       : state_(context, context), staging_(make_mirror_allocator(context)) {}
 
+  [[nodiscard]] bool is_cpu() const override { return false; }
+
+  void with_context(const std::function<void()>& action) override {
+    const ContextScope scope(context());
+    // A failure is for finish() to report, and must not keep memory from being freed.
+    cudaStreamSynchronize(state_->stream.get());
+    action();
+  }
+
   Ref<GstAllocator> make_allocator() override { return make_mirror_allocator(context()); }
 
   Ref<GstBufferPool> make_pool(GstCaps* caps, guint min_buffers) override {
@@ -49,17 +58,41 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] guint inputs_held() const override { return InFlight::capacity; }
 
+  Ref<GstBuffer> reachable(const Picture& input) override {
+    const ContextScope scope(context());
+    if (DeviceMapping::possible(input, context())) {
+      return share(input.buffer);
+    }
+    GstCudaMemory* memory = sole_cuda_memory(input.buffer);
+    if (memory != nullptr && DeviceMapping::possible(input, memory->context)) {
+      return copy_from_other_context(input, *memory);
+    }
+    // The driver would stage pageable memory too, but on one thread, and block the stream for it.
+    Ref<GstBuffer> copy = allocate_frame(staging_.get(), input.info.size);
+    copy_picture(input, {copy.get(), input.info});
+    return copy;
+  }
+
   void run(const Picture& input, const Picture& output, const Work& work) override {
     const ContextScope scope(context());
     state_->in_flight.wait_until_at_most(InFlight::capacity - 1);
-    Ref<GstBuffer> source = reachable(input);
     try {
-      DeviceMapping from({source.get(), input.info}, GST_MAP_READ, context(), state_->stream);
-      DeviceMapping to(output, GST_MAP_WRITE, context(), state_->stream);
-      work(state_->gpu, from.image(), to.image());
-      from.hand_over();
-      if (to.hand_over() == DeviceMapping::Progress::queued) {
-        state_->in_flight.hold(std::move(source), state_->stream.get());
+      std::optional<DeviceMapping> from;
+      std::optional<DeviceMapping> to;
+      const auto map = [this](auto& mapping, const Picture& picture, GstMapFlags access) {
+        return picture.buffer ? mapping.emplace(picture, access, context(), state_->stream).image()
+                              : Image{};
+      };
+      const Image source = map(from, input, GST_MAP_READ);
+      const Image target = map(to, output, GST_MAP_WRITE);
+      work(state_->gpu, source, target);
+      if (from) {
+        from->hand_over();
+      }
+      if (!to) {
+        state_->stream.finish();
+      } else if (to->hand_over() == DeviceMapping::Progress::queued) {
+        state_->in_flight.hold(from ? share(input.buffer) : nullptr, state_->stream.get());
       }
     } catch (...) {
       // Nothing records what was queued, so it must end before the buffers are recycled.
@@ -80,21 +113,6 @@ class CudaBackend final : public Backend {
   };
 
   [[nodiscard]] GstCudaContext* context() const { return state_.context(); }
-
-  /// The input itself if kernels can read it where it is, or else a copy in mirror memory.
-  Ref<GstBuffer> reachable(const Picture& input) {
-    if (DeviceMapping::possible(input, context())) {
-      return share(input.buffer);
-    }
-    GstCudaMemory* memory = sole_cuda_memory(input.buffer);
-    if (memory != nullptr && DeviceMapping::possible(input, memory->context)) {
-      return copy_from_other_context(input, *memory);
-    }
-    // The driver would stage pageable memory too, but on one thread, and block the stream for it.
-    Ref<GstBuffer> copy = allocate_frame(staging_.get(), input.info.size);
-    copy_picture(input, {copy.get(), input.info});
-    return copy;
-  }
 
   Ref<GstBuffer> copy_from_other_context(const Picture& input, GstCudaMemory& memory) {
     GST_CAT_LOG(gst_cuda_vision_memory_debug, "copy %zu bytes between contexts", memory.mem.size);

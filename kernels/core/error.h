@@ -13,6 +13,7 @@ class Error : public std::runtime_error {
     no_gpu,         ///< No driver, no device, or none that can run the kernels.
     settings,       ///< A property asks for something impossible.
     input,          ///< A buffer or its caps are malformed.
+    file,           ///< A file cannot be written.
     out_of_memory,  ///< Device or pinned memory ran out.
     library,        ///< Any other failure of CUDA or GStreamer.
   };

@@ -93,7 +93,7 @@ def test_works_between_gstreamers_cuda_elements(after, tmp_path):
     require("cudaupload", *after.split(" ! "))
     source = "videotestsrc num-buffers=30 pattern=snow ! video/x-raw,format=NV12"
     cuda = "video/x-raw(memory:CUDAMemory)"
-    sink = f'video/x-raw,format={"Y444" if "convert" in after else "NV12"} ! filesink location='
+    sink = f"video/x-raw,format={'Y444' if 'convert' in after else 'NV12'} ! filesink location="
     printed = play(
         f'{source} ! cudaupload ! {cuda} ! cudabilateral ! {after} ! {sink}"{tmp_path}/inside"',
         env=TRAFFIC_LOG,

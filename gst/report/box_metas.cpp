@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/report/box_metas.h"
+
+#ifdef CUDAVISION_HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernels/core/image.h"
+
+namespace cudavision {
+namespace {
+
+struct Box {
+  Rect rect;
+  std::optional<guint64> track;
+};
+
+std::vector<Box> boxes_in(const Results& results, std::size_t max_items,
+                          const GstVideoInfo& frame) {
+  const auto x = results.column("x");
+  const auto y = results.column("y");
+  const auto width = results.column("width");
+  const auto height = results.column("height");
+  const auto track = results.column("track_id");
+  if (!x || !y || !width || !height) {
+    return {};
+  }
+  // A missing value becomes 0, which leaves no box.
+  const auto clip = [](double position, int size) {
+    return static_cast<int>(std::lround(std::fmin(std::fmax(position, 0), size)));
+  };
+  std::vector<Box> boxes;
+  for (std::size_t r = 0; r < std::min(results.row_count(), max_items); ++r) {
+    const std::span<const double> row = results.row(r);
+    Box box{{clip(row[*x], frame.width), clip(row[*y], frame.height)}, {}};
+    box.rect.width = clip(row[*x] + row[*width], frame.width) - box.rect.x;
+    box.rect.height = clip(row[*y] + row[*height], frame.height) - box.rect.y;
+    if (track && !std::isnan(row[*track])) {
+      box.track = static_cast<guint64>(row[*track]);
+    }
+    if (box.rect.width > 0 && box.rect.height > 0) {
+      boxes.push_back(box);
+    }
+  }
+  return boxes;
+}
+
+void add_regions(GstBuffer* buffer, GQuark type, std::span<const Box> boxes) {
+  guint last_id = 0;
+  gpointer state = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
+             buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+    last_id = std::max<gint64>(last_id, reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta)->id);
+  }
+  for (const auto& [rect, track] : boxes) {
+    gst_buffer_add_video_region_of_interest_meta_id(buffer, type, rect.x, rect.y, rect.width,
+                                                    rect.height)
+        ->id = static_cast<int>(++last_id);
+  }
+}
+
+#ifdef CUDAVISION_HAVE_ANALYTICS
+void add_detections(GstBuffer* buffer, GQuark type, std::span<const Box> boxes,
+                    const auto& first_seen) {
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+  if (meta == nullptr) {
+    // Left to itself, it copies its square table of relations after every few entries.
+    constexpr std::size_t bytes_per_entry = 96;
+    const std::size_t entries = boxes.size() * (boxes.front().track ? 2 : 1) + 1;
+    GstAnalyticsRelationMetaInitParams sizes{entries, entries * bytes_per_entry};
+    meta = gst_buffer_add_analytics_relation_meta_full(buffer, &sizes);
+  }
+  for (const auto& [rect, track] : boxes) {
+    GstAnalyticsODMtd detection;
+    GstAnalyticsTrackingMtd tracking;
+    if (gst_analytics_relation_meta_add_od_mtd(meta, type, rect.x, rect.y, rect.width, rect.height,
+                                               1, &detection) &&
+        track &&
+        gst_analytics_relation_meta_add_tracking_mtd(meta, *track, first_seen(*track), &tracking)) {
+      gst_analytics_tracking_mtd_update_last_seen(&tracking, GST_BUFFER_PTS(buffer));
+      gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id,
+                                               tracking.id);
+    }
+  }
+}
+#endif
+
+}  // namespace
+
+void BoxMetas::attach(GstBuffer* buffer, GQuark type, const Results& results, std::size_t max_items,
+                      const GstVideoInfo& frame) {
+  const std::vector<Box> boxes = boxes_in(results, max_items, frame);
+  if (boxes.empty()) {
+    return;
+  }
+  add_regions(buffer, type, boxes);
+#ifdef CUDAVISION_HAVE_ANALYTICS
+  add_detections(buffer, type, boxes,
+                 [&](guint64 track) { return first_seen(track, GST_BUFFER_PTS(buffer)); });
+#endif
+}
+
+GstClockTime BoxMetas::first_seen(guint64 track, GstClockTime now) {
+  constexpr std::size_t remembered = 1 << 15;
+  if (recent_.size() >= remembered) {
+    older_ = std::exchange(recent_, {});
+  }
+  const auto older = older_.find(track);
+  return recent_.try_emplace(track, older != older_.end() ? older->second : now).first->second;
+}
+
+}  // namespace cudavision

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+#include <gst/video/video.h>
+
+#include <optional>
+
+#include "gst/report/box_metas.h"
+#include "gst/report/table_file.h"
+#include "gst/results.h"
+#include "gst/settings_store.h"
+
+namespace cudavision {
+
+/// The properties of every analyser.
+struct ReportSettings {
+  Parsed<TableLocation> location;
+  bool post_messages = false;
+  int max_items = 256;
+
+  static Properties<ReportSettings> properties();
+};
+
+/// Sends an analyser's results to its file, its buffers and the bus, from start to stop. Methods
+/// throw Error.
+class Reporter {
+ public:
+  Reporter(GstBaseTransform* element, const SettingsStore<ReportSettings>& settings,
+           std::vector<Column> columns);
+
+  /// No table from new_table() may be left.
+  void set_columns(std::vector<Column> columns);
+  [[nodiscard]] Results new_table() const { return {factory_name_, columns_}; }
+
+  /// `output` is writable and has the times of the frame that was analysed.
+  void report(Results results, GstBuffer* output, const GstVideoInfo& frame);
+
+ private:
+  GstBaseTransform* element_;
+  const SettingsStore<ReportSettings>& settings_;
+  const char* factory_name_;
+  std::vector<Column> columns_;
+  std::optional<TableFile> file_;
+  BoxMetas boxes_;
+  guint64 frames_ = 0;
+};
+
+}  // namespace cudavision

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// An analyser's table: as the element fills it, and as an element downstream reads it.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gst/ref.h"
+
+namespace cudavision {
+
+struct Column {
+  /// An integer column holds values that fit a gint.
+  enum class Type { integer, real };
+
+  std::string name;
+  Type type = Type::real;
+
+  bool operator==(const Column&) const = default;
+};
+
+/// One frame's rows. A missing value is NaN.
+class Results {
+ public:
+  /// Both arguments must outlive this.
+  Results(const char* name, std::span<const Column> columns)
+      : columns_(columns), fields_(gst_structure_new_empty(name)) {}
+
+  /// The cells of `count` more rows, row by row, all missing. Valid until the next call.
+  std::span<double> add_rows(std::size_t count);
+
+  /// Takes whatever else the frame's structure should hold.
+  GstStructure* fields() { return fields_.get(); }
+
+  [[nodiscard]] std::span<const Column> columns() const { return columns_; }
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+  [[nodiscard]] std::size_t row_count() const { return cells_.size() / columns_.size(); }
+  [[nodiscard]] std::span<const double> row(std::size_t index) const {
+    return std::span(cells_).subspan(index * columns_.size(), columns_.size());
+  }
+
+  /// The fields, with `count`, `columns`, `table` and the first rows as `items`.
+  Ref<GstStructure> into_structure(std::size_t max_items) &&;
+
+ private:
+  std::span<const Column> columns_;
+  std::vector<double> cells_;
+  Ref<GstStructure> fields_;
+};
+
+/// A table in a structure, which must outlive the view.
+class TableView {
+ public:
+  /// Nothing unless the structure has `columns`, and a `table` of whole rows.
+  static std::optional<TableView> of(const GstStructure* structure);
+
+  /// Named after the analyser's factory. `frame-width` and `frame-height` (gint) give the size of
+  /// the frame that was analysed.
+  [[nodiscard]] const GstStructure* structure() const { return structure_; }
+
+  [[nodiscard]] std::size_t row_count() const { return cells_.size() / names_.size(); }
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+  [[nodiscard]] double at(std::size_t row, std::size_t column) const {
+    return cells_[row * names_.size() + column];
+  }
+
+ private:
+  const GstStructure* structure_ = nullptr;
+  std::vector<std::string_view> names_;
+  std::span<const double> cells_;
+};
+
+/// Makes GstCudaVisionMeta known. Call once, before the functions below.
+void register_results_meta();
+
+/// Adds an analyser's structure to those on a writable buffer.
+void attach_results(GstBuffer* buffer, Ref<GstStructure> structure);
+
+/// The table of each analyser that the buffer has passed, upstream first.
+std::vector<TableView> results_on(GstBuffer* buffer);
+
+}  // namespace cudavision
