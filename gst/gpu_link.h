@@ -9,7 +9,7 @@
 
 #include "gst/backend.h"
 
-using GstCudaContext = struct _GstCudaContext;
+using GstCudaContext = struct _GstCudaContext;  // NOLINT(bugprone-reserved-identifier)
 
 namespace cudavision {
 

@@ -38,7 +38,7 @@ inline GParamFlags property_flags(Mutable when) {
 }
 
 template <class Settings>
-Property<Settings> number(double Settings::*member, double least, double most, PropertyText text,
+Property<Settings> number(double Settings::* member, double least, double most, PropertyText text,
                           Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_double(text.name, text.nick, text.blurb, least, most,
@@ -49,7 +49,7 @@ Property<Settings> number(double Settings::*member, double least, double most, P
 }
 
 template <class Settings>
-Property<Settings> number(int Settings::*member, int least, int most, PropertyText text,
+Property<Settings> number(int Settings::* member, int least, int most, PropertyText text,
                           Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_int(text.name, text.nick, text.blurb, least, most,
@@ -60,9 +60,9 @@ Property<Settings> number(int Settings::*member, int least, int most, PropertyTe
 }
 
 template <class Settings, class Enum>
-requires std::is_enum_v<Enum> Property<Settings> choice(Enum Settings::*member, GType type,
-                                                        PropertyText text,
-                                                        Mutable when = Mutable::while_playing) {
+  requires std::is_enum_v<Enum>
+Property<Settings> choice(Enum Settings::* member, GType type, PropertyText text,
+                          Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_enum(text.name, text.nick, text.blurb, type,
                                      static_cast<int>(Settings{}.*member), property_flags(when));

@@ -102,7 +102,8 @@ class TabulatedWeights {
         __uint_as_float(max_difference * entry_bytes + threadIdx.x % warp_size * sizeof(float));
     constexpr int vectors_per_entry = entry_bytes / sizeof(float4);
     for (int i = threadIdx.x; i < entries * vectors_per_entry; i += blockDim.x) {
-      const float difference = static_cast<float>(i / vectors_per_entry - max_difference) * scale;
+      const int entry = i / vectors_per_entry;
+      const float difference = static_cast<float>(entry - max_difference) * scale;
       const float weight = fast_exp2(-difference * difference);
       reinterpret_cast<float4*>(shared)[i] = {weight, weight, weight, weight};
     }

@@ -18,7 +18,11 @@ def opencv_bilateral(plane, sigma_color, sigma_space):
     # OpenCV's window is a disc. At six sigmas, what a square adds to it weighs nothing.
     diameter = 2 * round(6 * sigma_space) + 1
     return cv2.bilateralFilter(
-        plane.astype(np.float32), diameter, sigma_color, sigma_space, borderType=cv2.BORDER_REPLICATE
+        plane.astype(np.float32),
+        diameter,
+        sigma_color,
+        sigma_space,
+        borderType=cv2.BORDER_REPLICATE,
     )
 
 
@@ -53,7 +57,9 @@ def test_p010_agrees_with_opencv_on_each_plane(backend, tmp_path):
 @pytest.mark.parametrize("radius", [2, 7, 32])
 def test_is_scipys_gaussian_when_colour_does_not_count(backend, radius, tmp_path):
     pixels = noisy_steps((70, 90), 65535, ">u2")
-    element = f"cudabilateral backend={backend} sigma-space={radius} radius={radius} sigma-color=1e9"
+    element = (
+        f"cudabilateral backend={backend} sigma-space={radius} radius={radius} sigma-color=1e9"
+    )
     result = filter_array(element, pixels, "gray16-be", tmp_path)
     expected = ndimage.gaussian_filter(pixels.astype(float), radius, mode="nearest", truncate=1)
     assert np.abs(result - expected).max() < 0.7

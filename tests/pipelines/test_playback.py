@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -30,16 +31,18 @@ def virtual_display():
 
 def play_each_format(folder, rest, env=None):
     """Plays each file that this GStreamer can decode at all."""
-    played = 0
-    for path in sorted(folder.iterdir()):
+
+    def plays(path):
         source = f'filesrc location="{path}" ! decodebin'
         process = launch(source, rest, env=env)
         if process.returncode == 0 and "CRITICAL" not in process.stdout:
-            played += 1
-        else:
-            alone = launch(source, "! video/x-raw ! fakesink")
-            assert alone.returncode != 0, f"{path.name}: {process.stdout}"
-    assert played > 0
+            return True
+        alone = launch(source, "! video/x-raw ! fakesink")
+        assert alone.returncode != 0, f"{path.name}: {process.stdout}"
+        return False
+
+    with ThreadPoolExecutor(min(os.cpu_count(), 8)) as pool:
+        assert sum(pool.map(plays, sorted(folder.iterdir()))) > 0
 
 
 @pytest.mark.parametrize("sink", ["fakesink", "video/x-raw,format=BGRx ! fakesink"])
@@ -93,7 +96,7 @@ def test_works_between_gstreamers_cuda_elements(after, tmp_path):
     require("cudaupload", *after.split(" ! "))
     source = "videotestsrc num-buffers=30 pattern=snow ! video/x-raw,format=NV12"
     cuda = "video/x-raw(memory:CUDAMemory)"
-    sink = f'video/x-raw,format={"Y444" if "convert" in after else "NV12"} ! filesink location='
+    sink = f"video/x-raw,format={'Y444' if 'convert' in after else 'NV12'} ! filesink location="
     printed = play(
         f'{source} ! cudaupload ! {cuda} ! cudabilateral ! {after} ! {sink}"{tmp_path}/inside"',
         env=TRAFFIC_LOG,

@@ -51,9 +51,10 @@ Pipeline::Pipeline(const std::string& description, bool with_shared_context)
 }
 
 GstElement* Pipeline::element(const char* name) const {
-  const auto found = adopt(gst_bin_get_by_name(GST_BIN(get()), name));
+  GstElement* found = gst_bin_get_by_name(GST_BIN(get()), name);
   fail_unless(found != nullptr, "no element is named %s", name);
-  return found.get();
+  gst_object_unref(found);
+  return found;
 }
 
 std::vector<std::string> Pipeline::messages(GstMessageType type) const {
