@@ -82,26 +82,32 @@ void expect_as_defined(const Samples& input, const Settings& settings) {
               input.info.width, input.info.height, settings.element().c_str());
 }
 
-GST_START_TEST(matches_the_definition_in_every_format) {
+GST_START_TEST(is_exact_in_every_format) {
   for (const std::string& format : listed_formats()) {
     expect_as_defined(random_samples(format, 131, 29), {});
   }
 }
 GST_END_TEST
 
-GST_START_TEST(matches_the_definition_at_every_radius) {
-  for (int radius = 1; radius <= 32; ++radius) {
-    const int width = radius <= 8 ? 261 : 70;
-    const int height = radius <= 8 ? 35 : 11;
+void expect_exact_at_radii(int least, int most, int width, int height) {
+  for (int radius = least; radius <= most; ++radius) {
     for (const char* format : {"YUY2", "I422_10LE", "GRAY16_LE"}) {
       expect_as_defined(random_samples(format, width, height, radius),
                         {.sigma_space = radius / 1.5, .radius = radius});
     }
   }
 }
+
+GST_START_TEST(matches_the_definition_in_each_kernel) { expect_exact_at_radii(1, 8, 131, 19); }
 GST_END_TEST
 
-GST_START_TEST(matches_the_definition_with_random_settings) {
+GST_START_TEST(is_exact_at_every_radius) {
+  expect_exact_at_radii(1, 8, 261, 35);
+  expect_exact_at_radii(9, 32, 70, 11);
+}
+GST_END_TEST
+
+GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240607);
   const auto between = [&](double low, double high) {
     return low * std::pow(high / low, std::generate_canonical<double, 32>(random));
@@ -267,9 +273,10 @@ GST_END_TEST
 }  // namespace
 
 void add_bilateral_tests(TCase* tests) {
-  tcase_add_test(tests, matches_the_definition_in_every_format);
-  tcase_add_test(tests, matches_the_definition_at_every_radius);
-  tcase_add_test(tests, matches_the_definition_with_random_settings);
+  tcase_add_test(tests, is_exact_in_every_format);
+  tcase_add_test(tests, matches_the_definition_in_each_kernel);
+  tcase_add_test(tests, is_exact_at_every_radius);
+  tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, stays_exact_at_extreme_sigmas);
   tcase_add_test(tests, is_seamless_on_a_frame_that_fills_the_gpu);
   tcase_add_test(tests, scales_sigma_with_depth);
