@@ -40,12 +40,15 @@ test_env = {
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   # The scanner cannot load a plugin that is built with a sanitizer.
   'GST_REGISTRY_FORK': 'no',
+  # GLib has no frame pointers, so only the slow unwinder sees which leaks are its own.
+  'LSAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:suppressions=' +
+    meson.current_source_dir() / 'leaks.supp',
 }
 
 foreach backend, names : suites
   foreach name : names
     test(name, check_tests, args: [backend, name], suite: backend, env: test_env, depends: plugin,
-      timeout: 900, is_parallel: name != 'resources')
+      timeout: 1800, is_parallel: name != 'resources')
   endforeach
 endforeach
 
@@ -63,7 +66,8 @@ if python.found()
     asan = run_command(cpp.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip()
     # libstdc++ too, or the sanitizer cannot find its exception handling.
     pipeline_env.set('LD_PRELOAD', asan + ':libstdc++.so.6')
-    pipeline_env.set('ASAN_OPTIONS', 'detect_leaks=0:protect_shadow_gap=0')
+    pipeline_env.set('ASAN_OPTIONS', 'protect_shadow_gap=0')
+    pipeline_env.set('LSAN_OPTIONS', 'detect_leaks=0')
   endif
   test('pipelines', python, args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short', meson.current_source_dir() / 'pipelines'],
     env: pipeline_env, depends: plugin, timeout: 1800, verbose: true, is_parallel: false)
