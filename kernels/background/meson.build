@@ -1,0 +1,2 @@
+host_sources += files('background.cpp', 'cpu.cpp')
+cuda_sources += files('cuda.cu')

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/background/background.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/background/pass.h"
+
+namespace cudavision::background {
+
+void Model::subtract(const Executor& executor, const Image& input, const Image& output,
+                     const Parameters& parameters) {
+  if (input.width() != width_ || input.height() != height_) {
+    width_ = input.width();
+    height_ = input.height();
+    reset();
+  }
+  const double rate =
+      1.0 / static_cast<double>(std::min<std::int64_t>(2 * (frames_ + 1), parameters.history));
+  const Learning learning{.rate = static_cast<float>(rate),
+                          .least_weight = static_cast<float>(rate * pruning),
+                          .variance_threshold = static_cast<float>(std::min<double>(
+                              parameters.variance_threshold, std::numeric_limits<float>::max()))};
+  const std::size_t pixels = static_cast<std::size_t>(width_) * height_;
+  std::visit(
+      [&](const auto& processor) {
+        const Pass pass{.components = components_.reserve<float>(processor, pixels * floats_per_pixel),
+                        .counts = counts_.reserve<std::uint8_t>(processor, pixels),
+                        .width = width_,
+                        .max_value = input.channels[0].sample.max_value(),
+                        .is_first = frames_ == 0,
+                        .learning = learning};
+        run(processor, pass, Mask(input, output));
+      },
+      executor);
+  ++frames_;
+}
+
+}  // namespace cudavision::background

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/threshold/threshold.h"
+
+#include <algorithm>
+#include <string>
+
+#include "kernels/core/error.h"
+#include "kernels/threshold/methods.h"
+
+namespace cudavision::threshold {
+namespace {
+
+/// Beyond every stored value, and every difference of two.
+constexpr double value_limit = 65536;
+
+LocalMean local_mean(const Parameters& parameters) {
+  const int window = parameters.window;
+  if (window < 1 || window > max_window) {
+    throw Error(Error::Kind::settings, "The window must be from 1 to " + std::to_string(max_window));
+  }
+  const double offset = std::clamp(parameters.offset, -value_limit, value_limit);
+  return {.window = window,
+          .before = window / 2,
+          .after = (window - 1) / 2,
+          .margin = static_cast<std::int64_t>(std::ceil(offset * (window * window)))};
+}
+
+void binarize_on(const auto& processor, const Mask& mask, const Parameters& parameters,
+                 Scratch& scratch) {
+  switch (parameters.method) {
+    case Method::fixed:
+      return mask_above(processor, mask,
+                        static_cast<int>(std::clamp(parameters.threshold, 0.0, value_limit - 1)));
+    case Method::otsu:
+      return mask_above_otsu(processor, mask, scratch);
+    case Method::adaptive:
+      return mask_above_mean(processor, mask, local_mean(parameters), scratch);
+  }
+}
+
+}  // namespace
+
+void binarize(const Executor& executor, const Image& input, const Image& output,
+              const Parameters& parameters, Scratch& scratch) {
+  const Mask mask(input, output, parameters.invert);
+  std::visit([&](const auto& processor) { binarize_on(processor, mask, parameters, scratch); },
+             executor);
+}
+
+}  // namespace cudavision::threshold

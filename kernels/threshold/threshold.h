@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+#include "kernels/core/scratch.h"
+
+namespace cudavision::threshold {
+
+/// The largest window whose sum of 16-bit values fits 32 bits.
+inline constexpr int max_window = 255;
+
+enum class Method { fixed, otsu, adaptive };
+
+/// `threshold`, which is not negative, and `offset` are in stored values.
+struct Parameters {
+  Method method = Method::fixed;
+  double threshold = 0;
+  int window = 1;
+  double offset = 0;
+  bool invert = false;
+};
+
+/// Writes the mask of intensity > threshold. `input` and `output` have one format and size, and do
+/// not overlap.
+void binarize(const Executor& executor, const Image& input, const Image& output,
+              const Parameters& parameters, Scratch& scratch);
+
+}  // namespace cudavision::threshold
