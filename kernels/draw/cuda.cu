@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The picture is copied, and then a block paints each tile that something touches, a thread for each
+// patch.
+#include <bit>
+#include <utility>
+
+#include "kernels/core/copy.h"
+#include "kernels/core/launch.cuh"
+#include "kernels/core/plane.h"
+#include "kernels/draw/draw.h"
+
+namespace cudavision::draw {
+namespace {
+
+constexpr int patches_across = tile_size / Patch::size;
+constexpr int block_size = patches_across * patches_across;
+constexpr std::size_t least_list_bytes = 1 << 20;
+
+__global__ void __launch_bounds__(block_size)
+    paint_tiles(const __grid_constant__ Surface surface, const Tile* tiles,
+                const std::uint32_t* entries, const Primitive* primitives) {
+  __shared__ Primitive batch[block_size];
+  const Tile tile = tiles[blockIdx.x];
+  const int x = tile.left + threadIdx.x % patches_across * Patch::size;
+  const int y = tile.top + threadIdx.x / patches_across * Patch::size;
+  Patch patch;
+  patch.load(surface.image, x, y);
+  bool painted = false;
+  for (std::uint32_t first = tile.begin; first < tile.end; first += block_size) {
+    const unsigned count = min(tile.end - first, block_size);
+    if (threadIdx.x < count) {
+      batch[threadIdx.x] = primitives[entries[first + threadIdx.x]];
+    }
+    __syncthreads();
+    for (unsigned i = 0; i < count; ++i) {
+      const Primitive primitive = batch[i];
+      if (primitive.clearance(Patch::centre(x, y)) < Patch::half_diagonal) {
+        patch.paint(primitive, surface.black, x, y);
+        painted = true;
+      }
+    }
+    __syncthreads();
+  }
+  if (painted) {
+    patch.store(surface.image, x, y);
+  }
+}
+
+void copy_planes(const Gpu& gpu, const Image& input, const Image& output) {
+  for (int c = 0; c < input.channel_count; ++c) {
+    const Plane from = plane_of(input, c);
+    const Plane to = plane_of(output, c);
+    if (std::min(from.row_stride, to.row_stride) < from.row_bytes) {
+      // CUDA copies no rows that run upwards.
+      copy_channel(gpu, input.channels[c], output.channels[c]);
+    } else if (leads_plane(input, c)) {
+      check(cudaMemcpy2DAsync(to.data, to.row_stride, from.data, from.row_stride, from.row_bytes,
+                              from.rows, cudaMemcpyDeviceToDevice, gpu.stream),
+            "copy a frame");
+    }
+  }
+}
+
+}  // namespace
+
+void Painter::paint_on(const Gpu& gpu, const Image& input, const Surface& surface) {
+  copy_planes(gpu, input, surface.image);
+  if (tiling_.tiles().empty()) {
+    return;
+  }
+
+  if (!uploaded_) {
+    uploaded_ = make_event();
+  }
+  check(cudaEventSynchronize(uploaded_.get()), "upload an overlay");
+  // With room to spare, so that a changing number of results seldom allocates.
+  const std::size_t room = std::bit_ceil(
+      std::max(least_list_bytes, tiling_.tiles().size_bytes() + tiling_.entries().size_bytes() +
+                                     canvas_.primitives().size_bytes()));
+  auto* const staged = lists_.reserve_pinned<std::uint8_t>(room);
+  auto* const uploaded = lists_.reserve<std::uint8_t>(gpu, room);
+  std::size_t size = 0;
+  const auto stage = [&]<class T>(std::span<const T> list) {
+    std::memcpy(staged + size, list.data(), list.size_bytes());
+    return reinterpret_cast<const T*>(uploaded + std::exchange(size, size + list.size_bytes()));
+  };
+  const Tile* const tiles = stage(tiling_.tiles());
+  const std::uint32_t* const entries = stage(tiling_.entries());
+  const Primitive* const primitives = stage(canvas_.primitives());
+  check(cudaMemcpyAsync(uploaded, staged, size, cudaMemcpyHostToDevice, gpu.stream),
+        "upload an overlay");
+  record(uploaded_, gpu.stream);
+
+  launch(gpu, paint_tiles, {static_cast<unsigned>(tiling_.tiles().size()), block_size}, surface,
+         tiles, entries, primitives);
+}
+
+}  // namespace cudavision::draw

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// How results look: bright ink with a black rim, which shows on light, dark and grey video alike.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "kernels/draw/canvas.h"
+
+namespace cudavision::draw {
+
+/// Of more boxes than this, only the largest get a tag.
+inline constexpr std::size_t max_tags = 256;
+inline constexpr std::size_t max_name_length = 24;
+
+/// (x, y) is the top left pixel.
+struct Box {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+  std::optional<std::int64_t> id = {};
+  std::string_view name = {};
+};
+
+struct CountingLine {
+  Line line;
+  std::uint64_t total = 0;
+};
+
+struct Overlay {
+  std::vector<Box> boxes;
+  std::vector<CountingLine> counting_lines;
+
+  /// Keeps the memory for the next frame.
+  void clear() {
+    boxes.clear();
+    counting_lines.clear();
+  }
+
+  /// Replaces what the canvas holds, in sizes and stored values that suit `image`.
+  void lay_out(Canvas& canvas, const Image& image) const;
+};
+
+}  // namespace cudavision::draw

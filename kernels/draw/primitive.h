@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What an overlay is made of. A shape is defined by its distance from each point, in integers, so
+// that every processor paints the same picture.
+#pragma once
+
+#include <cmath>
+
+#include "kernels/core/image.h"
+
+namespace cudavision::draw {
+
+/// Positions and lengths count sixteenths of a pixel, from the centre of the top left pixel.
+inline constexpr int subpixel_bits = 4;
+inline constexpr int subpixels = 1 << subpixel_bits;
+inline constexpr int direction_bits = 24;
+
+/// Stored values of Y, U and V, or of R, G and B.
+struct Ink {
+  static constexpr int channels = 3;
+  std::uint16_t values[channels];
+};
+
+struct Point {
+  int x;
+  int y;
+};
+
+enum class Shape : std::uint16_t {
+  rectangle,  ///< Filled, from its top left corner to its bottom right.
+  outline,    ///< The edge of such a rectangle.
+  segment,    ///< With round ends: a disc if they meet.
+};
+
+CUDAVISION_HOST_DEVICE inline int larger(int one, int other) { return one > other ? one : other; }
+
+struct Primitive {
+  Point from;
+  Point to;
+  Point direction;  ///< Of a segment: a unit vector with `direction_bits` after the point.
+  Shape shape;
+  std::uint16_t radius;  ///< How far the ink reaches from the shape.
+  std::uint16_t rim;     ///< The width of the black border around the ink.
+  Ink ink;
+
+  /// Nothing is painted this far from the shape, or farther.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int reach() const { return radius + rim + subpixels / 2; }
+
+  /// Negative inside a rectangle. Apart from rounding, it changes no faster than `point` moves.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int distance(Point point) const {
+    if (shape == Shape::segment) {
+      return distance_from_segment(point);
+    }
+    const int outside =
+        larger(larger(from.x - point.x, point.x - to.x), larger(from.y - point.y, point.y - to.y));
+    return shape == Shape::outline ? larger(outside, -outside) : outside;
+  }
+
+  /// How far `point` is at least from anything painted.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int clearance(Point point) const {
+    constexpr int rounding = 4;
+    return distance(point) - reach() - rounding;
+  }
+
+ private:
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int along(int x, int y) const {
+    return static_cast<int>((std::int64_t{x} * direction.x + std::int64_t{y} * direction.y) >>
+                            direction_bits);
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int distance_from_segment(Point point) const {
+    const int aside = along(point.y - from.y, from.x - point.x);
+    const int beyond =
+        larger(along(from.x - point.x, from.y - point.y), along(point.x - to.x, point.y - to.y));
+    if (beyond <= 0) {
+      return larger(aside, -aside);
+    }
+    // A lone square root is rounded alike everywhere.
+    return static_cast<int>(
+        sqrtf(static_cast<float>(std::int64_t{aside} * aside + std::int64_t{beyond} * beyond)));
+  }
+};
+
+}  // namespace cudavision::draw
