@@ -21,12 +21,13 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
                           .least_weight = static_cast<float>(rate * pruning),
                           .variance_threshold = static_cast<float>(std::min<double>(
                               parameters.variance_threshold, std::numeric_limits<float>::max()))};
-  const std::size_t pixels = static_cast<std::size_t>(width_) * height_;
+  const int pitch = divide_up(width_, row_alignment) * row_alignment;
+  const std::size_t pixels = static_cast<std::size_t>(pitch) * height_;
   std::visit(
       [&](const auto& processor) {
         const Pass pass{.components = components_.reserve<float>(processor, pixels * floats_per_pixel),
                         .counts = counts_.reserve<std::uint8_t>(processor, pixels),
-                        .width = width_,
+                        .pitch = pitch,
                         .max_value = input.channels[0].sample.max_value(),
                         .is_first = frames_ == 0,
                         .learning = learning};

@@ -6,17 +6,39 @@
 #include "kernels/core/rows.h"
 
 namespace cudavision::background {
+namespace {
+
+bool update_pixel(const Pass& pass, int x, int y, unsigned intensity) {
+  Mixture mixture;
+  mixture.count = pass.is_first ? 0 : *pass.count(x, y);
+  for (int i = 0; i < max_components && i < mixture.count; ++i) {
+    const float* const from = pass.numbers(x, y, i);
+    mixture.components[i] = {from[0], from[pass.pitch], from[2 * pass.pitch]};
+  }
+  const bool is_foreground = pass.update(mixture, intensity);
+  for (int i = 0; i < max_components && i < mixture.count; ++i) {
+    float* const to = pass.numbers(x, y, i);
+    to[0] = mixture.components[i].weight;
+    to[pass.pitch] = mixture.components[i].mean;
+    to[2 * pass.pitch] = mixture.components[i].variance;
+  }
+  *pass.count(x, y) = static_cast<std::uint8_t>(mixture.count);
+  return is_foreground;
+}
+
+}  // namespace
 
 void run(const Cpu& /*cpu*/, const Pass& pass, const Mask& mask) {
   constexpr int pixels_per_task = 1 << 14;
-  parallel_for(mask.input.height(), divide_up(pixels_per_task, pass.width), [&](int begin, int end) {
+  const int width = mask.input.width();
+  parallel_for(mask.input.height(), divide_up(pixels_per_task, width), [&](int begin, int end) {
     const Pass own = pass;  // No store can alias a local copy.
-    std::vector<std::uint16_t> values(own.width);
-    std::vector<std::uint8_t> on(own.width);
+    std::vector<std::uint16_t> values(width);
+    std::vector<std::uint8_t> on(width);
     for (int y = begin; y < end; ++y) {
       read_intensities(mask.input, y, values);
-      for (int x = 0; x < own.width; ++x) {
-        on[x] = own.update(x, y, values[x]);
+      for (int x = 0; x < width; ++x) {
+        on[x] = update_pixel(own, x, y, values[x]);
       }
       mask.write_row(y, on);
     }

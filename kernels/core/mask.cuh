@@ -31,29 +31,28 @@ class QuadWriter {
   /// if pixel x + i is on, or else 0.
   template <int Rows>
   __device__ void write(int x, int top, const unsigned (&on)[Rows]) const {
-    const int columns = min(quad_size, mask_.output.width() - x);
-    const int rows = min(Rows, mask_.output.height() - top);
-    if (Stride > 0 && columns == quad_size) {
+    const int rows = mask_.output.height() - top;
+    if constexpr (Stride == 0) {
+#pragma unroll 1
+      for (int c = 0; c < mask_.output.channel_count; ++c) {
+#pragma unroll
+        for (int row = 0; row < Rows; ++row) {
+          if (row < rows) {
+            write_samples(c, x, top + row, on[row]);
+          }
+        }
+      }
+    } else if (rows >= Rows && x + quad_size <= mask_.output.width()) {
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) {
+        write_whole(x, top + row, words_for(x, top + row, on[row]));
+      }
+    } else {
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
         if (row < rows) {
-          write_words(x, top + row, on[row]);
+          write_part(x, top + row, words_for(x, top + row, on[row]));
         }
-      }
-      return;
-    }
-    // In one word, since a loop that indexed `on` would move it out of registers.
-    static_assert(Rows <= 8);
-    unsigned bits = 0;
-#pragma unroll
-    for (int row = 0; row < Rows; ++row) {
-      bits |= on[row] & 0x01010101U << row;
-    }
-#pragma unroll 1
-    for (int row = 0; row < rows; ++row) {
-#pragma unroll 1
-      for (int i = 0; i < columns; ++i) {
-        mask_.write_pixel(x + i, top + row, (bits >> (8 * i + row) & 1) != 0);
       }
     }
   }
@@ -82,6 +81,10 @@ class QuadWriter {
  private:
   static constexpr int word_count = Stride > 0 ? Stride : 1;
 
+  struct Words {
+    unsigned at[word_count];
+  };
+
   void add_to_pattern(int c) {
     const Channel& channel = mask_.output.channels[c];
     const unsigned sample_bits = channel.sample.bytes == 1 ? 0xFF : 0xFFFF;
@@ -97,32 +100,78 @@ class QuadWriter {
     }
   }
 
-  __device__ void write_words(int x, int y, unsigned on) const {
-    unsigned words[word_count];
+  [[nodiscard]] __device__ Words words_for(int x, int y, unsigned on) const {
+    Words words;
 #pragma unroll
-    for (int i = 0; i < word_count; ++i) {
+    for (int i = 0; i < Stride; ++i) {
       const int byte = 4 * i;
-      const int pixel_of_each_byte = byte / word_count | (byte + 1) / word_count << 4 |
-                                     (byte + 2) / word_count << 8 | (byte + 3) / word_count << 12;
-      words[i] = off_[i] ^ (change_[i] & __byte_perm(on, 0, pixel_of_each_byte));
+      const int pixel_of_each_byte = byte / Stride | (byte + 1) / Stride << 4 |
+                                     (byte + 2) / Stride << 8 | (byte + 3) / Stride << 12;
+      words.at[i] = off_[i] ^ (change_[i] & __byte_perm(on, 0, pixel_of_each_byte));
       if constexpr (Stride == 4) {
-        words[i] |= load_quad_word<Stride>(from_, x, y, i) & alpha_bits_;
+        words.at[i] |= load_quad_word<Stride>(from_, x, y, i) & alpha_bits_;
       }
     }
+    return words;
+  }
+
+  __device__ void write_whole(int x, int y, const Words& words) const {
     auto* const target = reinterpret_cast<unsigned*>(to_.row(y) + x * Stride);
     if constexpr (Stride == 2 || Stride == 4) {
       if (to_.is_aligned(sizeof words)) {
+        // A plain store would be split into words again, to share code with the loop below.
+        const unsigned* const at = words.at;
         if constexpr (Stride == 2) {
-          __stwb(reinterpret_cast<uint2*>(target), uint2{words[0], words[1]});
+          __stwb(reinterpret_cast<uint2*>(target), uint2{at[0], at[1]});
         } else {
-          __stwb(reinterpret_cast<uint4*>(target), uint4{words[0], words[1], words[2], words[3]});
+          __stwb(reinterpret_cast<uint4*>(target), uint4{at[0], at[1], at[2], at[3]});
         }
         return;
       }
     }
 #pragma unroll
-    for (int i = 0; i < word_count; ++i) {
-      target[i] = words[i];
+    for (int i = 0; i < Stride; ++i) {
+      target[i] = words.at[i];
+    }
+  }
+
+  __device__ void write_part(int x, int y, const Words& words) const {
+    std::uint8_t* const target = to_.row(y) + x * Stride;
+#pragma unroll
+    for (int byte = 0; byte < quad_size * Stride; ++byte) {
+      if (x * Stride + byte < to_.row_bytes) {
+        target[byte] = words.at[byte / 4] >> (byte % 4 * 8);
+      }
+    }
+  }
+
+  /// A subsampled sample is written with the top left pixel of its block.
+  __device__ void write_samples(int c, int x, int y, unsigned on) const {
+    const Channel& channel = mask_.output.channels[c];
+    // Native formats subsample by two at most.
+    const int shift_x = channel.subsampling_x - 1;
+    const int shift_y = channel.subsampling_y - 1;
+    if ((y & shift_y) != 0) {
+      return;
+    }
+    const int count = min(quad_size >> shift_x, channel.width - (x >> shift_x));
+    std::uint8_t* const first = channel.at(x >> shift_x, y >> shift_y);
+    unsigned words[quad_size];
+#pragma unroll
+    for (int i = 0; i < quad_size; ++i) {
+      words[i] = (on >> 8 * i & 1) != 0 ? mask_.on_words[c] : mask_.off_words[c];
+    }
+    if (channel.role == Role::alpha) {
+#pragma unroll
+      for (int i = 0; i < quad_size; ++i) {
+        words[i] = channel.sample.load_word(mask_.input.channels[c].at(x + min(i, count - 1), y));
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < quad_size; ++i) {
+      if (i < count) {
+        channel.sample.store_word(first + i * channel.pixel_stride, words[i]);
+      }
     }
   }
 

@@ -10,12 +10,12 @@ namespace cudavision {
 /// The bytes of a channel and of those interleaved with it.
 struct Plane {
   std::uint8_t* data = nullptr;
-  std::ptrdiff_t row_stride = 0;
+  int row_stride = 0;  ///< Narrow, so that a GPU finds a row in one instruction.
   int row_bytes = 0;
   int rows = 0;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint8_t* row(int y) const {
-    return data + y * row_stride;
+    return data + std::ptrdiff_t{y} * row_stride;
   }
 
   /// Whether every row starts at a multiple of `bytes`, a power of two.
@@ -38,7 +38,7 @@ inline bool leads_plane(const Image& image, int index) {
 
 inline Plane plane_of(const Image& image, int index) {
   const Channel& own = image.channels[index];
-  Plane plane{own.data, own.row_stride, own.width * own.pixel_stride, own.height};
+  Plane plane{own.data, static_cast<int>(own.row_stride), own.width * own.pixel_stride, own.height};
   for (int c = 0; c < image.channel_count && is_interleaved(own); ++c) {
     if (const Channel& other = image.channels[c]; is_interleaved(other)) {
       plane.data = std::min(plane.data, other.data);

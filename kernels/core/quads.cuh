@@ -88,6 +88,21 @@ class QuadReader {
     return quad;
   }
 
+  /// Byte i is 0xFF if pixel x + i is brighter than `level`, which a sample can hold, or else 0.
+  [[nodiscard]] __device__ unsigned above(int x, int y, unsigned level) const {
+    if constexpr (Stride == 1) {
+      return __vcmpgtu4(load_quad_word<Stride>(plane_, x, y, 0), level * 0x01010101);
+    } else {
+      const Quad quad = read(x, y);
+      unsigned on = 0;
+#pragma unroll
+      for (int i = 0; i < quad_size; ++i) {
+        on |= quad.values[i] > level ? 0xFFU << 8 * i : 0;
+      }
+      return on;
+    }
+  }
+
  private:
   /// Of the pixel that starts at the lowest byte.
   [[nodiscard]] __device__ unsigned intensity(unsigned bytes) const {

@@ -83,7 +83,8 @@ void mask_above_otsu(const Cpu& cpu, const Mask& mask, Scratch& scratch) {
   const std::size_t bins = histogram::bin_count(mask.input);
   auto* const counts = scratch.reserve<std::uint32_t>(cpu, bins);
   histogram::count_intensities(cpu, mask.input, counts);
-  mask_above(cpu, mask, otsu_level({counts, bins}));
+  const int level = otsu_level({counts, bins});
+  mask_above(cpu, mask, level != no_level ? level : mask.input.colorimetry.black);
 }
 
 void mask_above_mean(const Cpu& /*cpu*/, const Mask& mask, const LocalMean& mean,

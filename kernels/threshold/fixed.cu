@@ -19,16 +19,13 @@ __global__ void __launch_bounds__(block_size)
   const int x = (blockIdx.x * block_size + threadIdx.x) * quad_size;
   const int top = blockIdx.y * rows;
   if (x < reader.width()) {
-    const unsigned limit = device_level != nullptr ? *device_level : level;
+    const int found = device_level != nullptr ? __ldg(device_level) : no_level;
+    const unsigned limit = found != no_level ? found : level;
     // All loads come first, so that they are in flight together.
-    unsigned on[rows] = {};
+    unsigned on[rows];
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      const Quad quad = reader.read(x, min(top + row, reader.height() - 1));
-#pragma unroll
-      for (int i = 0; i < quad_size; ++i) {
-        on[row] |= quad.values[i] > limit ? 0xFFU << 8 * i : 0;
-      }
+      on[row] = reader.above(x, min(top + row, reader.height() - 1), limit);
     }
     writer.write(x, top, on);
   }

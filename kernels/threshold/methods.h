@@ -15,10 +15,13 @@ struct Moments {
   std::uint64_t sum = 0;
 };
 
+/// Where Otsu's method finds no two classes. The stream's black level then serves.
+inline constexpr int no_level = -1;
+
 /// One of Otsu's candidates: the dark class runs up to and includes `level`.
 struct Split {
   double score = 0;
-  int level = 0;
+  int level = no_level;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool beats(const Split& other) const {
     return score > other.score || (score == other.score && level < other.level);
@@ -58,7 +61,7 @@ void mask_above_otsu(const Cpu& cpu, const Mask& mask, Scratch& scratch);
 void mask_above_mean(const Cpu& cpu, const Mask& mask, const LocalMean& mean, Scratch& scratch);
 
 #ifdef CUDAVISION_HAVE_CUDA
-/// `device_level`, if given, is read on the GPU in place of `level`.
+/// `device_level`, if given, is read on the GPU, and replaces `level` unless it is no_level.
 void mask_above(const Gpu& gpu, const Mask& mask, int level, const int* device_level = nullptr);
 void mask_above_otsu(const Gpu& gpu, const Mask& mask, Scratch& scratch);
 void mask_above_mean(const Gpu& gpu, const Mask& mask, const LocalMean& mean, Scratch& scratch);

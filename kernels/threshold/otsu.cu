@@ -48,7 +48,9 @@ __device__ Split best_of_warp(Split own) {
   for (int step = 1; step < warp_size; step *= 2) {
     const Split other{__shfl_xor_sync(whole_warp, own.score, step),
                       __shfl_xor_sync(whole_warp, own.level, step)};
-    own = other.beats(own) ? other : own;
+    if (other.beats(own)) {
+      own = other;
+    }
   }
   return own;
 }
@@ -114,7 +116,7 @@ void mask_above_otsu(const Gpu& gpu, const Mask& mask, Scratch& scratch) {
   if (blocks > 1) {
     launch(gpu, move_best_to_front, {1, max_blocks}, &workspace->splits[0], blocks);
   }
-  mask_above(gpu, mask, 0, &workspace->splits[0].level);
+  mask_above(gpu, mask, mask.input.colorimetry.black, &workspace->splits[0].level);
 }
 
 }  // namespace cudavision::threshold

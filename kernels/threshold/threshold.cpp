@@ -27,10 +27,11 @@ LocalMean local_mean(const Parameters& parameters) {
 
 void binarize_on(const auto& processor, const Mask& mask, const Parameters& parameters,
                  Scratch& scratch) {
+  const double max_value = mask.input.channels[0].sample.max_value();
   switch (parameters.method) {
     case Method::fixed:
       return mask_above(processor, mask,
-                        static_cast<int>(std::clamp(parameters.threshold, 0.0, value_limit - 1)));
+                        static_cast<int>(std::clamp(parameters.threshold, 0.0, max_value)));
     case Method::otsu:
       return mask_above_otsu(processor, mask, scratch);
     case Method::adaptive:

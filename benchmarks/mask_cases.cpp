@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// cudathreshold, cudabackground and cudadraw beside a device copy of the frame.
+#include <random>
+
+#include "benchmarks/bench.h"
+#include "benchmarks/timing.h"
+#include "kernels/background/background.h"
+#include "kernels/draw/draw.h"
+#include "kernels/threshold/threshold.h"
+
+namespace cudavision::bench {
+namespace {
+
+struct Shape {
+  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
+  int width = 3840;
+  int height = 2160;
+
+  [[nodiscard]] HostFrame frame(const Bench& bench) const {
+    return bench.scene.frame(format, width, height);
+  }
+};
+
+Result beside_copy(const Bench& bench, KernelTimer& timer, const HostFrame& input, double ours_us) {
+  return {ours_us, "device copy", timer.median_us([&](const Image& from, const Image& to) {
+            const auto start = [&](const Image& image) {
+              std::uint8_t* first = image.channels[0].data;
+              for (int c = 0; c < image.channel_count; ++c) {
+                first = std::min(first, image.channels[c].data);
+              }
+              return first;
+            };
+            check(cudaMemcpyAsync(start(to), start(from), input.info.size, cudaMemcpyDeviceToDevice,
+                                  bench.gpu.stream),
+                  "copy a frame");
+          })};
+}
+
+/// Times `work(executor, input, output)` on the GPU, and checks it against the CPU.
+Result run_filter(const Bench& bench, HostFrame input, const auto& work) {
+  HostFrame expected(input.info);
+  work(Cpu{}, input.image(), expected.image());
+  KernelTimer timer(bench.gpu, input);
+  const double ours =
+      timer.median_us([&](const Image& from, const Image& to) { work(bench.gpu, from, to); });
+  require_close(timer.output(), expected, 0);
+  return beside_copy(bench, timer, input, ours);
+}
+
+Result run_threshold(const Bench& bench, const Shape& shape, threshold::Method method, int window) {
+  Scratch scratch;
+  return run_filter(
+      bench, shape.frame(bench), [&](const Executor& executor, const Image& from, const Image& to) {
+        const double level = from.channels[0].sample.max_value() / 255.0;
+        threshold::binarize(executor, from, to, {method, 127 * level, window, 5 * level}, scratch);
+      });
+}
+
+/// The scene flickers between `states` brightnesses, and each pixel needs a component for each.
+Result run_background(const Bench& bench, int states) {
+  std::vector<HostFrame> frames(states, Shape{}.frame(bench));
+  std::vector<DeviceBytes> uploaded;
+  for (HostFrame& frame : frames) {
+    for (std::uint8_t& value : frame.bytes) {
+      value += 50 * uploaded.size();
+    }
+    uploaded.push_back(allocate_device(frame.bytes.size()));
+    check(cudaMemcpyAsync(uploaded.back().get(), frame.bytes.data(), frame.bytes.size(),
+                          cudaMemcpyHostToDevice, bench.gpu.stream),
+          "upload a frame");
+  }
+
+  const background::Parameters parameters{.history = 500, .variance_threshold = 16};
+  background::Model model;
+  std::vector<const void*> outputs;
+  KernelTimer timer(bench.gpu, frames[0]);
+  const double ours = timer.median_us([&](const Image& /*from*/, const Image& to) {
+    const Image from = view_of(frames[0].info, uploaded[outputs.size() % states].get());
+    model.subtract(bench.gpu, from, to, parameters);
+    outputs.push_back(to.channels[0].data);
+  });
+
+  // The timer shows the last mask written to its first output.
+  while (outputs.back() != outputs.front()) {
+    outputs.pop_back();
+  }
+  HostFrame expected(frames[0].info);
+  model.reset();
+  for (std::size_t n = 0; n < outputs.size(); ++n) {
+    model.subtract(Cpu{}, frames[n % states].image(), expected.image(), parameters);
+  }
+  require_close(timer.output(), expected, 0);
+  return beside_copy(bench, timer, frames[0], ours);
+}
+
+/// The time includes what the host does to lay the overlay out.
+Result run_draw(const Bench& bench, const Shape& shape, int boxes, int largest) {
+  draw::Overlay overlay;
+  std::mt19937 random(1);
+  const auto below = [&](int limit) { return static_cast<double>(random() % limit); };
+  for (int id = 1; id <= boxes; ++id) {
+    overlay.boxes.push_back(
+        {below(shape.width), below(shape.height), 1 + below(largest), 1 + below(largest), id});
+  }
+  if (boxes > 0) {
+    overlay.counting_lines.push_back({{100, 900, shape.width - 100.0, 700}, 1234});
+  }
+  draw::Painter painter;
+  return run_filter(bench, shape.frame(bench),
+                    [&](const Executor& executor, const Image& from, const Image& to) {
+                      painter.paint(executor, from, to, overlay);
+                    });
+}
+
+}  // namespace
+
+void add_mask_cases(std::vector<Case>& cases) {
+  using threshold::Method;
+  const auto add_threshold = [&](const std::string& name, const Shape& shape, Method method,
+                                 int window = 1) {
+    cases.push_back(
+        {name, [=](const Bench& bench) { return run_threshold(bench, shape, method, window); }});
+  };
+  for (const auto& [variant, shape] : {std::pair<std::string, Shape>{"", {}},
+                                       {"-nv12", {.format = GST_VIDEO_FORMAT_NV12}},
+                                       {"-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}},
+                                       {"-rgb", {.format = GST_VIDEO_FORMAT_RGB}}}) {
+    add_threshold("threshold" + variant, shape, Method::fixed);
+    add_threshold("otsu" + variant, shape, Method::otsu);
+    add_threshold("adaptive" + variant, shape, Method::adaptive, 31);
+  }
+  add_threshold("threshold-yuy2", {.format = GST_VIDEO_FORMAT_YUY2}, Method::fixed);
+  add_threshold("threshold-rgba", {.format = GST_VIDEO_FORMAT_RGBA}, Method::fixed);
+  add_threshold("threshold-gbr", {.format = GST_VIDEO_FORMAT_GBR}, Method::fixed);
+  add_threshold("threshold-1080p", {.width = 1920, .height = 1080}, Method::fixed);
+  add_threshold("threshold-odd", {.width = 2731, .height = 1537}, Method::fixed);
+  add_threshold("threshold-8k", {.width = 7680, .height = 4320}, Method::fixed);
+  add_threshold("adaptive-255", {}, Method::adaptive, 255);
+
+  for (const int states : {1, 2, 5}) {
+    cases.push_back({"background-" + std::to_string(states),
+                     [=](const Bench& bench) { return run_background(bench, states); }});
+  }
+
+  const auto add_draw = [&](const std::string& variant, GstVideoFormat format, int boxes,
+                            int largest) {
+    cases.push_back({"draw-" + variant + std::to_string(boxes), [=](const Bench& bench) {
+                       return run_draw(bench, {.format = format}, boxes, largest);
+                     }});
+  };
+  add_draw("", GST_VIDEO_FORMAT_NV12, 0, 1);
+  add_draw("", GST_VIDEO_FORMAT_NV12, 20, 400);
+  add_draw("", GST_VIDEO_FORMAT_NV12, 1000, 100);
+  add_draw("", GST_VIDEO_FORMAT_NV12, 100000, 10);
+  add_draw("rgba-", GST_VIDEO_FORMAT_RGBA, 20, 400);
+}
+
+}  // namespace cudavision::bench
