@@ -42,8 +42,11 @@ struct Primitive {
   std::uint16_t rim;     ///< The width of the black border around the ink.
   Ink ink;
 
-  /// Nothing is painted this far from the shape, or farther.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int reach() const { return radius + rim + subpixels / 2; }
+  /// The distance at which a pixel is no longer covered at all.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int edge() const { return radius + rim + subpixels / 2; }
+
+  /// Nothing is painted farther from the shape than this, however distances are rounded.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int reach() const { return edge() + 6; }
 
   /// Negative inside a rectangle. Apart from rounding, it changes no faster than `point` moves.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int distance(Point point) const {
@@ -57,8 +60,7 @@ struct Primitive {
 
   /// How far `point` is at least from anything painted.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int clearance(Point point) const {
-    constexpr int rounding = 4;
-    return distance(point) - reach() - rounding;
+    return distance(point) - reach();
   }
 
  private:
