@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/elements/draw_results.h"
+
+#include <gst/video/video.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "gst/results.h"
+
+namespace cudavision {
+namespace {
+
+/// From the frame that was analysed to the picture, which a scaler in between may have resized.
+struct Scale {
+  Scale(const TableView& table, const Image& picture)
+      : x(ratio(table, "frame-width", picture.width())),
+        y(ratio(table, "frame-height", picture.height())) {}
+
+  double x;
+  double y;
+
+ private:
+  static double ratio(const TableView& table, const char* field, int size) {
+    int analysed = 0;
+    return gst_structure_get_int(table.structure(), field, &analysed) && analysed > 0
+               ? static_cast<double>(size) / analysed
+               : 1;
+  }
+};
+
+std::optional<std::int64_t> id_in(const TableView& table, std::size_t row,
+                                  std::optional<std::size_t> column) {
+  constexpr double largest_exact = 0x1p53;
+  if (column && std::abs(table.at(row, *column)) <= largest_exact) {
+    return static_cast<std::int64_t>(table.at(row, *column));
+  }
+  return std::nullopt;
+}
+
+/// Returns whether the rows are boxes.
+bool collect_boxes(const TableView& table, const Scale& scale, draw::Overlay& overlay) {
+  const auto x = table.column("x");
+  const auto y = table.column("y");
+  const auto width = table.column("width");
+  const auto height = table.column("height");
+  if (!x || !y || !width || !height) {
+    return false;
+  }
+  const auto track_id = table.column("track_id");
+  const auto id = track_id ? track_id : table.column("id");
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    overlay.boxes.push_back({.x = table.at(row, *x) * scale.x,
+                             .y = table.at(row, *y) * scale.y,
+                             .width = table.at(row, *width) * scale.x,
+                             .height = table.at(row, *height) * scale.y,
+                             .id = id_in(table, row, id)});
+  }
+  return true;
+}
+
+void collect_counting_line(const TableView& table, const Scale& scale, draw::Overlay& overlay) {
+  const GValue* line = gst_structure_get_value(table.structure(), "count-line");
+  std::array<double, 4> ends{};
+  if (line == nullptr || !GST_VALUE_HOLDS_ARRAY(line) ||
+      gst_value_array_get_size(line) != ends.size()) {
+    return;
+  }
+  for (guint i = 0; i < ends.size(); ++i) {
+    const GValue* number = gst_value_array_get_value(line, i);
+    if (!G_VALUE_HOLDS_DOUBLE(number)) {
+      return;
+    }
+    ends[i] = (g_value_get_double(number) + 0.5) * (i % 2 == 0 ? scale.x : scale.y) - 0.5;
+  }
+  guint64 total = 0;
+  gst_structure_get_uint64(table.structure(), "crossings", &total);
+  overlay.counting_lines.push_back({{ends[0], ends[1], ends[2], ends[3]}, total});
+}
+
+void collect_regions(GstBuffer* buffer, std::span<const GQuark> types_drawn, draw::Overlay& overlay) {
+  gpointer state = nullptr;
+  while (const GstMeta* meta = gst_buffer_iterate_meta_filtered(
+             buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+    const auto& region = *reinterpret_cast<const GstVideoRegionOfInterestMeta*>(meta);
+    if (std::ranges::find(types_drawn, region.roi_type) != types_drawn.end()) {
+      continue;
+    }
+    const char* name = g_quark_to_string(region.roi_type);
+    // Detectors put negative positions into these unsigned fields.
+    overlay.boxes.push_back({.x = static_cast<double>(static_cast<gint>(region.x)),
+                             .y = static_cast<double>(static_cast<gint>(region.y)),
+                             .width = static_cast<double>(region.w),
+                             .height = static_cast<double>(region.h),
+                             .id = region.id > 0 ? std::optional(region.id) : std::nullopt,
+                             .name = name != nullptr ? name : ""});
+  }
+}
+
+}  // namespace
+
+void collect_results(GstBuffer* buffer, const Image& picture, draw::Overlay& overlay) {
+  overlay.clear();
+  // An analyser's regions repeat the first rows of its table.
+  std::vector<GQuark> types_drawn;
+  for (const TableView& table : results_on(buffer)) {
+    const Scale scale(table, picture);
+    if (collect_boxes(table, scale, overlay)) {
+      types_drawn.push_back(g_quark_from_string(gst_structure_get_name(table.structure())));
+    }
+    collect_counting_line(table, scale, overlay);
+  }
+  collect_regions(buffer, types_drawn, overlay);
+}
+
+}  // namespace cudavision
