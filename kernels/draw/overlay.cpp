@@ -9,7 +9,7 @@
 namespace cudavision::draw {
 namespace {
 
-/// All light enough to carry black text in grey video too.
+/// All light enough to carry black text.
 constexpr std::array<Color, 8> box_colors = {{{1.0F, 0.62F, 0.58F},
                                               {0.35F, 1.0F, 0.35F},
                                               {0.3F, 0.9F, 1.0F},
@@ -27,9 +27,12 @@ struct Style {
     radius = std::max(1.0, std::round(side / 800));
     rim = std::ceil(radius / 2);
     text_height = std::max(10.0, std::round(side / 72));
-    counting_ink = ink_for(image, counting_color);
-    std::ranges::transform(box_colors, box_inks.begin(),
-                           [&](const Color& color) { return ink_for(image, color); });
+    // Grey video shows no colour, so it gets the most contrast instead.
+    const auto ink = [&](const Color& color) {
+      return ink_for(image, image.channel_count > 1 ? color : Color{1, 1, 1});
+    };
+    counting_ink = ink(counting_color);
+    std::ranges::transform(box_colors, box_inks.begin(), ink);
   }
 
   /// A box keeps its colour as long as its id, or else its name.
@@ -87,6 +90,7 @@ std::string text_of(const Box& box) {
   return box.id ? text + (text.empty() ? "" : " ") + std::to_string(*box.id) : text;
 }
 
+/// Largest first.
 std::vector<const Box*> boxes_to_tag(const std::vector<Box>& boxes, const Area& frame) {
   const auto ranks_higher = [](const Box* one, const Box* other) {
     const double lead = one->width * one->height - other->width * other->height;
@@ -107,18 +111,21 @@ std::vector<const Box*> boxes_to_tag(const std::vector<Box>& boxes, const Area& 
     chosen.push_back(&box);
     std::ranges::push_heap(chosen, ranks_higher);
   }
-  std::ranges::sort(chosen);
+  std::ranges::sort_heap(chosen, ranks_higher);
   return chosen;
 }
 
-/// Tries above the box and below it, at each side, for a place that no other tag has.
+/// Tries above the box, inside it and below it, at each side, for a place that no other tag has.
 bool find_place(Tag& tag, const Area& box, const Area& frame, const std::vector<Tag>& placed,
                 const Style& style) {
   const Area outer = box.grown(style.radius);
   const double above = box.top - tag.height();
-  const double below = box.bottom;
-  const bool fits_above = above >= frame.top;
-  for (const double top : {fits_above ? above : below, fits_above ? below : above}) {
+  for (const auto& [top, suits] : {std::pair{above, above >= frame.top},
+                                   {box.top, box.bottom - box.top >= 2 * tag.height()},
+                                   {box.bottom, true}}) {
+    if (!suits) {
+      continue;
+    }
     for (const double left : {outer.left, outer.right - tag.width()}) {
       tag.move_to(left, top, frame);
       if (std::ranges::none_of(placed, [with_rim = tag.area.grown(style.rim)](const Tag& other) {

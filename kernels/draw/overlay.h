@@ -12,7 +12,7 @@
 namespace cudavision::draw {
 
 /// Of more boxes than this, only the largest get a tag.
-inline constexpr std::size_t max_tags = 256;
+inline constexpr std::size_t max_tags = 128;
 inline constexpr std::size_t max_name_length = 24;
 
 /// (x, y) is the top left pixel.
