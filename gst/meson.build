@@ -7,6 +7,7 @@ sources = files(
   'elements/background.cpp',
   'elements/bilateral.cpp',
   'elements/draw.cpp',
+  'elements/draw_results.cpp',
   'elements/label.cpp',
   'elements/morphology.cpp',
   'elements/threshold.cpp',

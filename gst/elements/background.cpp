@@ -45,8 +45,9 @@ struct Background {
   static Plan plan(const Settings& /*settings*/) { return {.output = Plan::Output::mask}; }
 
   void process(const Settings& settings, const Frame& frame) {
-    model.subtract(frame.executor, frame.input, frame.output,
-                   {.history = settings.history, .variance_threshold = settings.variance_threshold});
+    model.subtract(
+        frame.executor, frame.input, frame.output,
+        {.history = settings.history, .variance_threshold = settings.variance_threshold});
   }
 
   void reset() { model.reset(); }

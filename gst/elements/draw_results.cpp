@@ -79,7 +79,8 @@ void collect_counting_line(const TableView& table, const Scale& scale, draw::Ove
   overlay.counting_lines.push_back({{ends[0], ends[1], ends[2], ends[3]}, total});
 }
 
-void collect_regions(GstBuffer* buffer, std::span<const GQuark> types_drawn, draw::Overlay& overlay) {
+void collect_regions(GstBuffer* buffer, std::span<const GQuark> types_drawn,
+                     draw::Overlay& overlay) {
   gpointer state = nullptr;
   while (const GstMeta* meta = gst_buffer_iterate_meta_filtered(
              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {

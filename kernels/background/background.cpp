@@ -25,12 +25,13 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
   const std::size_t pixels = static_cast<std::size_t>(pitch) * height_;
   std::visit(
       [&](const auto& processor) {
-        const Pass pass{.components = components_.reserve<float>(processor, pixels * floats_per_pixel),
-                        .counts = counts_.reserve<std::uint8_t>(processor, pixels),
-                        .pitch = pitch,
-                        .max_value = input.channels[0].sample.max_value(),
-                        .is_first = frames_ == 0,
-                        .learning = learning};
+        const Pass pass{
+            .components = components_.reserve<float>(processor, pixels * floats_per_pixel),
+            .counts = counts_.reserve<std::uint8_t>(processor, pixels),
+            .pitch = pitch,
+            .max_value = input.channels[0].sample.max_value(),
+            .is_first = frames_ == 0,
+            .learning = learning};
         run(processor, pass, Mask(input, output));
       },
       executor);

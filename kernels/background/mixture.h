@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // One pixel's mixture, after Zivkovic and van der Heijden, "Efficient adaptive density estimation
-// per image pixel for the task of background subtraction" (2006), with the choices of OpenCV's MOG2.
+// per image pixel for the task of background subtraction" (2006), with the choices of OpenCV's
+// MOG2.
 #pragma once
 
 #include "kernels/core/image.h"

@@ -27,8 +27,8 @@ class QuadWriter {
     }
   }
 
-  /// Writes the quads from (x, top) down, as far as the picture goes. Byte i of a row's `on` is 0xFF
-  /// if pixel x + i is on, or else 0.
+  /// Writes the quads from (x, top) down, as far as the picture goes. Byte i of a row's `on` is
+  /// 0xFF if pixel x + i is on, or else 0.
   template <int Rows>
   __device__ void write(int x, int top, const unsigned (&on)[Rows]) const {
     const int rows = mask_.output.height() - top;
@@ -62,7 +62,8 @@ class QuadWriter {
     constexpr int piece = sizeof(uint4);
     for (int p = 0; p < chroma_count_; ++p) {
       const Plane& plane = chroma_[p];
-      for (int y = blockIdx.y * gridDim.x + blockIdx.x; y < plane.rows; y += gridDim.x * gridDim.y) {
+      for (int y = blockIdx.y * gridDim.x + blockIdx.x; y < plane.rows;
+           y += gridDim.x * gridDim.y) {
         std::uint8_t* const row = plane.row(y);
         const int head = min(plane.row_bytes, int(-reinterpret_cast<std::uintptr_t>(row) % piece));
         const int pieces = (plane.row_bytes - head) / piece;

@@ -22,8 +22,10 @@ void read_row(const Image& image, int y, std::span<std::uint16_t> values) {
   const std::uint8_t* const green = image.channels[1].row(y);
   const std::uint8_t* const blue = image.channels[2].row(y);
   for (std::size_t x = 0; x < values.size(); ++x) {
-    values[x] = (299 * sample.load(luma_or_red + x * stride) + 587 * sample.load(green + x * stride) +
-                 114 * sample.load(blue + x * stride) + 500) / 1000;
+    values[x] =
+        (299 * sample.load(luma_or_red + x * stride) + 587 * sample.load(green + x * stride) +
+         114 * sample.load(blue + x * stride) + 500) /
+        1000;
   }
 }
 
@@ -32,7 +34,9 @@ void read_row(const Image& image, int y, std::span<std::uint16_t> values) {
 void read_intensities(const Image& image, int y, std::span<std::uint16_t> values) {
   const int stride = image.channels[0].pixel_stride;
   if (image.channels[0].sample.bytes == 1) {
-    (stride == 1 ? read_row<1, 1> : stride == 4 ? read_row<1, 4> : read_row<1, 0>)(image, y, values);
+    (stride == 1   ? read_row<1, 1>
+     : stride == 4 ? read_row<1, 4>
+                   : read_row<1, 0>)(image, y, values);
   } else {
     (stride == 2 ? read_row<2, 2> : read_row<2, 0>)(image, y, values);
   }

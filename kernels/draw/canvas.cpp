@@ -73,9 +73,9 @@ void Canvas::line(const Line& line, const Pen& pen) {
   const double down = to.y - from.y;
   const double length = std::sqrt(across * across + down * down);
   constexpr int one = 1 << direction_bits;
-  const Point direction =
-      length > 0 ? Point{rounded(across / length * one), rounded(down / length * one)}
-                 : Point{one, 0};
+  const Point direction = length > 0
+                              ? Point{rounded(across / length * one), rounded(down / length * one)}
+                              : Point{one, 0};
   add(Shape::segment, from, to, direction, pen);
 }
 

@@ -37,7 +37,9 @@ struct Area {
   [[nodiscard]] bool overlaps(const Area& other) const {
     return left < other.right && other.left < right && top < other.bottom && other.top < bottom;
   }
-  [[nodiscard]] Area grown(double by) const { return {left - by, top - by, right + by, bottom + by}; }
+  [[nodiscard]] Area grown(double by) const {
+    return {left - by, top - by, right + by, bottom + by};
+  }
 };
 
 struct Line {

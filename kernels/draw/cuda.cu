@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The picture is copied, and then a block paints each tile that something touches, a thread for each
-// patch.
+// The picture is copied, and then a block paints each tile that something touches, a thread for
+// each patch.
 #include <bit>
 #include <utility>
 

@@ -37,7 +37,8 @@ struct Style {
 
   /// A box keeps its colour as long as its id, or else its name.
   [[nodiscard]] const Ink& ink_of(const Box& box) const {
-    const std::uint64_t key = box.id ? *box.id : std::accumulate(box.name.begin(), box.name.end(), 1);
+    const std::uint64_t key =
+        box.id ? *box.id : std::accumulate(box.name.begin(), box.name.end(), 1);
     return box_inks[key % box_inks.size()];
   }
 

@@ -38,7 +38,7 @@ class Patch {
   CUDAVISION_HOST_DEVICE void paint(const Primitive& primitive, const Ink& black, int x, int y) {
     for (int i = 0; i < pixels; ++i) {
       const int depth = primitive.edge() - primitive.distance({(x + i % size) * subpixels,
-                                                                (y + i / size) * subpixels});
+                                                               (y + i / size) * subpixels});
       const int covered = replicate(depth, subpixels + 1);
       const int inked = replicate(depth - primitive.rim, subpixels + 1);
       for (int c = 0; c < Ink::channels; ++c) {

@@ -21,10 +21,9 @@ void for_each_tile(const Primitive& primitive, const Bounds& bounds, const auto&
   const int last = bounds.right / tile_size;
   for (int row = bounds.top / tile_size; row <= bounds.bottom / tile_size; ++row) {
     for (int column = first; column <= last; ++column) {
-      const int gap =
-          last - first < 2
-              ? 0
-              : primitive.clearance({centre_of(column), centre_of(row)}) - half_diagonal;
+      const int gap = last - first < 2 ? 0
+                                       : primitive.clearance({centre_of(column), centre_of(row)}) -
+                                             half_diagonal;
       if (gap <= 0) {
         visit(column, row);
       } else {

@@ -81,12 +81,12 @@ void count_intensities(const Gpu& gpu, const Image& image, std::uint32_t* counts
   const int all_bins = bin_count(image);
   check(cudaMemsetAsync(counts, 0, all_bins * sizeof *counts, gpu.stream), "clear a histogram");
 
-  const int bins = std::min<int>(all_bins, std::bit_floor(gpu.shared_bytes_per_block / sizeof *counts));
+  const int bins =
+      std::min<int>(all_bins, std::bit_floor(gpu.shared_bytes_per_block / sizeof *counts));
   const int copies = std::clamp(counters_for_copies / bins, 1, warp_size);
   const int slices = all_bins / bins;
   const int tiles = divide_up(image.width(), tile_width) * divide_up(image.height(), tile_height);
-  const int blocks =
-      std::clamp(gpu.multiprocessors / slices, 1, divide_up(tiles, warps_per_block));
+  const int blocks = std::clamp(gpu.multiprocessors / slices, 1, divide_up(tiles, warps_per_block));
   with_quad_stride(quad_stride(image), [&](auto stride) {
     launch(gpu, count_slice<stride.value>,
            {dim3(blocks, slices), block_size, bins * copies * sizeof *counts},

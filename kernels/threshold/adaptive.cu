@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A block slides the sums of the window's columns down a band of rows, and takes each window's sum
-// from a prefix sum along the row. Tall windows start from the sums of whole bands, made beforehand,
-// so the cost hardly depends on the window. Sums wrap at 32 bits; their differences are exact.
+// from a prefix sum along the row. Tall windows start from the sums of whole bands, made
+// beforehand, so the cost hardly depends on the window. Sums wrap at 32 bits; their differences are
+// exact.
 #include "kernels/core/launch.cuh"
 #include "kernels/core/mask.cuh"
 #include "kernels/threshold/methods.h"
@@ -59,7 +60,8 @@ __global__ void __launch_bounds__(block_size)
 }
 
 template <int Stride>
-__device__ Quad first_column_sums(const QuadReader<Stride>& reader, const Layout& layout, int quad) {
+__device__ Quad first_column_sums(const QuadReader<Stride>& reader, const Layout& layout,
+                                  int quad) {
   Quad sums{};
 #pragma unroll 4
   for (int band = 0; band < layout.bands_in_window; ++band) {

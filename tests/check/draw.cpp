@@ -74,7 +74,8 @@ bool look_alike(const Metas& one, const Metas& other) {
 }
 
 Table counting(const std::string& line, int total = 0) {
-  return {.fields = ",count-line=(double)<" + line + ">,crossings=(guint64)" + std::to_string(total)};
+  return {.fields =
+              ",count-line=(double)<" + line + ">,crossings=(guint64)" + std::to_string(total)};
 }
 
 Metas random_metas(const Samples& input, int boxes, int largest, unsigned seed) {
@@ -84,8 +85,9 @@ Metas random_metas(const Samples& input, int boxes, int largest, unsigned seed) 
   const int height = input.info.height;
   Table table = counting("-9,3," + std::to_string(width) + "," + std::to_string(height), boxes);
   for (int id = 1; id <= boxes; ++id) {
-    table.cells.insert(table.cells.end(), {1.0 * id, below(width + 20) - 20, below(height + 20) - 20,
-                                           below(largest), below(largest)});
+    table.cells.insert(table.cells.end(),
+                       {1.0 * id, below(width + 20) - 20, below(height + 20) - 20, below(largest),
+                        below(largest)});
   }
   return {{table}, {{"face", width / 2, height / 2, 30, 20}}};
 }
@@ -236,8 +238,8 @@ GST_END_TEST
 
 GST_START_TEST(clips_or_skips_what_is_not_in_the_frame) {
   const double nan = std::nan("");
-  const Table lost{{1, 5000, 5000, 9, 9, 2, nan, 9,     9, 9, 3, 9,  9,  nan, 9,
-                    4, -1e300, 9,  9, 9, 5, 50,  1e300, 9, 9, 6, 50, 50, -20, 9}};
+  const Table lost{{1, 5000,   5000, 9, 9, 2, nan, 9,     9, 9, 3, 9,  9,  nan, 9,
+                    4, -1e300, 9,    9, 9, 5, 50,  1e300, 9, 9, 6, 50, 50, -20, 9}};
   const Table malformed{{1, 2, 3}, ",count-line=(string)<a,b,c,d>"};
   const Table not_boxes{{9, 9}, ",count-line=(double)<1,2,3>", "x,y"};
   fail_unless_equals_int(largest_difference(drawn(grey(), {{lost, malformed, not_boxes}}), grey()),
@@ -253,7 +255,8 @@ GST_START_TEST(draws_on_the_original_or_the_mask) {
   const Metas metas = random_metas(input, 3, 50, 4);
   const std::string masks = "cudathreshold ! cudathreshold invert=true";
   const auto expect_on = [&](const Samples& backdrop, const std::string& chain) {
-    fail_unless_equals_int(largest_difference(drawn(input, metas, chain), drawn(backdrop, metas)), 0);
+    fail_unless_equals_int(largest_difference(drawn(input, metas, chain), drawn(backdrop, metas)),
+                           0);
   };
   expect_on(input, masks + " ! cudadraw");
   expect_on(input, "cudabackground ! cudadraw");

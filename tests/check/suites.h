@@ -15,6 +15,10 @@ struct ElementUnderTest {
 /// An element listed here gets every test of the `common` suite.
 inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudabilateral", 1},
+    ElementUnderTest{"cudabackground", 0},
+    ElementUnderTest{"cudadraw", 0},
+    ElementUnderTest{"cudathreshold method=adaptive", 0},
+    ElementUnderTest{"cudathreshold method=otsu", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.

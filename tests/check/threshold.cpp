@@ -67,7 +67,8 @@ void expect_adaptive(const Samples& input, int window, int offset) {
         for (int k = 0; k < window; ++k) {
           sum += across.at(x, inside(y + k - window / 2, across.height));
         }
-        const std::int64_t raised = 255L * intensity_at(input, x, y) + 1L * offset * input.max_value();
+        const std::int64_t raised =
+            255L * intensity_at(input, x, y) + 1L * offset * input.max_value();
         return raised * window * window > 255 * sum;
       });
 }

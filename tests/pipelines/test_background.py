@@ -18,7 +18,9 @@ def traffic():
         frame = scene + n / 12 + 60 * (n % 3) * (np.indices(scene.shape).sum(0) < 20)
         for lane, speed in enumerate((1, 3, 7)):
             left = n * speed % 160
-            frame[20 + 18 * lane : 34 + 18 * lane, max(left - 24, 0) : left] = n * speed // 160 * 37 % 256
+            frame[20 + 18 * lane : 34 + 18 * lane, max(left - 24, 0) : left] = (
+                n * speed // 160 * 37 % 256
+            )
         frame[78:92, min(n, 90) : min(n, 90) + 20] = 230
         frames[n] = np.clip(frame + random.normal(0, 3, scene.shape), 0, 255)
     return frames

@@ -37,7 +37,9 @@ def test_otsu_equals_opencv_on_photographs(backend, data, tmp_path):
     for path in photos:
         pixels = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
         pixels = pixels[:, : pixels.shape[1] // 4 * 4]
-        mask = filter_array(f"cudathreshold backend={backend} method=otsu", pixels, "gray8", tmp_path)
+        mask = filter_array(
+            f"cudathreshold backend={backend} method=otsu", pixels, "gray8", tmp_path
+        )
         assert np.array_equal(mask, opencv_otsu(pixels))
 
 
@@ -62,5 +64,7 @@ def test_adaptive_equals_scipys_window_sums(backend, window, tmp_path):
 def test_adaptive_equals_opencv_once_its_rounded_mean_is_allowed_for(backend, tmp_path):
     pixels = blotches(3, np.uint8)
     element = f"cudathreshold backend={backend} method=adaptive offset=4.5"
-    expected = cv2.adaptiveThreshold(pixels, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 31, 5)
+    expected = cv2.adaptiveThreshold(
+        pixels, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 31, 5
+    )
     assert np.array_equal(filter_array(element, pixels, "gray8", tmp_path), expected)
