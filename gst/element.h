@@ -45,9 +45,7 @@ struct ElementDefinition {
 bool register_definition(GstPlugin* plugin, const ElementDefinition& definition);
 
 template <class Element>
-concept Analyser = requires {
-  &Element::columns;
-};
+concept Analyser = requires { &Element::columns; };
 
 template <class Element>
 class AlgorithmOf final : public Algorithm {

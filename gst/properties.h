@@ -42,7 +42,7 @@ inline GParamFlags property_flags(Mutable when, bool controllable = true) {
 }
 
 template <class Settings>
-Property<Settings> number(double Settings::*member, double least, double most, PropertyText text,
+Property<Settings> number(double Settings::* member, double least, double most, PropertyText text,
                           Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_double(text.name, text.nick, text.blurb, least, most,
@@ -53,7 +53,7 @@ Property<Settings> number(double Settings::*member, double least, double most, P
 }
 
 template <class Settings>
-Property<Settings> number(int Settings::*member, int least, int most, PropertyText text,
+Property<Settings> number(int Settings::* member, int least, int most, PropertyText text,
                           Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_int(text.name, text.nick, text.blurb, least, most,
@@ -64,7 +64,7 @@ Property<Settings> number(int Settings::*member, int least, int most, PropertyTe
 }
 
 template <class Settings>
-Property<Settings> flag(bool Settings::*member, PropertyText text) {
+Property<Settings> flag(bool Settings::* member, PropertyText text) {
   return {[=] {
             return g_param_spec_boolean(text.name, text.nick, text.blurb, Settings{}.*member,
                                         property_flags(Mutable::while_playing));
@@ -75,7 +75,7 @@ Property<Settings> flag(bool Settings::*member, PropertyText text) {
 
 /// A read-only count, which the element's publish() fills in.
 template <class Settings>
-Property<Settings> readout(guint64 Settings::*member, PropertyText text) {
+Property<Settings> readout(guint64 Settings::* member, PropertyText text) {
   return {[=] {
             return g_param_spec_uint64(
                 text.name, text.nick, text.blurb, 0, G_MAXUINT64, 0,
@@ -110,9 +110,9 @@ GType enum_type(const char* name, std::initializer_list<EnumValue<Enum>> values)
 }
 
 template <class Settings, class Enum>
-requires std::is_enum_v<Enum> Property<Settings> choice(Enum Settings::*member, GType type,
-                                                        PropertyText text,
-                                                        Mutable when = Mutable::while_playing) {
+  requires std::is_enum_v<Enum>
+Property<Settings> choice(Enum Settings::* member, GType type, PropertyText text,
+                          Mutable when = Mutable::while_playing) {
   return {[=] {
             return g_param_spec_enum(text.name, text.nick, text.blurb, type,
                                      static_cast<int>(Settings{}.*member), property_flags(when));
@@ -136,7 +136,7 @@ struct Parsed {
 /// A string of the given `form`. `parse` throws an Error that says what is wrong with a text, in
 /// words that can follow a colon.
 template <class Settings, class Value>
-Property<Settings> list(Parsed<Value> Settings::*member,
+Property<Settings> list(Parsed<Value> Settings::* member,
                         std::type_identity_t<Value (*)(std::string_view)> parse, const char* form,
                         PropertyText text, Mutable when = Mutable::while_playing) {
   return {[=] {

@@ -68,7 +68,7 @@ TableFile::TableFile(TableLocation location, std::vector<Column> columns)
 }
 
 void TableFile::take_over() {
-  struct stat status {};
+  struct stat status{};
   // Appending keeps the rows together if a failed write has been cut off.
   if (file_.number < 0 || fcntl(file_.number, F_SETFL, O_APPEND) != 0 ||
       fstat(file_.number, &status) != 0) {

@@ -51,7 +51,7 @@ struct QuadMixtures {
   }
 
  private:
-  [[nodiscard]] __device__ float4 gather(int index, float Component::*number) const {
+  [[nodiscard]] __device__ float4 gather(int index, float Component::* number) const {
     return {pixels[0].components[index].*number, pixels[1].components[index].*number,
             pixels[2].components[index].*number, pixels[3].components[index].*number};
   }

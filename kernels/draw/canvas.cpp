@@ -39,8 +39,8 @@ bool clip_axis(double& from_u, double& from_v, double& to_u, double& to_v, doubl
 Ink ink_for(const Image& image, const Color& color) {
   Ink ink{};
   for (int c = 0; c < std::min(image.channel_count, Ink::channels); ++c) {
-    ink.values[c] =
-        image.colorimetry.stored(image.channels[c].role, c, color.red, color.green, color.blue);
+    ink.add(
+        c, image.colorimetry.stored(image.channels[c].role, c, color.red, color.green, color.blue));
   }
   return ink;
 }

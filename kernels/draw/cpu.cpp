@@ -34,7 +34,8 @@ class TilePainter {
         area_{tile.left, tile.top, std::min(tile_size, surface.image.width() - tile.left),
               std::min(tile_size, surface.image.height() - tile.top)} {}
 
-  void paint(const Primitive& primitive) {
+  /// By value, so that no store can alias it.
+  void paint(const Primitive primitive) {
     const Bounds bounds(primitive, area_);
     for (int y = bounds.top & -Patch::size; y <= bounds.bottom; y += Patch::size) {
       for (int x = bounds.left & -Patch::size; x <= bounds.right; x += Patch::size) {

@@ -23,8 +23,11 @@ __global__ void __launch_bounds__(block_size)
   const Tile tile = tiles[blockIdx.x];
   const int x = tile.left + threadIdx.x % patches_across * Patch::size;
   const int y = tile.top + threadIdx.x / patches_across * Patch::size;
-  Patch patch;
-  patch.load(surface.image, x, y);
+  const bool inside = x < surface.image.width() && y < surface.image.height();
+  Patch patch{};
+  if (inside) {
+    patch.load(surface.image, x, y);
+  }
   bool painted = false;
   for (std::uint32_t first = tile.begin; first < tile.end; first += block_size) {
     const unsigned count = min(tile.end - first, block_size);
@@ -41,7 +44,7 @@ __global__ void __launch_bounds__(block_size)
     }
     __syncthreads();
   }
-  if (painted) {
+  if (inside && painted) {
     patch.store(surface.image, x, y);
   }
 }
@@ -84,9 +87,10 @@ void Painter::paint_on(const Gpu& gpu, const Image& input, const Surface& surfac
     std::memcpy(staged + size, list.data(), list.size_bytes());
     return reinterpret_cast<const T*>(uploaded + std::exchange(size, size + list.size_bytes()));
   };
+  // The most strictly aligned first.
+  const Primitive* const primitives = stage(canvas_.primitives());
   const Tile* const tiles = stage(tiling_.tiles());
   const std::uint32_t* const entries = stage(tiling_.entries());
-  const Primitive* const primitives = stage(canvas_.primitives());
   check(cudaMemcpyAsync(uploaded, staged, size, cudaMemcpyHostToDevice, gpu.stream),
         "upload an overlay");
   record(uploaded_, gpu.stream);

@@ -11,7 +11,8 @@ struct Surface {
   Ink black;
 };
 
-/// Two by two pixels from an even row and column. No chroma sample is shared between patches.
+/// Two by two pixels from an even row and column of the picture. No chroma sample is shared between
+/// patches.
 class Patch {
  public:
   static constexpr int size = 2;
@@ -23,47 +24,44 @@ class Patch {
     return {x * subpixels + subpixels / 2, y * subpixels + subpixels / 2};
   }
 
-  /// Subsampled chroma is repeated for each pixel.
+  /// Subsampled chroma is repeated for each pixel, and so is the picture's edge.
   CUDAVISION_HOST_DEVICE void load(const Image& image, int x, int y) {
+    *this = {};
     for (int c = 0; c < Ink::channels; ++c) {
-      for (int i = 0; i < pixels; ++i) {
-        const Channel& channel = image.channels[c];
-        const int column = replicate((x + i % size) >> (channel.subsampling_x - 1), channel.width);
-        const int row = replicate((y + i / size) >> (channel.subsampling_y - 1), channel.height);
-        values_[c][i] = c < image.channel_count ? channel.sample.load(channel.at(column, row)) : 0;
+      if (c < image.channel_count) {
+        const Place place(image.channels[c], x, y);
+        for (int i = 0; i < pixels; ++i) {
+          pixels_[i].add(c, image.channels[c].sample.load(place.of(i)));
+        }
       }
     }
   }
 
   CUDAVISION_HOST_DEVICE void paint(const Primitive& primitive, const Ink& black, int x, int y) {
     for (int i = 0; i < pixels; ++i) {
-      const int depth = primitive.edge() - primitive.distance({(x + i % size) * subpixels,
-                                                               (y + i / size) * subpixels});
-      const int covered = replicate(depth, subpixels + 1);
+      const Point point{(x + i % size) * subpixels, (y + i / size) * subpixels};
+      const int depth = primitive.edge() - primitive.distance(point);
       const int inked = replicate(depth - primitive.rim, subpixels + 1);
-      for (int c = 0; c < Ink::channels; ++c) {
-        values_[c][i] = (values_[c][i] * (subpixels - covered) + primitive.ink.values[c] * inked +
-                         black.values[c] * (covered - inked) + subpixels / 2) /
-                        subpixels;
-      }
+      pixels_[i].mix(primitive.ink, inked, black, replicate(depth, subpixels + 1) - inked);
     }
   }
 
   /// Subsampled chroma takes the mean of its pixels.
   CUDAVISION_HOST_DEVICE void store(const Image& image, int x, int y) const {
     for (int c = 0; c < Ink::channels; ++c) {
-      const Channel& channel = image.channels[c];
-      const int shift_x = channel.subsampling_x - 1;
-      const int shift_y = channel.subsampling_y - 1;
-      const unsigned* const own = values_[c];
-      const auto across = [&](int i) { return own[i] + (shift_x != 0 ? own[i ^ 1] : own[i]); };
-      for (int i = 0; i < pixels; ++i) {
-        const int column = x + i % size;
-        const int row = y + i / size;
-        if (c < image.channel_count && column < image.width() && row < image.height() &&
-            ((column & shift_x) | (row & shift_y)) == 0) {
-          const unsigned sum = across(i) + (shift_y != 0 ? across(i ^ size) : across(i));
-          channel.sample.store(channel.at(column >> shift_x, row >> shift_y), (sum + 2) / 4);
+      if (c < image.channel_count) {
+        const Channel channel = image.channels[c];
+        const Place place(channel, x, y);
+        const unsigned own[] = {pixels_[0].at(c), pixels_[1].at(c), pixels_[2].at(c),
+                                pixels_[3].at(c)};
+        const auto across = [&](int i) {
+          return own[i] + (channel.subsampling_x > 1 ? own[i ^ 1] : own[i]);
+        };
+        // Backwards, so that a pixel on the picture's edge replaces its repetition.
+        for (int i = pixels - 1; i >= 0; --i) {
+          const unsigned sum =
+              across(i) + (channel.subsampling_y > 1 ? across(i ^ size) : across(i));
+          channel.sample.store(place.of(i), (sum + 2) / 4);
         }
       }
     }
@@ -72,7 +70,23 @@ class Patch {
  private:
   static constexpr int pixels = size * size;
 
-  unsigned values_[Ink::channels][pixels];
+  /// Where a channel keeps the pixels. Native formats subsample by two at most.
+  struct Place {
+    CUDAVISION_HOST_DEVICE Place(const Channel& channel, int x, int y)
+        : first(channel.at(x >> (channel.subsampling_x - 1), y >> (channel.subsampling_y - 1))),
+          right(channel.subsampling_x == 1 && x + 1 < channel.width ? channel.pixel_stride : 0),
+          down(channel.subsampling_y == 1 && y + 1 < channel.height ? channel.row_stride : 0) {}
+
+    [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint8_t* of(int pixel) const {
+      return first + pixel % size * right + pixel / size * down;
+    }
+
+    std::uint8_t* first;
+    std::ptrdiff_t right;
+    std::ptrdiff_t down;
+  };
+
+  Ink pixels_[pixels];
 };
 
 }  // namespace cudavision::draw

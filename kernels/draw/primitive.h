@@ -14,10 +14,33 @@ inline constexpr int subpixel_bits = 4;
 inline constexpr int subpixels = 1 << subpixel_bits;
 inline constexpr int direction_bits = 24;
 
-/// Stored values of Y, U and V, or of R, G and B.
+/// Stored values of Y, U and V, or of R, G and B. They share a word, with room above each, so that
+/// one multiplication scales all three.
 struct Ink {
   static constexpr int channels = 3;
-  std::uint16_t values[channels];
+
+  std::uint64_t word;
+
+  /// Once for each channel, from an empty word.
+  CUDAVISION_HOST_DEVICE void add(int channel, unsigned value) {
+    word |= std::uint64_t{value} << channel * lane_bits;
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned at(int channel) const {
+    return word >> channel * lane_bits & max_value;
+  }
+
+  /// Gives two inks their shares, in sixteenths.
+  CUDAVISION_HOST_DEVICE void mix(Ink one, unsigned one_share, Ink other, unsigned other_share) {
+    const std::uint64_t sum = word * (subpixels - one_share - other_share) + one.word * one_share +
+                              other.word * other_share + each_lane * subpixels / 2;
+    word = sum >> subpixel_bits & each_lane * max_value;
+  }
+
+ private:
+  static constexpr int lane_bits = 16 + subpixel_bits;
+  static constexpr unsigned max_value = 0xFFFF;
+  static constexpr std::uint64_t each_lane = 1 | 1ULL << lane_bits | 1ULL << 2 * lane_bits;
 };
 
 struct Point {

@@ -67,13 +67,22 @@ void mask_rows_above_mean(const Mask& mask, const LocalMean mean, int begin, int
 }  // namespace
 
 void mask_above(const Cpu& /*cpu*/, const Mask& mask, int level) {
-  parallel_for(mask.input.height(), rows_per_task(mask.input), [&](int begin, int end) {
-    std::vector<std::uint16_t> values(mask.input.width());
-    std::vector<std::uint8_t> on(values.size());
+  const Channel& first = mask.input.channels[0];
+  const bool in_plain_bytes = first.role == Role::luma && first.pixel_stride == 1;
+  parallel_for(first.height, rows_per_task(mask.input), [&](int begin, int end) {
+    std::vector<std::uint16_t> values(first.width);
+    std::vector<std::uint8_t> on(first.width);
+    const auto compare = [&]<class Value>(const Value* row) {
+      std::transform(row, row + first.width, on.begin(),
+                     [limit = static_cast<Value>(level)](Value value) { return value > limit; });
+    };
     for (int y = begin; y < end; ++y) {
-      read_intensities(mask.input, y, values);
-      std::transform(values.begin(), values.end(), on.begin(),
-                     [limit = std::uint16_t(level)](std::uint16_t value) { return value > limit; });
+      if (in_plain_bytes) {
+        compare(first.row(y));
+      } else {
+        read_intensities(mask.input, y, values);
+        compare(values.data());
+      }
       mask.write_row(y, on);
     }
   });

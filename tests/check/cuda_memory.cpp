@@ -102,9 +102,7 @@ void fill_late(GstBuffer* buffer, int value, cudaStream_t fallback_stream) {
   cudaStream_t stream = stream_of(memory) != nullptr ? stream_of(memory) : fallback_stream;
   GstMapInfo map;
   fail_unless(gst_memory_map(memory, &map, static_cast<GstMapFlags>(GST_MAP_WRITE | GST_MAP_CUDA)));
-  check(cudaLaunchHostFunc(
-            stream, [](void*) { g_usleep(10000); }, nullptr),
-        "pause");
+  check(cudaLaunchHostFunc(stream, [](void*) { g_usleep(10000); }, nullptr), "pause");
   check(cudaMemsetAsync(map.data, value, map.size, stream), "fill");
   gst_memory_unmap(memory, &map);
 }
