@@ -15,6 +15,11 @@ class QuadWriter {
   explicit QuadWriter(const Mask& mask)
       : mask_(mask), from_(plane_of(mask.input, 0)), to_(plane_of(mask.output, 0)) {
     const Image& image = mask.output;
+    if (Stride == 0 && has_color_words(image)) {
+      color_words_ = true;
+      off_[0] = (mask.off_words[0] & 0xFF) * 0x01010101;
+      change_[0] = ((mask.off_words[0] ^ mask.on_words[0]) & 0xFF) * 0x01010101;
+    }
     for (int c = 0; c < image.channel_count && Stride > 0; ++c) {
       const Channel& channel = image.channels[c];
       if (c == 0 || is_interleaved(image.channels[0])) {
@@ -33,11 +38,15 @@ class QuadWriter {
   __device__ void write(int x, int top, const unsigned (&on)[Rows]) const {
     const int rows = mask_.output.height() - top;
     if constexpr (Stride == 0) {
+      const bool in_words = color_words_ && x + quad_size <= mask_.output.width();
 #pragma unroll 1
       for (int c = 0; c < mask_.output.channel_count; ++c) {
 #pragma unroll
         for (int row = 0; row < Rows; ++row) {
-          if (row < rows) {
+          if (row < rows && in_words) {
+            *reinterpret_cast<unsigned*>(mask_.output.channels[c].row(top + row) + x) =
+                off_[0] ^ (change_[0] & on[row]);
+          } else if (row < rows) {
             write_samples(c, x, top + row, on[row]);
           }
         }
@@ -182,6 +191,7 @@ class QuadWriter {
   unsigned off_[word_count] = {};
   unsigned change_[word_count] = {};
   unsigned alpha_bits_ = 0;
+  bool color_words_ = false;
   Plane chroma_[2];
   int chroma_count_ = 0;
   unsigned neutral_ = 0;

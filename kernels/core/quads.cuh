@@ -25,6 +25,14 @@ inline int quad_stride(const Image& image) {
              : 0;
 }
 
+/// Whether a quad is one word in each of three planes, as in GBR.
+inline bool has_color_words(const Image& image) {
+  const auto has_words = [&](int c) {
+    return image.channels[c].pixel_stride == 1 && plane_of(image, c).is_aligned(4);
+  };
+  return image.is_rgb() && image.channel_count == 3 && has_words(0) && has_words(1) && has_words(2);
+}
+
 /// Calls `use` with the stride as a std::integral_constant.
 template <int Stride = 4, class Use>
 void with_quad_stride(int stride, const Use& use) {
@@ -50,7 +58,9 @@ class QuadReader {
   explicit QuadReader(const Image& image)
       : image_(image), plane_(plane_of(image, 0)), sample_(image.channels[0].sample) {
     const auto first_byte = [&](int c) { return image.channels[c].data - plane_.data; };
-    if constexpr (Stride == 2) {
+    if constexpr (Stride == 0) {
+      color_words_ = has_color_words(image);
+    } else if constexpr (Stride == 2) {
       sample_.shift += 8 * static_cast<int>(first_byte(0));  // For UYVY.
     } else if constexpr (Stride > 2) {
       const unsigned shares[] = {image.is_rgb() ? 299U : 1000U, 587, 114};
@@ -67,6 +77,9 @@ class QuadReader {
   [[nodiscard]] __device__ Quad read(int x, int y) const {
     Quad quad;
     if constexpr (Stride == 0) {
+      if (color_words_) {
+        return read_color_words(x, y);
+      }
 #pragma unroll
       for (int i = 0; i < quad_size; ++i) {
         quad.values[i] = image_.intensity(min(x + i, width() - 1), y);
@@ -104,6 +117,22 @@ class QuadReader {
   }
 
  private:
+  [[nodiscard]] __device__ Quad read_color_words(int x, int y) const {
+    const auto word = [&](int c) {
+      return __ldg(reinterpret_cast<const unsigned*>(image_.channels[c].row(y) + x));
+    };
+    const unsigned red = word(0);
+    const unsigned green = word(1);
+    const unsigned blue = word(2);
+    Quad quad;
+#pragma unroll
+    for (int i = 0; i < quad_size; ++i) {
+      const auto byte = [&](unsigned bytes) { return bytes >> 8 * i & 0xFF; };
+      quad.values[i] = (299 * byte(red) + 587 * byte(green) + 114 * byte(blue) + 500) / 1000;
+    }
+    return quad;
+  }
+
   /// Of the pixel that starts at the lowest byte.
   [[nodiscard]] __device__ unsigned intensity(unsigned bytes) const {
     if constexpr (Stride == 1) {
@@ -118,6 +147,7 @@ class QuadReader {
   Image image_;
   Plane plane_;
   SampleFormat sample_;
+  bool color_words_ = false;
   unsigned byte_shares_[2] = {};  ///< Thousandths, in 16 bits for each byte of a pixel.
 };
 

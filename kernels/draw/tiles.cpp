@@ -12,7 +12,7 @@ namespace {
 
 constexpr int tile_subpixels = tile_size * subpixels;
 constexpr int half_diagonal = tile_subpixels * 5 / 7;
-constexpr std::size_t max_touches = std::size_t{1} << 28;
+constexpr std::size_t max_touches = std::size_t{1} << 27;
 
 int centre_of(int tile) { return tile * tile_subpixels + (tile_subpixels - subpixels) / 2; }
 

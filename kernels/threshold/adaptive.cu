@@ -12,15 +12,18 @@ namespace {
 
 constexpr int block_size = 256;
 constexpr int warps_per_block = block_size / warp_size;
-constexpr int band_height = 16;
+constexpr int blocks_per_multiprocessor = 3;
 constexpr int rows_at_once = 4;
-constexpr int least_window_for_band_sums = 3 * band_height;
+constexpr int least_band_height = 16;
+constexpr int most_band_height = 48;
+constexpr int least_bands_worth_summing = 3;
 
 /// Band k of the sums starts where the window of the picture's row k * band_height starts.
 struct Layout {
   LocalMean mean;
   int halo_quads = 0;    ///< Threads on each side of a block that only sum.
   int quads_across = 0;  ///< Of the picture.
+  int band_height = 0;
   int bands_in_window = 0;
   uint4* band_sums = nullptr;
 
@@ -52,8 +55,8 @@ __global__ void __launch_bounds__(block_size)
   const int quad = blockIdx.x * block_size + threadIdx.x;
   if (quad < layout.quads_across) {
     Quad sums{};
-    add_rows(sums, reader, quad * quad_size, blockIdx.y * band_height - layout.mean.before,
-             band_height);
+    add_rows(sums, reader, quad * quad_size, blockIdx.y * layout.band_height - layout.mean.before,
+             layout.band_height);
     layout.band_sums[blockIdx.y * layout.quads_across + quad] = {sums.values[0], sums.values[1],
                                                                  sums.values[2], sums.values[3]};
   }
@@ -69,8 +72,9 @@ __device__ Quad first_column_sums(const QuadReader<Stride>& reader, const Layout
     sums = {sums.values[0] + more.x, sums.values[1] + more.y, sums.values[2] + more.z,
             sums.values[3] + more.w};
   }
-  const int summed = layout.bands_in_window * band_height;
-  add_rows(sums, reader, quad * quad_size, blockIdx.y * band_height - layout.mean.before + summed,
+  const int summed = layout.bands_in_window * layout.band_height;
+  add_rows(sums, reader, quad * quad_size,
+           blockIdx.y * layout.band_height - layout.mean.before + summed,
            layout.mean.window - summed);
   return sums;
 }
@@ -138,7 +142,7 @@ struct PrefixSums {
 };
 
 template <int Stride>
-__global__ void __launch_bounds__(block_size, 3)
+__global__ void __launch_bounds__(block_size, blocks_per_multiprocessor)
     compare_with_mean(const __grid_constant__ QuadReader<Stride> reader,
                       const __grid_constant__ QuadWriter<Stride> writer, const Layout layout) {
   __shared__ PrefixSums prefix;
@@ -151,9 +155,9 @@ __global__ void __launch_bounds__(block_size, 3)
   const bool writes = place >= 0 && place < layout.quads_per_block() && x < reader.width();
 
   Quad sliding = first_column_sums(reader, layout, x_inside / quad_size);
-  const int end = min((blockIdx.y + 1) * band_height, reader.height());
+  const int end = min((blockIdx.y + 1) * layout.band_height, reader.height());
 #pragma unroll 1
-  for (int top = blockIdx.y * band_height; top < end; top += rows_at_once) {
+  for (int top = blockIdx.y * layout.band_height; top < end; top += rows_at_once) {
     Quad columns[rows_at_once];
     Quad centres[rows_at_once];
 #pragma unroll
@@ -198,16 +202,24 @@ void launch_all(const Gpu& gpu, const QuadReader<Stride>& reader, const QuadWrit
   Layout layout{.mean = mean,
                 .halo_quads = divide_up(mean.after + 1, quad_size),
                 .quads_across = divide_up(reader.width(), quad_size)};
-  const int bands = divide_up(reader.height(), band_height);
-  if (mean.window >= least_window_for_band_sums) {
-    layout.bands_in_window = mean.window / band_height;
+  const int blocks_across = divide_up(layout.quads_across, layout.quads_per_block());
+  // If it can, the whole grid runs at once: a second wave of a few blocks costs as much as the
+  // first.
+  const int bands_at_once =
+      std::max(gpu.multiprocessors * blocks_per_multiprocessor / blocks_across, 1);
+  layout.band_height =
+      std::clamp(divide_up(reader.height(), bands_at_once * rows_at_once) * rows_at_once,
+                 least_band_height, most_band_height);
+  const int bands = divide_up(reader.height(), layout.band_height);
+  if (mean.window >= least_bands_worth_summing * layout.band_height) {
+    layout.bands_in_window = mean.window / layout.band_height;
     // Room for any window, so that a changing one allocates nothing.
-    layout.band_sums =
-        scratch.reserve<uint4>(gpu, (bands + max_window / band_height) * layout.quads_across);
+    const int most_bands = divide_up(reader.height() + max_window, least_band_height);
+    layout.band_sums = scratch.reserve<uint4>(gpu, most_bands * layout.quads_across);
     const dim3 grid(divide_up(layout.quads_across, block_size), bands + layout.bands_in_window - 1);
     launch(gpu, sum_bands<Stride>, {grid, block_size}, reader, layout);
   }
-  const dim3 grid(divide_up(layout.quads_across, layout.quads_per_block()), bands);
+  const dim3 grid(blocks_across, bands);
   launch(gpu, compare_with_mean<Stride>, {grid, block_size}, reader, writer, layout);
 }
 

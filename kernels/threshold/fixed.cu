@@ -9,9 +9,7 @@ namespace {
 constexpr int block_size = 128;
 
 template <int Stride>
-constexpr int rows_per_thread = Stride == 1   ? 8
-                                : Stride == 0 ? 2
-                                              : 4;
+constexpr int rows_per_thread = Stride == 1 || Stride == 2 ? 8 / Stride : 2;
 
 template <int Stride>
 __global__ void __launch_bounds__(block_size)
