@@ -9,18 +9,19 @@ namespace cudavision::background {
 namespace {
 
 bool update_pixel(const Pass& pass, int x, int y, unsigned intensity) {
+  const std::ptrdiff_t pitch = pass.pitch;
   Mixture mixture;
   mixture.count = pass.is_first ? 0 : *pass.count(x, y);
   for (int i = 0; i < max_components && i < mixture.count; ++i) {
     const float* const from = pass.numbers(x, y, i);
-    mixture.components[i] = {from[0], from[pass.pitch], from[2 * pass.pitch]};
+    mixture.components[i] = {from[0], from[pitch], from[2 * pitch]};
   }
   const bool is_foreground = pass.update(mixture, intensity);
   for (int i = 0; i < max_components && i < mixture.count; ++i) {
     float* const to = pass.numbers(x, y, i);
     to[0] = mixture.components[i].weight;
-    to[pass.pitch] = mixture.components[i].mean;
-    to[2 * pass.pitch] = mixture.components[i].variance;
+    to[pitch] = mixture.components[i].mean;
+    to[2 * pitch] = mixture.components[i].variance;
   }
   *pass.count(x, y) = static_cast<std::uint8_t>(mixture.count);
   return is_foreground;

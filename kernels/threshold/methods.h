@@ -52,7 +52,8 @@ struct LocalMean {
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_exceeded(std::uint32_t value,
                                                         std::uint32_t sum) const {
-    return value * static_cast<std::uint32_t>(window * window) + margin > sum;
+    const std::uint32_t scaled = value * static_cast<std::uint32_t>(window * window);
+    return scaled + margin > sum;
   }
 };
 
