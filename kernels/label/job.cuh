@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What the kernels of one frame share.
+#pragma once
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
+#include "kernels/core/launch.cuh"
+#include "kernels/label/runs.h"
+
+namespace cudavision::label {
+
+struct StripCounts {
+  unsigned pieces;   ///< More than the map's capacity if some were dropped.
+  unsigned regions;  ///< The roots in this strip that are within the area limits.
+};
+
+/// Tells the host what it got, or how much room a second try needs.
+struct Outcome {
+  unsigned most_pieces;
+  unsigned regions;
+};
+
+struct Job {
+  Parameters parameters;
+  LabelMap map;
+  RegionSums* sums;  ///< For each piece. In the end, a root's are its whole region's.
+  StripCounts* counts;
+
+  // In pinned host memory.
+  Outcome* outcome;
+  Region* regions;
+  unsigned region_capacity;
+
+  [[nodiscard]] __device__ unsigned pieces_kept(int strip) const {
+    return min(counts[strip].pieces, map.piece_capacity);
+  }
+};
+
+/// Where many lanes have sums for one `target`, gathers them in one lane and empties the others:
+/// atomics on one address take turns, and a large region is the target of most. Called by whole
+/// warps.
+template <class Sum>
+__device__ void combine_in_warp(unsigned target, BasicSums<Sum>& sums) {
+  namespace cg = cooperative_groups;
+  constexpr int crowd = 4;
+  const auto warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
+  const unsigned peers = warp.match_any(sums.area > 0 ? target : ~0U);
+  for (unsigned crowded = warp.ballot(sums.area > 0 && __popc(peers) >= crowd); crowded != 0;) {
+    const unsigned leader = __ffs(crowded) - 1;
+    const unsigned group = warp.shfl(peers, leader);
+    const BasicSums<Sum> own = peers == group ? sums : BasicSums<Sum>{};
+    const BasicSums<Sum> total{cg::reduce(warp, own.sum_x, cg::plus<Sum>()),
+                               cg::reduce(warp, own.sum_y, cg::plus<Sum>()),
+                               cg::reduce(warp, own.area, cg::plus<unsigned>()),
+                               cg::reduce(warp, own.left, cg::less<unsigned>()),
+                               cg::reduce(warp, own.top, cg::less<unsigned>()),
+                               cg::reduce(warp, own.right, cg::greater<unsigned>()),
+                               cg::reduce(warp, own.bottom, cg::greater<unsigned>())};
+    if (peers == group) {
+      sums = warp.thread_rank() == leader ? total : BasicSums<Sum>{};
+    }
+    crowded &= ~group;
+  }
+}
+
+/// Returns the area from before.
+template <class Sum>
+__device__ unsigned add_atomically(BasicSums<Sum>& to, const BasicSums<Sum>& sums) {
+  const unsigned area = atomicAdd(&to.area, sums.area);
+  atomicAdd(&to.sum_x, sums.sum_x);
+  atomicAdd(&to.sum_y, sums.sum_y);
+  atomicMin(&to.left, sums.left);
+  atomicMin(&to.top, sums.top);
+  atomicMax(&to.right, sums.right);
+  atomicMax(&to.bottom, sums.bottom);
+  return area;
+}
+
+}  // namespace cudavision::label

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/label/label.h"
+
+#include "kernels/label/workspace.h"
+
+namespace cudavision::label {
+
+Labeller::Labeller() : workspace_(std::make_unique<Workspace>()) {}
+
+Labeller::~Labeller() = default;
+
+std::span<const Region> Labeller::label(const Executor& executor, const Image& input,
+                                        const Image& output, const Parameters& parameters) {
+  return std::visit(
+      [&](const auto& processor) {
+        const bool has_pixels = parameters.roi.width > 0 && parameters.roi.height > 0;
+        const Labelling found =
+            has_pixels ? find_regions(processor, input, parameters, *workspace_) : Labelling{};
+        if (parameters.painting == Painting::colors) {
+          paint(processor, found.map, ColorBrush(input, output));
+        } else if (parameters.painting == Painting::labels) {
+          paint(processor, found.map, LabelBrush{output});
+        }
+        return found.regions;
+      },
+      executor);
+}
+
+}  // namespace cudavision::label

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Connected regions of a thresholded picture.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+
+namespace cudavision::label {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  bool operator==(const Point&) const = default;
+};
+
+/// Packed tightly, since it is what crosses from the GPU. The box includes `right` and `bottom`.
+struct Region {
+  std::uint64_t sum_x : 48;
+  std::uint64_t left : 16;
+  std::uint64_t sum_y : 48;
+  std::uint64_t top : 16;
+  std::uint32_t area;
+  std::uint16_t right;
+  std::uint16_t bottom;
+
+  bool operator==(const Region&) const = default;
+
+  [[nodiscard]] Rect box() const {
+    const auto x = static_cast<int>(left);
+    const auto y = static_cast<int>(top);
+    return {x, y, right - x + 1, bottom - y + 1};
+  }
+
+  [[nodiscard]] Point centroid() const {
+    return {static_cast<double>(sum_x) / area, static_cast<double>(sum_y) / area};
+  }
+
+  [[nodiscard]] bool touches_edge_of(const Rect& roi) const {
+    const Rect own = box();
+    return own.x == roi.x || own.y == roi.y || right == roi.x + roi.width - 1 ||
+           bottom == roi.y + roi.height - 1;
+  }
+};
+
+struct AreaLimits {
+  unsigned least = 1;
+  unsigned most = ~0U;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool admit(unsigned area) const {
+    return area >= least && area <= most;
+  }
+};
+
+enum class Painting {
+  none,    ///< No picture.
+  colors,  ///< A colour for each id on black, in the input's format and with its alpha.
+  labels,  ///< Four interleaved bytes a pixel, which are the little-endian id.
+};
+
+struct Parameters {
+  Rect roi;                ///< Inside the picture. It may be empty.
+  unsigned threshold = 0;  ///< Foreground is a stored intensity above it.
+  bool diagonals = true;   ///< Whether pixels that share only a corner are connected.
+  AreaLimits area;
+  Painting painting = Painting::none;
+};
+
+/// Keeps its working memory between frames. Once used on a GPU, it must be destroyed with that
+/// context current.
+class Labeller {
+ public:
+  Labeller();
+  ~Labeller();
+  Labeller(const Labeller&) = delete;
+  Labeller& operator=(const Labeller&) = delete;
+
+  /// The regions within the area limits, by their first pixel in raster order; a region's id is
+  /// its index plus one. They are in host memory, valid until the next call. On a GPU the call
+  /// waits for them, but only queues the painting of `output`.
+  std::span<const Region> label(const Executor& executor, const Image& input, const Image& output,
+                                const Parameters& parameters);
+
+ private:
+  std::unique_ptr<struct Workspace> workspace_;
+};
+
+}  // namespace cudavision::label

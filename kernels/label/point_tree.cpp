@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/label/point_tree.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "kernels/core/parallel.h"
+
+namespace cudavision::label {
+namespace {
+
+constexpr unsigned leaf_size = 16;
+constexpr unsigned points_per_task = 4096;
+
+double square(double value) { return value * value; }
+
+double squared_distance(const Point& one, const Point& other) {
+  return square(one.x - other.x) + square(one.y - other.y);
+}
+
+}  // namespace
+
+double PointTree::Node::squared_distance(const Point& point) const {
+  return square(std::max({least.x - point.x, point.x - most.x, 0.0})) +
+         square(std::max({least.y - point.y, point.y - most.y, 0.0}));
+}
+
+PointTree::PointTree(std::span<const Point> points)
+    : places_(points.size()),
+      first_leaf_(std::bit_ceil(static_cast<unsigned>(points.size()) / leaf_size)) {
+  const auto count = static_cast<unsigned>(points.size());
+  entries_.reserve(count);
+  for (unsigned index = 0; index < count; ++index) {
+    entries_.push_back({points[index], index, false});
+  }
+  nodes_.resize(std::size_t{2} * first_leaf_);
+  nodes_[1].end = count;
+  for (unsigned level = 1; level <= first_leaf_; level *= 2) {
+    const auto grain = static_cast<int>(1 + points_per_task / (1 + count / level));
+    parallel_for(static_cast<int>(level), grain, [&](int begin, int end) {
+      for (int n = begin; n < end; ++n) {
+        split(level + n);
+      }
+    });
+  }
+  for (unsigned place = 0; place < count; ++place) {
+    places_[entries_[place].index] = place;
+  }
+}
+
+void PointTree::split(unsigned node) {
+  Node& own = nodes_[node];
+  own.remaining = own.end - own.begin;
+  const std::span<Entry> entries = std::span(entries_).subspan(own.begin, own.remaining);
+  Point least{HUGE_VAL, HUGE_VAL};
+  Point most{-HUGE_VAL, -HUGE_VAL};
+  for (const Entry& entry : entries) {
+    least = {std::min(least.x, entry.point.x), std::min(least.y, entry.point.y)};
+    most = {std::max(most.x, entry.point.x), std::max(most.y, entry.point.y)};
+  }
+  own.least = least;
+  own.most = most;
+  if (node >= first_leaf_) {
+    return;
+  }
+  const auto axis = most.x - least.x > most.y - least.y ? &Point::x : &Point::y;
+  const unsigned half = own.remaining / 2;
+  std::ranges::nth_element(entries, entries.begin() + half, {},
+                           [axis](const Entry& entry) { return entry.point.*axis; });
+  Node* const children = &nodes_[std::size_t{2} * node];
+  children[0].begin = own.begin;
+  children[0].end = children[1].begin = own.begin + half;
+  children[1].end = own.end;
+}
+
+std::optional<PointTree::Found> PointTree::nearest(const Circle& around,
+                                                   const Circle& within) const {
+  std::optional<Found> found;
+  double bound = std::nextafter(square(around.radius), HUGE_VAL);
+  const double reach = square(within.radius);
+  std::array<unsigned, 32> pending{1};
+  for (std::size_t depth = 1; depth > 0;) {
+    const unsigned n = pending[--depth];
+    const Node& node = nodes_[n];
+    if (node.remaining == 0 || node.squared_distance(around.centre) >= bound ||
+        node.squared_distance(within.centre) > reach) {
+      continue;
+    }
+    if (n < first_leaf_) {
+      const unsigned child = 2 * n;
+      const bool first_is_nearer = nodes_[child].squared_distance(around.centre) <=
+                                   nodes_[child + 1].squared_distance(around.centre);
+      pending[depth++] = first_is_nearer ? child + 1 : child;
+      pending[depth++] = first_is_nearer ? child : child + 1;
+      continue;
+    }
+    for (const Entry& entry : std::span(entries_).subspan(node.begin, node.end - node.begin)) {
+      const double distance = squared_distance(entry.point, around.centre);
+      if (distance < bound && !entry.removed &&
+          squared_distance(entry.point, within.centre) <= reach) {
+        found = {entry.index, bound = distance};
+      }
+    }
+  }
+  return found;
+}
+
+bool PointTree::remove(unsigned index) {
+  const unsigned place = places_[index];
+  if (entries_[place].removed) {
+    return false;
+  }
+  entries_[place].removed = true;
+  for (std::size_t n = 1;; n = place < nodes_[2 * n].end ? 2 * n : 2 * n + 1) {
+    --nodes_[n].remaining;
+    if (n >= first_leaf_) {
+      return true;
+    }
+  }
+}
+
+}  // namespace cudavision::label

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The first kernel: each block takes a strip from pixels to measured pieces, in shared memory.
+#pragma once
+
+#include <cub/block/block_scan.cuh>
+
+#include "kernels/core/quads.cuh"
+#include "kernels/label/forest.cuh"
+#include "kernels/label/job.cuh"
+
+namespace cudavision::label {
+
+inline constexpr int strip_threads = 1024;
+
+class StripBlock {
+ public:
+  using Scan = cub::BlockScan<unsigned, strip_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+  /// Shared memory holds this, the words, a parent for each run, and sums in whatever is left.
+  struct alignas(16) Header {
+    Scan::TempStorage scan;
+    unsigned regions;
+  };
+
+  /// Enough for a strip full of runs, whose pieces are then measured a few hundred at a time.
+  static std::size_t shared_bytes(const Strips& strips) {
+    constexpr int least_sums = 512;
+    return sizeof(Header) + strips.word_capacity() * sizeof(Word) +
+           strips.run_capacity() * sizeof(unsigned) + least_sums * sizeof(PieceSums);
+  }
+
+  __device__ StripBlock(const Job& job, Header* shared)
+      : job_(job),
+        strips_(job.map.strips),
+        row_words_(strips_.words_per_row()),
+        word_count_(row_words_ * strips_.rows_in(strip())),
+        header_(*shared),
+        words_(reinterpret_cast<Word*>(shared + 1)),
+        parents_(reinterpret_cast<unsigned*>(words_ + word_count_)) {}
+
+  /// Fills the words' bits, a byte for each thread and step.
+  template <int Stride>
+  __device__ void read_pixels(const QuadReader<Stride>& reader) const {
+    constexpr int in_flight = Stride == 1 ? 8 : Stride == 2 ? 4 : 2;
+    constexpr int byte_bits = 2 * quad_size;
+    constexpr int word_bytes = word_bits / byte_bits;
+    const int row_bytes = row_words_ * word_bytes;
+    const int byte_count = word_count_ * word_bytes;
+    const unsigned reciprocal = ~0U / row_bytes + 1;
+    const int last_quad = (reader.width() - 1) & -quad_size;
+    const Rect& roi = strips_.roi;
+    for (int first = thread(); first < byte_count; first += in_flight * strip_threads) {
+      // No branch and no store comes between the loads, so that they are in flight together.
+      unsigned bytes[in_flight];
+#pragma unroll
+      for (int n = 0; n < in_flight; ++n) {
+        const int index = min(first + n * strip_threads, byte_count - 1);
+        const int row = __umulhi(index, reciprocal);
+        const int x = strips_.left() + (index - row * row_bytes) * byte_bits;
+        bytes[n] = 0;
+#pragma unroll
+        for (int offset = 0; offset < byte_bits; offset += quad_size) {
+          const Quad quad = reader.read(min(x + offset, last_quad), strips_.top(strip()) + row);
+#pragma unroll
+          for (int i = 0; i < quad_size; ++i) {
+            bytes[n] |= quad.values[i] > job_.parameters.threshold ? 1U << (offset + i) : 0;
+          }
+        }
+      }
+#pragma unroll
+      for (int n = 0; n < in_flight; ++n) {
+        if (const int index = first + n * strip_threads; index < byte_count) {
+          reinterpret_cast<std::uint8_t*>(&words_[index / word_bytes].bits)[index % word_bytes] =
+              bytes[n];
+        }
+      }
+    }
+    __syncthreads();
+    for (int row = thread(); row < strips_.rows_in(strip()); row += strip_threads) {
+      words_[row * row_words_].bits &= ~0U << roi.x % word_bits;
+      words_[(row + 1) * row_words_ - 1].bits &= ~0U >> (-(roi.x + roi.width) & (word_bits - 1));
+    }
+    __syncthreads();
+  }
+
+  /// Completes the words.
+  __device__ void number_runs() {
+    const int share = divide_up(word_count_, strip_threads);
+    const int begin = min(thread() * share, word_count_);
+    const int end = min(begin + share, word_count_);
+    const int first_column = begin % row_words_;
+    const unsigned first_carry = begin > 0 ? words_[begin - 1].bits >> (word_bits - 1) : 0;
+    const auto walk = [&](unsigned runs, auto use) {
+      unsigned carry = first_carry;
+      for (int w = begin, column = first_column; w < end; ++w) {
+        const Word word{words_[w].bits, column > 0 ? carry : 0, runs};
+        use(w, word);
+        runs += __popc(word.starts());
+        carry = word.bits >> (word_bits - 1);
+        column = column + 1 < row_words_ ? column + 1 : 0;
+      }
+      return runs;
+    };
+    unsigned runs_before = 0;
+    Scan(header_.scan).ExclusiveSum(walk(0, [](int, Word) {}), runs_before, run_count_);
+    walk(runs_before, [&](int w, Word word) { words_[w] = word; });
+    __syncthreads();
+  }
+
+  __device__ void join_runs() const {
+    const bool diagonals = job_.parameters.diagonals;
+    // Most contacts are where the lower run starts. It has only one such, so no atomics are needed.
+    for (int w = thread(); w < word_count_; w += strip_threads) {
+      const Word word = words_[w];
+      const Word above = w >= row_words_ ? words_[w - row_words_] : Word{};
+      unsigned run = word.runs_before;
+      for (unsigned starts = word.starts(); starts != 0; starts &= starts - 1, ++run) {
+        const unsigned bit = lowest_bit(starts);
+        parents_[run] = (above.reach(diagonals) & bit) != 0 ? above.run_at(bit) : run;
+      }
+    }
+    __syncthreads();
+    for (int w = row_words_ + thread(); w < word_count_; w += strip_threads) {
+      const Word word = words_[w];
+      const Word above = words_[w - row_words_];
+      for (unsigned rest = contacts(above, word, diagonals) & ~word.starts(); rest != 0;
+           rest &= rest - 1) {
+        Forest(parents_).unite(above.run_at(lowest_bit(rest)), word.run_at(lowest_bit(rest)));
+      }
+    }
+    __syncthreads();
+    for (unsigned run = thread(); run < run_count_; run += strip_threads) {
+      Forest(parents_).flatten(run);
+    }
+    __syncthreads();
+  }
+
+  /// Replaces each root's parent by its piece's number, marked.
+  __device__ void number_pieces() {
+    // Odd, so that the lanes of a warp use different banks.
+    const unsigned share = divide_up(run_count_, strip_threads) | 1;
+    const unsigned begin = thread() * share;
+    const unsigned end = min(begin + share, run_count_);
+    unsigned roots = 0;
+    for (unsigned run = begin; run < end; ++run) {
+      roots += parents_[run] == run ? 1 : 0;
+    }
+    unsigned piece = 0;
+    Scan(header_.scan).ExclusiveSum(roots, piece, piece_count_);
+    for (unsigned run = begin; run < end; ++run) {
+      if (parents_[run] == run) {
+        parents_[run] = piece_mark | piece++;
+      }
+    }
+    if (thread() == 0) {
+      header_.regions = 0;
+    }
+    __syncthreads();
+  }
+
+  /// The seams need the first row and the last. Painting needs all.
+  __device__ void write_runs() const {
+    if (job_.parameters.painting != Painting::none || word_count_ <= 2 * row_words_) {
+      write_runs(0, word_count_);
+    } else {
+      write_runs(0, row_words_);
+      write_runs(word_count_ - row_words_, word_count_);
+    }
+  }
+
+  __device__ void write_pieces(const void* shared_end) const {
+    auto* const sums = reinterpret_cast<PieceSums*>(parents_ + run_count_);
+    const unsigned room = static_cast<unsigned>(static_cast<const char*>(shared_end) -
+                                                reinterpret_cast<const char*>(sums)) /
+                          sizeof(PieceSums);
+    const unsigned kept = min(piece_count_, job_.map.piece_capacity);
+    for (unsigned first = 0; first < kept; first += room) {
+      const unsigned count = min(room, kept - first);
+      for (unsigned i = thread(); i < count; i += strip_threads) {
+        sums[i] = {};
+      }
+      __syncthreads();
+      measure(first, count, sums);
+      __syncthreads();
+      for (unsigned i = thread(); i < count; i += strip_threads) {
+        const unsigned piece = job_.map.first_piece(strip()) + first + i;
+        RegionSums wide;
+        wide.add(sums[i]);
+        job_.sums[piece] = wide;
+        job_.map.parents[piece] = piece;
+        if (job_.parameters.area.admit(wide.area)) {
+          atomicAdd(&header_.regions, 1);
+        }
+      }
+    }
+    __syncthreads();
+    if (thread() == 0) {
+      job_.counts[strip()] = {piece_count_, header_.regions};
+    }
+  }
+
+ private:
+  static constexpr unsigned piece_mark = 1U << 31;
+
+  __device__ static int thread() { return threadIdx.x; }
+  __device__ static int strip() { return blockIdx.x; }
+
+  [[nodiscard]] __device__ unsigned piece_of(unsigned run) const {
+    const unsigned entry = parents_[run];
+    return (entry >= piece_mark ? entry : parents_[entry]) - piece_mark;
+  }
+
+  __device__ void write_runs(int first_word, int end_word) const {
+    for (int w = first_word + thread(); w < end_word; w += strip_threads) {
+      job_.map.words_of(strip())[w] = words_[w];
+    }
+    const unsigned end = end_word < word_count_ ? words_[end_word].runs_before : run_count_;
+    for (unsigned run = words_[first_word].runs_before + thread(); run < end;
+         run += strip_threads) {
+      job_.map.run_pieces_of(strip())[run] = piece_of(run);
+    }
+  }
+
+  /// Adds up the `count` pieces from `first`.
+  __device__ void measure(unsigned first, unsigned count, PieceSums* sums) const {
+    for (int w = thread(); w - thread() % warp_size < word_count_; w += strip_threads) {
+      const Word word = w < word_count_ ? words_[w] : Word{};
+      const int row = w / row_words_;
+      const unsigned x = strips_.left() + (w - row * row_words_) * word_bits;
+      const unsigned y = strips_.top(strip()) + row;
+      // The lowest piece, which tends to be the largest, is held back for the warp to combine.
+      unsigned held = count;
+      unsigned held_bits = 0;
+      unsigned run = word.runs_before - (word.carry & word.bits);
+      for (unsigned rest = word.bits; rest != 0; ++run) {
+        const unsigned bits = take_run(rest);
+        const unsigned piece = piece_of(run) - first;
+        const unsigned other = max(piece, held);
+        const unsigned other_bits = piece < held ? held_bits : bits;
+        if (piece != held && other < count) {
+          add_atomically(sums[other], sums_of(other_bits, x, y));
+        }
+        held_bits = piece < held ? bits : piece == held ? held_bits | bits : held_bits;
+        held = min(piece, held);
+      }
+      PieceSums own = held < count ? sums_of(held_bits, x, y) : PieceSums{};
+      combine_in_warp(held, own);
+      if (own.area > 0) {
+        add_atomically(sums[held], own);
+      }
+    }
+  }
+
+  const Job& job_;
+  const Strips& strips_;
+  int row_words_;
+  int word_count_;
+  Header& header_;
+  Word* words_;
+  unsigned* parents_;
+  unsigned run_count_ = 0;
+  unsigned piece_count_ = 0;
+};
+
+template <int Stride>
+__global__ void __launch_bounds__(strip_threads, 1)
+    label_strips(const QuadReader<Stride> reader, const Job job, const unsigned shared_bytes) {
+  extern __shared__ uint4 shared[];
+  StripBlock block(job, reinterpret_cast<StripBlock::Header*>(shared));
+  block.read_pixels(reader);
+  block.number_runs();
+  block.join_runs();
+  block.number_pieces();
+  block.write_runs();
+  block.write_pieces(reinterpret_cast<const char*>(shared) + shared_bytes);
+}
+
+}  // namespace cudavision::label

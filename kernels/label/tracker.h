@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Follows regions from frame to frame by their centroids. Host code for both back ends.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/label/count_line.h"
+#include "kernels/label/label.h"
+
+namespace cudavision::label {
+
+struct TrackingRules {
+  double max_distance = 0;  ///< In pixels a frame.
+  int max_gap = 0;          ///< How many frames a track may go unseen.
+  std::optional<CountLine> line;
+};
+
+struct Sighting {
+  std::uint64_t track_id = 0;  ///< From 1, in the order in which tracks appear.
+  int crossed = 0;
+};
+
+class Tracker {
+ public:
+  /// Takes the next frame's regions, found within `roi`. Returns a sighting for each.
+  std::vector<Sighting> follow(std::span<const Region> regions, const Rect& roi,
+                               const TrackingRules& rules);
+
+ private:
+  struct Track {
+    std::uint64_t id = 0;
+    Point position;  ///< When last seen.
+    std::optional<Point> velocity;
+    Passage passage;
+    int frames_since_seen = 1;
+    bool at_edge = false;
+
+    [[nodiscard]] Point expected() const;
+    void move_to(const Point& next);
+  };
+
+  static constexpr unsigned no_track = ~0U;
+
+  /// For each centroid, the index of its track or `no_track`.
+  [[nodiscard]] std::vector<unsigned> match(std::span<const Point> centroids, const Rect& roi,
+                                            double max_distance) const;
+
+  std::vector<Track> tracks_;
+  std::optional<CountLine> line_;
+  std::uint64_t last_id_ = 0;
+};
+
+}  // namespace cudavision::label

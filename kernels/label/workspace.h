@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What each back end provides.
+#pragma once
+
+#include "kernels/core/scratch.h"
+#include "kernels/label/brushes.h"
+#include "kernels/label/runs.h"
+
+namespace cudavision::label {
+
+struct Workspace {
+  // The arrays of a LabelMap.
+  Scratch words;
+  Scratch run_pieces;
+  Scratch parents;
+  Scratch ids;
+
+  Scratch sums;
+  Scratch counts;
+  Scratch regions;
+
+  // A GPU learns how much room a frame needs only by trying.
+  unsigned piece_capacity = 0;
+  unsigned region_capacity = 0;
+};
+
+struct Labelling {
+  std::span<const Region> regions;
+  LabelMap map;  ///< Complete only if the parameters ask for a painting.
+};
+
+Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& parameters,
+                       Workspace& workspace);
+void paint(const Cpu& cpu, const LabelMap& map, const ColorBrush& brush);
+void paint(const Cpu& cpu, const LabelMap& map, const LabelBrush& brush);
+
+#ifdef CUDAVISION_HAVE_CUDA
+Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& parameters,
+                       Workspace& workspace);
+void paint(const Gpu& gpu, const LabelMap& map, const ColorBrush& brush);
+void paint(const Gpu& gpu, const LabelMap& map, const LabelBrush& brush);
+#endif
+
+}  // namespace cudavision::label
