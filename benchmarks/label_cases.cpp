@@ -1,3 +1,131 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Labelling, up to the table in host memory, beside NPP's labels alone.
+#include <nppi_filtering_functions.h>
+
+#include <algorithm>
+#include <random>
+
 #include "benchmarks/bench.h"
-void cudavision::bench::add_label_cases(std::vector<Case>&) {}
+#include "benchmarks/npp.h"
+#include "benchmarks/timing.h"
+#include "kernels/label/label.h"
+
+namespace cudavision::bench {
+namespace {
+
+enum class Content { picture, noise, white, spiral };
+
+struct Work {
+  Content content = Content::picture;
+  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
+  int width = 3840;
+  int height = 2160;
+  bool diagonals = true;
+  label::Painting painting = label::Painting::none;
+};
+
+HostFrame blank_frame(GstVideoFormat format, const Work& work) {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, format, work.width, work.height);
+  return HostFrame(info);
+}
+
+HostFrame mask_of(const Work& work, const auto& is_foreground) {
+  HostFrame frame = blank_frame(GST_VIDEO_FORMAT_GRAY8, work);
+  const Channel grey = frame.image().channels[0];
+  for (int y = 0; y < work.height; ++y) {
+    for (int x = 0; x < work.width; ++x) {
+      *grey.at(x, y) = is_foreground(x, y) ? 255 : 0;
+    }
+  }
+  return frame;
+}
+
+HostFrame input_for(const Bench& bench, const Work& work) {
+  switch (work.content) {
+    case Content::noise:
+      return mask_of(work, [random = std::make_shared<std::mt19937>()](int, int) {
+        return (*random)() % 2 == 0;
+      });
+    case Content::white:
+      return mask_of(work, [](int, int) { return true; });
+    case Content::spiral:
+      // Rings one pixel wide, each cut below its top left corner and led on to the next.
+      return mask_of(work, [&](int x, int y) {
+        const int ring = std::min({x, y, work.width - 1 - x, work.height - 1 - y});
+        return (ring % 2 == 0) != (x == ring && y == ring + 1);
+      });
+    default:
+      return bench.scene.frame(work.format, work.width, work.height);
+  }
+}
+
+double npp_us(const Bench& bench, const HostFrame& mask, bool diagonals) {
+  const NppiSize size{mask.info.width, mask.info.height};
+  const int label_stride = size.width * static_cast<int>(sizeof(Npp32u));
+  int scratch_size = 0;
+  check_npp(nppiLabelMarkersUFGetBufferSize_32u_C1R(size, &scratch_size));
+  const DeviceBytes scratch = allocate_device(scratch_size);
+  const DeviceBytes labels = allocate_device(static_cast<std::size_t>(label_stride) * size.height);
+  const NppStreamContext context = npp_context(bench.gpu);
+  return KernelTimer(bench.gpu, mask).median_us([&](const Image& from, const Image& /*to*/) {
+    check_npp(nppiLabelMarkersUF_8u32u_C1R_Ctx(
+        from.channels[0].data, static_cast<int>(from.channels[0].row_stride),
+        reinterpret_cast<Npp32u*>(labels.get()), label_stride, size,
+        diagonals ? nppiNormInf : nppiNormL1, scratch.get(), context));
+  });
+}
+
+Result run_label(const Bench& bench, const Work& work) {
+  HostFrame input = input_for(bench, work);
+  const Image pixels = input.image();
+  const label::Parameters parameters{.roi = {0, 0, work.width, work.height},
+                                     .threshold = 128 * pixels.channels[0].sample.max_value() / 255,
+                                     .diagonals = work.diagonals,
+                                     .area = {},
+                                     .painting = work.painting};
+  HostFrame painted(input.info);
+  label::Labeller on_cpu;
+  const auto expected = on_cpu.label(Cpu{}, pixels, painted.image(), parameters);
+
+  label::Labeller on_gpu;
+  std::span<const label::Region> regions;
+  KernelTimer timer(bench.gpu, input);
+  const double ours = timer.median_us([&](const Image& from, const Image& to) {
+    regions = on_gpu.label(bench.gpu, from, to, parameters);
+  });
+  if (!std::ranges::equal(regions, expected)) {
+    throw std::runtime_error("The regions differ from the CPU's");
+  }
+  if (work.painting != label::Painting::none) {
+    require_close(timer.output(), painted, 0);
+  }
+
+  // NPP joins equal values, so it is given the mask ready made.
+  const HostFrame mask =
+      mask_of(work, [&](int x, int y) { return pixels.intensity(x, y) > parameters.threshold; });
+  return {ours, "NPP LabelMarkersUF", npp_us(bench, mask, work.diagonals)};
+}
+
+}  // namespace
+
+void add_label_cases(std::vector<Case>& cases) {
+  const auto add = [&](const std::string& variant, const Work& work) {
+    cases.push_back(
+        {"label-" + variant, [=](const Bench& bench) { return run_label(bench, work); }});
+  };
+  add("picture", {});
+  add("noise", {.content = Content::noise});
+  add("noise-4-connected", {.content = Content::noise, .diagonals = false});
+  add("white", {.content = Content::white});
+  add("spiral", {.content = Content::spiral});
+  add("16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
+  add("rgb", {.format = GST_VIDEO_FORMAT_RGB});
+  add("1080p", {.width = 1920, .height = 1080});
+  add("odd", {.width = 2731, .height = 1537});
+  add("8k", {.width = 7680, .height = 4320});
+  add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .painting = label::Painting::colors});
+  add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::Painting::labels});
+}
+
+}  // namespace cudavision::bench
