@@ -12,6 +12,7 @@ test_sources = files(
   'check/bilateral.cpp',
   'check/draw.cpp',
   'check/label.cpp',
+  'check/label_tracking.cpp',
   'check/morphology.cpp',
   'check/threshold.cpp',
   'check/common.cpp',

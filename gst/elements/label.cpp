@@ -1,3 +1,198 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/**
+ * SECTION:element-cudalabel
+ * @title: cudalabel
+ *
+ * Finds, numbers and measures the connected bright regions of each frame. It can also follow them
+ * from frame to frame, and count those that cross a line.
+ *
+ * ```
+ * gst-launch-1.0 videotestsrc pattern=ball ! cudalabel count-line="160,0,160,240" \
+ *     location=ball.csv ! cudadraw ! autovideosink
+ * ```
+ */
+#include "kernels/label/label.h"
+
+#include "gst/element.h"
 #include "gst/elements/elements.h"
-gboolean gst_element_register_cudalabel(GstPlugin*) { return TRUE; }
+#include "kernels/label/tracker.h"
+
+namespace cudavision {
+namespace {
+
+using label::CountLine;
+using label::Painting;
+
+enum class Connectivity { four = 4, eight = 8 };
+
+GType connectivity_type() {
+  return enum_type<Connectivity>(
+      "GstCudaVisionConnectivity",
+      {{Connectivity::four, "4", "Pixels that share a side"},
+       {Connectivity::eight, "8", "Pixels that share a side or a corner"}});
+}
+
+GType output_type() {
+  return enum_type<Painting>(
+      "GstCudaVisionLabelOutput",
+      {{Painting::none, "input", "The input, unchanged"},
+       {Painting::colors, "colors", "Each region in a colour, on black"},
+       {Painting::labels, "labels", "RGBA whose four bytes are the little-endian id"}});
+}
+
+std::optional<CountLine> parse_line(std::string_view text) {
+  constexpr double furthest = 1e9;
+  const std::vector<double> numbers = parse_numbers(text, 4);
+  if (std::ranges::any_of(numbers, [](double number) { return std::abs(number) > furthest; })) {
+    throw Error(Error::Kind::settings, "a coordinate is beyond 1000000000");
+  }
+  const CountLine line{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
+  if (line.from == line.to) {
+    throw Error(Error::Kind::settings, "its two ends are the same point");
+  }
+  return line;
+}
+
+void describe_line(GstStructure* fields, const CountLine& line, guint64 crossings) {
+  GValue ends = G_VALUE_INIT;
+  gst_value_array_init(&ends, 4);
+  for (const double coordinate : {line.from.x, line.from.y, line.to.x, line.to.y}) {
+    GValue value = G_VALUE_INIT;
+    g_value_set_double(g_value_init(&value, G_TYPE_DOUBLE), coordinate);
+    gst_value_array_append_and_take_value(&ends, &value);
+  }
+  gst_structure_take_value(fields, "count-line", &ends);
+  gst_structure_set(fields, "crossings", G_TYPE_UINT64, crossings, nullptr);
+}
+
+class Label {
+ public:
+  static constexpr Identity identity{
+      .name = "cudalabel",
+      .type_name = "GstCudaVisionLabel",
+      .long_name = "CUDA region labeller",
+      .classification = "Filter/Analyzer/Video/Hardware",
+      .description = "Numbers, measures, follows and counts connected regions",
+  };
+
+  struct Settings {
+    Connectivity connectivity = Connectivity::eight;
+    double threshold = 127;
+    int min_area = 1;
+    int max_area = 0;
+    Painting output = Painting::none;
+    Roi roi;
+    bool track = false;
+    double max_distance = 50;
+    int max_gap = 5;
+    Parsed<std::optional<CountLine>> count_line;
+    guint64 crossings = 0;
+
+    [[nodiscard]] bool tracks() const { return track || count_line.value; }
+
+    static Properties<Settings> properties() {
+      return {
+          choice(&Settings::connectivity, connectivity_type(),
+                 {"connectivity", "Connectivity", "Which neighbours belong to one region"}),
+          number(&Settings::threshold, 0, G_MAXUINT16,
+                 {"threshold", "Threshold", "Foreground is an intensity above this level"}),
+          number(&Settings::min_area, 0, G_MAXINT,
+                 {"min-area", "Minimum area", "Regions of fewer pixels are dropped"}),
+          number(&Settings::max_area, 0, G_MAXINT,
+                 {"max-area", "Maximum area", "Regions of more pixels are dropped (0 = none are)"}),
+          choice(&Settings::output, output_type(), {"output", "Output", "The picture to pass on"}),
+          roi_property(&Settings::roi),
+          flag(&Settings::track,
+               {"track", "Track", "Give each region a track_id that it keeps while it moves"}),
+          number(&Settings::max_distance, 0, G_MAXDOUBLE,
+                 {"max-distance", "Maximum distance",
+                  "How far a tracked region may move, in pixels a frame"}),
+          number(&Settings::max_gap, 0, label::longest_gap,
+                 {"max-gap", "Maximum gap", "For how many frames a tracked region may go unseen"}),
+          list(&Settings::count_line, parse_line, "\"x1,y1,x2,y2\"",
+               {"count-line", "Counting line",
+                "Track regions and count those that cross this segment, as \"x1,y1,x2,y2\""}),
+          readout(&Settings::crossings,
+                  {"crossings", "Crossings", "How many have crossed the line, in both directions"}),
+      };
+    }
+  };
+
+  static Plan plan(const Settings& settings) {
+    if (settings.max_area > 0 && settings.max_area < settings.min_area) {
+      throw Error(Error::Kind::settings, "max-area (" + std::to_string(settings.max_area) +
+                                             ") is below min-area (" +
+                                             std::to_string(settings.min_area) + ")");
+    }
+    return {.output =
+                settings.output == Painting::none ? Plan::Output::untouched : Plan::Output::picture,
+            .format = settings.output == Painting::labels ? GST_VIDEO_FORMAT_RGBA
+                                                          : GST_VIDEO_FORMAT_UNKNOWN};
+  }
+
+  static std::vector<Column> columns(const Settings& settings) {
+    using enum Column::Type;
+    std::vector<Column> all{{"id", integer},    {"x", integer},      {"y", integer},
+                            {"width", integer}, {"height", integer}, {"area", integer},
+                            {"cx", real},       {"cy", real},        {"border", integer}};
+    if (settings.tracks()) {
+      all.push_back({"track_id", integer});
+    }
+    if (settings.count_line.value) {
+      all.push_back({"crossed", integer});
+    }
+    return all;
+  }
+
+  void process(const Settings& settings, const Frame& frame, Results& results) {
+    const Rect roi = frame.region(settings.roi);
+    const std::span<const label::Region> regions = labeller_.label(
+        frame.executor, frame.input, frame.output,
+        {.roi = roi,
+         .threshold = static_cast<unsigned>(frame.stored(settings.threshold)),
+         .diagonals = settings.connectivity == Connectivity::eight,
+         .area = {static_cast<unsigned>(settings.min_area),
+                  settings.max_area > 0 ? static_cast<unsigned>(settings.max_area) : G_MAXUINT},
+         .painting = settings.output});
+
+    const std::optional<CountLine>& line = settings.count_line.value;
+    std::vector<label::Sighting> sightings;
+    if (settings.tracks()) {
+      sightings = tracker_.follow(regions, roi, {settings.max_distance, settings.max_gap, line});
+    } else {
+      reset();
+    }
+
+    auto cell = results.add_rows(regions.size()).begin();
+    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    for (std::size_t n = 0; n < regions.size(); ++n) {
+      const Rect box = regions[n].box();
+      const label::Point centroid = regions[n].centroid();
+      put(n + 1, box.x, box.y, box.width, box.height, regions[n].area, centroid.x, centroid.y,
+          regions[n].touches_edge_of(roi));
+      if (settings.tracks()) {
+        put(sightings[n].track_id);
+      }
+      if (line) {
+        put(sightings[n].crossed);
+        crossings_ += std::abs(sightings[n].crossed);
+      }
+    }
+    if (line) {
+      describe_line(results.fields(), *line, crossings_);
+    }
+  }
+
+  void reset() { tracker_ = {}; }
+  void publish(Settings& settings) const { settings.crossings = crossings_; }
+
+ private:
+  label::Labeller labeller_;
+  label::Tracker tracker_;
+  guint64 crossings_ = 0;
+};
+
+}  // namespace
+}  // namespace cudavision
+
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudalabel, cudavision::register_element<cudavision::Label>);

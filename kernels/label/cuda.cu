@@ -27,7 +27,8 @@ Strips choose_strips(const Gpu& gpu, const Rect& roi) {
 Job make_job(const Gpu& gpu, const Strips& strips, const Parameters& parameters,
              Workspace& workspace) {
   const std::size_t count = strips.count();
-  const unsigned piece_capacity = std::min<unsigned>(workspace.piece_capacity, strips.run_capacity());
+  const unsigned piece_capacity =
+      std::min<unsigned>(workspace.piece_capacity, strips.run_capacity());
   const std::size_t pieces = count * piece_capacity;
   return {.parameters = parameters,
           .map = {.strips = strips,

@@ -72,7 +72,8 @@ __global__ void __launch_bounds__(piece_threads) gather_pieces(const Job job) {
     const unsigned piece = map.first_piece(strip) + i;
     const unsigned root = i < count ? Forest(map.parents).flatten(piece) : piece;
     RegionSums sums = root != piece ? job.sums[piece] : RegionSums{};
-    const int absorbed = __popc(__ballot_sync(whole_warp, root != piece && limits.admit(sums.area)));
+    const int absorbed =
+        __popc(__ballot_sync(whole_warp, root != piece && limits.admit(sums.area)));
     if (absorbed > 0 && threadIdx.x % warp_size == 0) {
       atomicSub(&job.counts[strip].regions, absorbed);
     }

@@ -2,6 +2,7 @@
 #include "kernels/label/tracker.h"
 
 #include <algorithm>
+#include <limits>
 #include <queue>
 #include <tuple>
 
@@ -106,7 +107,7 @@ std::vector<Sighting> Tracker::follow(std::span<const Region> regions, const Rec
   for (std::size_t n = 0; n < regions.size(); ++n) {
     Track& track = owners[n] != no_track ? tracks_[owners[n]] : tracks_.emplace_back();
     if (owners[n] == no_track) {
-      track.id = ++last_id_;
+      track.id = last_id_ = last_id_ % std::numeric_limits<int>::max() + 1;
       track.position = centroids[n];
     } else {
       sightings[n].crossed = line_ ? track.passage.follow(*line_, track.position, centroids[n]) : 0;

@@ -11,6 +11,9 @@
 
 namespace cudavision::label {
 
+/// Unseen tracks are kept and sought on every frame, so this bounds memory and time.
+inline constexpr int longest_gap = 1000;
+
 struct TrackingRules {
   double max_distance = 0;  ///< In pixels a frame.
   int max_gap = 0;          ///< How many frames a track may go unseen.
@@ -18,7 +21,7 @@ struct TrackingRules {
 };
 
 struct Sighting {
-  std::uint64_t track_id = 0;  ///< From 1, in the order in which tracks appear.
+  int track_id = 0;  ///< From 1, in the order in which tracks appear. It wraps to 1.
   int crossed = 0;
 };
 
@@ -30,7 +33,7 @@ class Tracker {
 
  private:
   struct Track {
-    std::uint64_t id = 0;
+    int id = 0;
     Point position;  ///< When last seen.
     std::optional<Point> velocity;
     Passage passage;
@@ -49,7 +52,7 @@ class Tracker {
 
   std::vector<Track> tracks_;
   std::optional<CountLine> line_;
-  std::uint64_t last_id_ = 0;
+  int last_id_ = 0;
 };
 
 }  // namespace cudavision::label
