@@ -184,11 +184,22 @@ GST_START_TEST(paints_the_same_colors_in_yuv) {
     }
     return samples;
   };
-  const Samples expected = run_alone("cudalabel output=colors", blocks("RGB"));
+  const Samples rgb = run_alone("cudalabel output=colors", blocks("RGB"));
   for (const char* format : {"I420", "YUY2", "P010_10LE"}) {
-    const Rig rig("cudalabel output=colors ! videoconvert chroma-mode=none dither=none",
-                  "video/x-raw,format=RGB");
-    fail_unless(largest_difference(rig.run(blocks(format)), expected) <= 4, "%s", format);
+    const Samples yuv = run_alone("cudalabel output=colors", blocks(format));
+    const double scale = (yuv.max_value() + 1) / 256.0;
+    for (int n = 0; n < 64 * 48; ++n) {
+      // BT.601 in limited range, which is what GStreamer assumes at this size.
+      const auto part = [&](int c) { return rgb.components[c].values[n] / 255.0; };
+      const double luma = 0.299 * part(0) + 0.587 * part(1) + 0.114 * part(2);
+      const double expected[] = {16 + 219 * luma, 128 + 112 * (part(2) - luma) / 0.886,
+                                 128 + 112 * (part(0) - luma) / 0.701};
+      for (int c = 0; c < 3; ++c) {
+        const Component& plane = yuv.components[c];
+        const int value = plane.at(n % 64 * plane.width / 64, n / 64 * plane.height / 48);
+        fail_unless(std::abs(value / scale - expected[c]) < 1, "%s", format);
+      }
+    }
   }
 }
 GST_END_TEST
