@@ -15,6 +15,7 @@ struct ElementUnderTest {
 /// An element listed here gets every test of the `common` suite.
 inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudabilateral", 1},
+    ElementUnderTest{"cudalabel output=colors", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.
