@@ -19,6 +19,7 @@ inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudadraw", 0},
     ElementUnderTest{"cudathreshold method=adaptive", 0},
     ElementUnderTest{"cudathreshold method=otsu", 0},
+    ElementUnderTest{"cudalabel output=colors", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.
