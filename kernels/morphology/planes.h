@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What the CPU and CUDA paths are asked to do.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kernels/morphology/mask.h"
+#include "kernels/morphology/transfer.h"
+
+namespace cudavision::morphology {
+
+/// The luma, or R, G and B, each on its own and in the machine's byte order. On a GPU, rows start
+/// on a vector, and the rest of their last vector may be read and written.
+struct Planes {
+  static constexpr int max_count = 3;
+
+  std::uint8_t* data[max_count] = {};
+  std::ptrdiff_t row_stride = 0;
+  int count = 0;
+  int width = 0;
+  int height = 0;
+  int sample_bytes = 1;
+  unsigned value_bits = 0;  ///< The bits of a stored sample that count.
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint8_t* row(int plane, int y) const {
+    return data[plane] + y * row_stride;
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int row_bytes() const { return width * sample_bytes; }
+};
+
+enum class Extreme { minimum, maximum };
+
+/// The kernels know only the maximum, with 0 outside the frame. Flipping these bits of each sample
+/// before and after makes it `extreme`.
+inline unsigned flip_for(Extreme extreme, const Planes& planes) {
+  return extreme == Extreme::minimum ? planes.value_bits : 0;
+}
+
+/// An erosion or a dilation within one frame, done `count` times.
+struct Step {
+  Stencil stencil;
+  Extreme extreme = Extreme::maximum;
+  int count = 1;
+};
+
+/// One trip through memory, between planes that do not overlap. If it can do the `pending`
+/// transfers on its way, it does, and clears them.
+using Pass = std::function<void(const Planes& from, const Planes& to, Transfers& pending)>;
+
+/// The passes that do `steps` on planes of the size and sample format of `like`.
+std::vector<Pass> plan_passes(const Cpu& cpu, std::span<const Step> steps, const Planes& like);
+
+/// The extreme of up to `max_frames` pictures, sample by sample. `to` may be the first of them.
+void merge(const Cpu& cpu, Extreme extreme, std::span<const Planes> from, const Planes& to);
+
+/// `to` = `black` + `high` - `low`, kept between `black` and the largest sample. `to` may be either.
+void subtract(const Cpu& cpu, const Planes& high, const Planes& low, unsigned black,
+              const Planes& to);
+
+#ifdef CUDAVISION_HAVE_CUDA
+std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const Planes& like);
+void merge(const Gpu& gpu, Extreme extreme, std::span<const Planes> from, const Planes& to);
+void subtract(const Gpu& gpu, const Planes& high, const Planes& low, unsigned black,
+              const Planes& to);
+#endif
+
+}  // namespace cudavision::morphology
