@@ -13,6 +13,8 @@ test_sources = files(
   'check/draw.cpp',
   'check/label.cpp',
   'check/morphology.cpp',
+  'check/morphology_definition.cpp',
+  'check/morphology_temporal.cpp',
   'check/threshold.cpp',
   'check/common.cpp',
   'check/main.cpp',

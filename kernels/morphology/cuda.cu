@@ -32,9 +32,10 @@ class Planner {
         shared_rows_(static_cast<int>(gpu.shared_bytes_per_block) / shared_row_bytes_) {}
 
   std::vector<Pass> plan(std::span<const Step> steps) && {
-    if (steps.size() == 1 && steps[0].count == 1 &&
-        steps[0].stencil == Stencil::rectangle({-1, -1, 3, 3}) && TUNE("square", 4) > 0) {
-      return {square_pass(flip_of(steps[0]))};
+    if (TUNE("square", 4) > 0) {
+    if (Pass pass = wide_ ? square_pass<2>(steps) : square_pass<1>(steps)) {
+      return {std::move(pass)};
+    }
     }
     for (const Step& step : steps) {
       add(step);
@@ -104,7 +105,7 @@ class Planner {
              program.code.size() <= Program::max_length / 2 &&
              2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp <= shared_rows_;
     };
-    return is_small(first) && is_small(second);
+    return is_small(first) && is_small(second) && first.programs[0].nested == second.programs[0].nested;
   }
 
   [[nodiscard]] StripJob job_for(const Program& first, unsigned flip, const StripStep* second) const {
@@ -115,7 +116,7 @@ class Planner {
     const auto append = [&](const Program& program, unsigned stage_flip) {
       std::ranges::copy(program.code, job.code + length);
       length += static_cast<int>(program.code.size());
-      job.stages[job.stage_count++] = {length, program.top, program.height, stage_flip};
+      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height, stage_flip};
       reach_left += program.reach_left;
       reach_right += program.reach_right;
     };
@@ -123,6 +124,7 @@ class Planner {
     if (second != nullptr) {
       append(second->programs[0], second->flip);
     }
+    job.nested = first.nested;
     job.source_shift = first.source_shift;
     job.lanes_before = divide_up(reach_left, lane_samples);
     job.useful_lanes = warp_size - job.lanes_before - divide_up(reach_right, lane_samples);
@@ -134,24 +136,53 @@ class Planner {
   }
 
   [[nodiscard]] Pass strip_pass(std::vector<StripJob> jobs) const {
-    return [gpu = gpu_, kernel = wide_ ? strip_kernel<2> : strip_kernel<1>,
+    return [gpu = gpu_, wide = wide_, warps = TUNE("warps", 8),
             row_bytes = std::size_t(shared_row_bytes_),
             jobs = std::make_shared<std::vector<StripJob>>(std::move(jobs))](
                const Planes& from, const Planes& to, Transfers& pending) {
       for (const StripJob& job : *jobs) {
+        const auto kernel = job.nested ? (wide ? strip_kernel<2, true> : strip_kernel<1, true>)
+                                       : (wide ? strip_kernel<2, false> : strip_kernel<1, false>);
         const dim3 grid(divide_up(to.width, job.useful_lanes * lane_samples),
                         divide_up(to.height, job.tile_rows), to.count);
-        launch(gpu, kernel, {grid, dim3(warp_size, TUNE("warps", 8)), job.shared_rows() * row_bytes}, from, to,
+        launch(gpu, kernel, {grid, dim3(warp_size, warps), job.shared_rows() * row_bytes}, from, to,
                Cargo(pending), job);
       }
     };
   }
 
+  /// Empty unless `steps` erode, dilate, open or close with a square of 3 or 5.
+  template <int Bytes>
+  [[nodiscard]] Pass square_pass(std::span<const Step> steps) const {
+    const bool twice = steps.size() == 2 && steps[0].extreme != steps[1].extreme;
+    const auto have_radius = [&](int radius) {
+      const Stencil square = Stencil::rectangle({-radius, -radius, 2 * radius + 1, 2 * radius + 1});
+      return (steps.size() == 1 || twice) && std::ranges::all_of(steps, [&](const Step& step) {
+               return step.count == 1 && step.stencil == square;
+             });
+    };
+    const unsigned flip = flip_of(steps[0]);
+    if (have_radius(1)) {
+      return twice ? square_pass<Bytes, 1, true>(flip) : square_pass<Bytes, 1, false>(flip);
+    }
+    if (have_radius(2)) {
+      return twice ? square_pass<Bytes, 2, true>(flip) : square_pass<Bytes, 2, false>(flip);
+    }
+    return {};
+  }
+
+  template <int Bytes, int Radius, bool Twice>
   [[nodiscard]] Pass square_pass(unsigned flip) const {
     const int rows = TUNE("square", 4);
     const dim3 grid(divide_up(like_.width, square_useful_lanes * lane_samples),
                     divide_up(like_.height, square_warps * rows), like_.count);
-    auto kernel = rows == 2 ? (wide_ ? square_kernel<2, 2> : square_kernel<1, 2>) : rows == 4 ? (wide_ ? square_kernel<2, 4> : square_kernel<1, 4>) : (wide_ ? square_kernel<2, 8> : square_kernel<1, 8>);
+    auto kernel = square_kernel<Bytes, Radius, Twice, 4>;
+#ifdef TUNING
+    if (rows == 6) kernel = square_kernel<Bytes, Radius, Twice, 6>;
+    if (rows == 10) kernel = square_kernel<Bytes, Radius, Twice, 10>;
+    if (rows == 12) kernel = square_kernel<Bytes, Radius, Twice, 12>;
+    if (rows == 8) kernel = square_kernel<Bytes, Radius, Twice, 8>;
+#endif
     return [gpu = gpu_, kernel, grid, flip](const Planes& from, const Planes& to, Transfers& pending) {
       launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending), flip);
     };

@@ -2,7 +2,6 @@
 #include "kernels/morphology/program.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace cudavision::morphology {
@@ -15,7 +14,8 @@ class Compiler {
   Program compile() && {
     program_.top = stencil_.top();
     program_.height = stencil_.height();
-    if (is_nested()) {
+    program_.nested = is_nested();
+    if (program_.nested) {
       walk_inwards();
     } else {
       walk_leftwards();
@@ -51,61 +51,56 @@ class Compiler {
     return nested;
   }
 
-  void emit(Opcode opcode, int count = 1, Run rows = {0, 1}) {
-    if (count > 0) {
-      program_.code.push_back({opcode, static_cast<std::uint8_t>(count),
-                               static_cast<std::uint8_t>(rows.first),
-                               static_cast<std::uint8_t>(rows.last())});
-    }
-  }
-
-  /// Joins the last instruction if that is the same move.
-  void emit_move(Opcode opcode) {
-    if (program_.code.back().opcode == opcode && program_.code.back().count < UINT8_MAX) {
-      ++program_.code.back().count;
-    } else {
-      emit(opcode);
-    }
-  }
-
-  void load_column(int x) {
+  /// Makes `column` that of `x`, and moves the result on by one.
+  void visit(int x) {
     // Beyond this, reading both new runs is cheaper than growing row by row.
     constexpr int most_growth = 6;
+    std::vector<Instruction>& code = program_.code;
+    const auto emit = [&](const Run& rows, int growth) {
+      code.push_back({.top = static_cast<std::uint8_t>(rows.first),
+                      .length = static_cast<std::uint8_t>(rows.length),
+                      .growth = static_cast<std::uint8_t>(growth)});
+    };
     const int previous = std::exchange(loaded_, x);
     const bool keep = holds(x, previous);
-    if (!keep) {
-      emit(Opcode::clear);
-    }
     const std::vector<Run> added = keep ? rows_beyond(x, previous) : rows_of(x);
-    if (keep && added.size() == 2 && added[0].length == added[1].length &&
-        added[0].length <= most_growth) {
-      const Run between{added[0].last() + 1, added[1].first - added[0].last() - 1};
-      if (rows_of(previous) == std::vector{between}) {
-        emit(Opcode::grow, added[0].length, between);
-        return;
+    const std::vector<Run> held = rows_of(previous);
+    const std::size_t first = code.size();
+    if (program_.nested && held.size() == 1 && added.size() == 2 && added[0].length <= most_growth &&
+        added[0].last() + 1 == held[0].first &&
+        added[1] == Run{held[0].last() + 1, added[0].length}) {
+      emit(held[0], added[0].length);
+    } else {
+      for (const Run& run : added) {
+        emit(run, 0);
       }
     }
-    for (const Run& run : added) {
-      emit(Opcode::add_rows, 1, run);
+    if (added.empty() && (!keep || code.back().moves == UINT8_MAX)) {
+      emit({}, 0);
     }
+    if (!keep) {
+      code[first].clear = true;
+    }
+    ++code.back().moves;
   }
 
-  /// Moves over `distance` more columns like the one just taken in, in ever longer jumps.
+  /// Moves over `distance` more columns like the one just visited, in ever longer jumps.
   void cross_plateau(int distance) {
+    Instruction& instruction = program_.code.back();
+    // Jumps of a lane need half a lane covered on each side.
+    instruction.lanes = std::max(distance - lane_samples / 2, 0) / lane_samples;
+    distance -= instruction.lanes * lane_samples;
     for (int done = 0; done < distance;) {
       // A longer jump would leave a gap beside the 2 done + 1 columns that are covered.
       const int longest = std::min(distance - done, 2 * done + 1);
-      if (longest >= lane_samples) {
-        emit(Opcode::widen_lanes, longest / lane_samples);
-        done += longest / lane_samples * lane_samples;
-      } else if (longest >= 8) {
-        emit_move(Opcode::widen_8);
+      if (longest >= 8) {
+        ++instruction.eights;
         done += 8;
       } else if (longest >= 3) {
-        emit_move(Opcode::widen_3);
+        ++instruction.threes;
         done += 3;
       } else {
-        emit_move(Opcode::spread);
+        ++instruction.moves;
         ++done;
       }
     }
@@ -114,15 +109,13 @@ class Compiler {
   void walk_inwards() {
     const int innermost = stencil_.left() + radius();
     for (int x = stencil_.left(); x <= innermost; ++x) {
-      load_column(x);
-      emit_move(x == stencil_.left() ? Opcode::take : Opcode::spread);
+      visit(x);
       while (x < innermost && same(x + 1, loaded_)) {
         ++x;
       }
       cross_plateau(x - loaded_);
     }
-    const int lopsidedness = stencil_.left() + stencil_.right();
-    emit(lopsidedness < 0 ? Opcode::widen_left : Opcode::widen_right, std::abs(lopsidedness));
+    program_.skew = stencil_.left() + stencil_.right();
     program_.reach_left = -stencil_.left();
     program_.reach_right = stencil_.right();
   }
@@ -132,12 +125,11 @@ class Compiler {
     const int nudged = stencil_.left() + lane_samples / 2;
     const int end = nudged - (nudged % lane_samples + lane_samples) % lane_samples;
     for (int x = stencil_.right(); x >= std::min(end, stencil_.left()); --x) {
-      load_column(x);
-      emit_move(x == stencil_.right() ? Opcode::take : Opcode::advance);
+      visit(x);
     }
-    emit(Opcode::retreat, end - stencil_.left());
+    program_.skew = std::max(end - stencil_.left(), 0);
     program_.source_shift = end;
-    program_.reach_left = std::max(end - stencil_.left(), 0);
+    program_.reach_left = program_.skew;
     program_.reach_right = std::max(stencil_.right() - end, 0);
   }
 

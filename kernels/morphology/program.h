@@ -17,37 +17,32 @@ namespace cudavision::morphology {
 /// How many neighbouring samples of a row one thread holds.
 inline constexpr int lane_samples = 16;
 
-enum class Opcode : std::uint8_t {
-  clear,        ///< column = 0
-  add_rows,     ///< column takes in the rows from `top` to `bottom`.
-  grow,         ///< column, which spans `top` to `bottom`, gains a row at both ends.
-  take,         ///< result = column
-  spread,       ///< result(x) = max(result(x - 1), result(x + 1), column(x))
-  widen_3,      ///< result(x) = max(result(x - 3), result(x), result(x + 3))
-  widen_8,      ///< The same by 8.
-  widen_lanes,  ///< The same by `count` lanes, once.
-  widen_left,   ///< result(x) = max(result(x - 1), result(x))
-  widen_right,  ///< result(x) = max(result(x), result(x + 1))
-  advance,      ///< result(x) = max(result(x + 1), column(x))
-  retreat,      ///< result(x) = result(x - 1)
-};
-
-/// Done `count` times. Rows count from the stencil's top.
-struct alignas(4) Instruction {
-  Opcode opcode = Opcode::clear;
-  std::uint8_t count = 1;
-  std::uint8_t top = 0;
-  std::uint8_t bottom = 0;
+/// One stage of the walk. Its parts are done in this order. Rows count from the stencil's top.
+struct alignas(8) Instruction {
+  bool clear = false;       ///< column = 0
+  std::uint8_t top = 0;     ///< column takes in `length` rows from `top` on, unless it grows.
+  std::uint8_t length = 0;
+  std::uint8_t growth = 0;  ///< column, which spans those rows, gains so many at both ends.
+  /// So often, result(x) = max(column(x), result(x + 1)), and in a nested walk result(x - 1) too.
+  std::uint8_t moves = 0;
+  // Equal columns of a nested walk are crossed in jumps.
+  std::uint8_t threes = 0;  ///< So often, result(x) = max(result(x - 3), result(x), result(x + 3)).
+  std::uint8_t eights = 0;  ///< The same by 8.
+  std::uint8_t lanes = 0;   ///< The same by so many lanes in all.
 };
 
 struct Program {
   /// Instructions travel as kernel parameters.
-  static constexpr int max_length = 400;
+  static constexpr int max_length = 192;
 
   std::vector<Instruction> code;
+  bool nested = false;  ///< The walk goes inwards from both sides, rather than leftwards.
+  /// At the end, a nested walk's result also takes in so many samples to the right, or to the left
+  /// if this is negative. Any other walk's result moves so many samples to the right.
+  int skew = 0;
   int top = 0;
   int height = 0;
-  int source_shift = 0;  ///< The result at x comes from around x plus this, in whole lanes' samples.
+  int source_shift = 0;  ///< The result at x comes from around x plus this, a number of whole lanes.
   int reach_left = 0;    ///< How far around.
   int reach_right = 0;
 };

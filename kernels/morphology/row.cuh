@@ -28,6 +28,10 @@ struct Row {
   unsigned words[size] = {};
 };
 
+__device__ inline unsigned larger(unsigned a, unsigned b, unsigned c) {
+  return __vimax3_u16x2(a, b, c);
+}
+
 __device__ inline Row larger(const Row& a, const Row& b) {
   Row row;
 #pragma unroll
@@ -41,7 +45,7 @@ __device__ inline Row larger(const Row& a, const Row& b, const Row& c) {
   Row row;
 #pragma unroll
   for (int i = 0; i < Row::size; ++i) {
-    row.words[i] = __vimax3_u16x2(a.words[i], b.words[i], c.words[i]);
+    row.words[i] = larger(a.words[i], b.words[i], c.words[i]);
   }
   return row;
 }
@@ -75,7 +79,7 @@ __device__ inline Row widened_by_lanes(const Row& from, int lanes) {
 #pragma unroll
   for (int i = 0; i < Row::size; ++i) {
     const unsigned word = from.words[i];
-    row.words[i] = __vimax3_u16x2(__shfl_up_sync(whole_warp, word, lanes), word,
+    row.words[i] = larger(__shfl_up_sync(whole_warp, word, lanes), word,
                                   __shfl_down_sync(whole_warp, word, lanes));
   }
   return row;
@@ -86,6 +90,8 @@ template <int Bytes>
 struct Packed {
   static constexpr int size = lane_samples * Bytes / 4;
   unsigned words[size] = {};
+
+  __device__ static Packed all(unsigned word) { return Packed().flipped(word); }
 
   /// `bits` in each sample from `x` on that lies inside a row of `width`.
   __device__ static Packed inside(int x, int width, unsigned bits) {
@@ -197,7 +203,7 @@ class Lane {
 
   /// Rows outside are filled with `outside`.
   [[nodiscard]] __device__ Packed<Bytes> load(int y, unsigned outside) const {
-    Packed<Bytes> packed = Packed<Bytes>().flipped(outside);
+    Packed<Bytes> packed = Packed<Bytes>::all(outside);
     packed.load(at(y), vectors_in(y));
     return packed;
   }
@@ -208,12 +214,12 @@ class Lane {
 
   [[nodiscard]] __device__ bool has_row(int y) const { return static_cast<unsigned>(y) < height_; }
 
- private:
   [[nodiscard]] __device__ uint4* at(int y) const {
     return reinterpret_cast<uint4*>(first_ + y * row_stride_);
   }
   [[nodiscard]] __device__ int vectors_in(int y) const { return has_row(y) ? vectors_ : 0; }
 
+ private:
   std::uint8_t* first_;
   std::ptrdiff_t row_stride_;
   int vectors_;

@@ -3,6 +3,8 @@
 // runs a Program on a few rows at a time. A second program can follow without leaving the block.
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include "kernels/morphology/cargo.cuh"
 #include "kernels/morphology/row.cuh"
 
@@ -14,6 +16,7 @@ inline constexpr int strip_max_warps = 16;
 struct StripJob {
   struct Stage {
     int code_end = 0;
+    int skew = 0;
     int top = 0;
     int height = 1;
     unsigned flip = 0;
@@ -25,6 +28,7 @@ struct StripJob {
   int lanes_before = 0;  ///< The lanes at both ends of a warp only feed their neighbours.
   int useful_lanes = 0;
   int tile_rows = 0;
+  bool nested = false;
   bool accumulate = false;  ///< Whether the output already holds another part's result.
   Instruction code[Program::max_length];
 
@@ -49,11 +53,13 @@ struct SharedRows {
 
   [[nodiscard]] __device__ SharedRows from(int row) const { return {first + row * row_vectors}; }
 
-  __device__ Row operator[](int row) const {
+  [[nodiscard]] __device__ Packed<Bytes> load(int row) const {
     Packed<Bytes> packed;
     packed.load(from(row).first, Bytes, warp_size);
-    return packed.unpacked();
+    return packed;
   }
+
+  __device__ Row operator[](int row) const { return load(row).unpacked(); }
 
   __device__ void store(int row, const Packed<Bytes>& packed) const {
     packed.store(from(row).first, Bytes, warp_size);
@@ -67,9 +73,12 @@ template <int Bytes>
 __device__ void add_rows(Rows& column, SharedRows<Bytes> rows, int length) {
   static_assert(strip_rows_per_warp == 4);
   if (length <= 2) {
+#pragma unroll 1
+    for (int row = 0; row < length; ++row) {
 #pragma unroll
-    for (int i = 0; i < strip_rows_per_warp; ++i) {
-      column[i] = length == 1 ? larger(column[i], rows[i]) : larger(column[i], rows[i], rows[i + 1]);
+      for (int i = 0; i < strip_rows_per_warp; ++i) {
+        column[i] = larger(column[i], rows[row + i]);
+      }
     }
     return;
   }
@@ -97,109 +106,94 @@ __device__ inline void grow(Rows& column, Row above, const Row& below) {
   }
 }
 
-template <int Bytes>
-__device__ void run_program(const StripJob& job, int begin, int end, SharedRows<Bytes> rows,
-                            Rows& result) {
-  Rows column;
-  for (int next = begin; next < end; ++next) {
-    const Instruction instruction = job.code[next];
-    const auto repeat = [&](int count, const auto& update) {
+/// Replaces each row of `result` by `next(i)`, `count` times.
+__device__ void repeat(int count, Rows& result, const auto& next) {
 #pragma unroll 1
-      do {
+  for (; count > 0; --count) {
 #pragma unroll
-        for (int i = 0; i < strip_rows_per_warp; ++i) {
-          result[i] = update(result[i], column[i]);
-        }
-      } while (--count > 0);
-    };
-    using In = const Row&;
-    switch (instruction.opcode) {
-      case Opcode::clear:
-#pragma unroll
-        for (Row& row : column) {
-          row = {};
-        }
-        break;
-      case Opcode::add_rows:
-        add_rows(column, rows.from(instruction.top), instruction.bottom - instruction.top + 1);
-        break;
-      case Opcode::grow:
-#pragma unroll 1
-        for (int n = 1; n <= instruction.count; ++n) {
-          grow(column, rows[instruction.top - n],
-               rows[instruction.bottom + strip_rows_per_warp - 1 + n]);
-        }
-        break;
-      case Opcode::take:
-        repeat(1, [](In, In own) { return own; });
-        break;
-      case Opcode::spread:
-        repeat(instruction.count,
-               [](In row, In own) { return larger(shifted<-1>(row), shifted<1>(row), own); });
-        break;
-      case Opcode::widen_3:
-        repeat(instruction.count, [](In row, In) { return widened<3>(row); });
-        break;
-      case Opcode::widen_8:
-        repeat(instruction.count, [](In row, In) { return widened<8>(row); });
-        break;
-      case Opcode::widen_lanes:
-        repeat(1, [&](In row, In) { return widened_by_lanes(row, instruction.count); });
-        break;
-      case Opcode::widen_left:
-        repeat(instruction.count, [](In row, In) { return larger(shifted<-1>(row), row); });
-        break;
-      case Opcode::widen_right:
-        repeat(instruction.count, [](In row, In) { return larger(row, shifted<1>(row)); });
-        break;
-      case Opcode::advance:
-        repeat(instruction.count, [](In row, In own) { return larger(shifted<1>(row), own); });
-        break;
-      case Opcode::retreat:
-        repeat(instruction.count, [](In row, In) { return shifted<-1>(row); });
-        break;
+    for (int i = 0; i < strip_rows_per_warp; ++i) {
+      result[i] = next(i);
     }
   }
 }
 
+/// A switch over opcodes would have the compiler copy all registers at each instruction.
+template <int Bytes, bool Nested>
+__device__ void run_program(const StripJob& job, int s, SharedRows<Bytes> rows, Rows& result) {
+  Rows column;
+#pragma unroll 1
+  for (int next = s == 0 ? 0 : job.stages[0].code_end; next < job.stages[s].code_end; ++next) {
+    const Instruction step = job.code[next];
+    if constexpr (Nested) {
+      add_rows(column, rows.from(step.top), step.growth > 0 ? 0 : step.length);
+#pragma unroll 1
+      for (int n = 1; n <= step.growth; ++n) {
+        grow(column, rows[step.top - n], rows[step.top + step.length + strip_rows_per_warp - 2 + n]);
+      }
+      repeat(step.moves, result,
+             [&](int i) { return larger(column[i], shifted<1>(result[i]), shifted<-1>(result[i])); });
+      repeat(step.threes, result, [&](int i) { return widened<3>(result[i]); });
+      repeat(step.eights, result, [&](int i) { return widened<8>(result[i]); });
+#pragma unroll 1
+      for (int done = 0; done < step.lanes;) {
+        const int jump = min(step.lanes - done, 2 * done + 1);
+        repeat(1, result, [&](int i) { return widened_by_lanes(result[i], jump); });
+        done += jump;
+      }
+    } else {
+      repeat(step.clear ? 1 : 0, column, [](int /*i*/) { return Row{}; });
+      add_rows(column, rows.from(step.top), step.length);
+      repeat(step.moves, result, [&](int i) { return larger(column[i], shifted<1>(result[i])); });
+    }
+  }
+  const int skew = job.stages[s].skew;
+  if constexpr (Nested) {
+    repeat(skew, result, [&](int i) { return larger(result[i], shifted<1>(result[i])); });
+    repeat(-skew, result, [&](int i) { return larger(result[i], shifted<-1>(result[i])); });
+  } else {
+    repeat(skew, result, [&](int i) { return shifted<-1>(result[i]); });
+  }
+}
+
+/// Each thread has all its loads in flight at once, and then puts its own samples in order.
 template <int Bytes>
 __device__ void load_tile(const Planes& from, int x, int top, int count, unsigned flip, int warp,
                           SharedRows<Bytes> tile) {
-  // So many loads are in flight before the first is needed.
-  constexpr int batch = 12 / Bytes;
   const Lane<Bytes> lane(from, x);
-  const auto inside = Packed<Bytes>::inside(x, from.width, repeated(from.value_bits, Bytes));
   const int warps = blockDim.y;
-  for (int first = warp; first < count; first += batch * warps) {
-    Packed<Bytes> loaded[batch];
+#pragma unroll 2
+  for (int row = warp; row < count; row += warps) {
 #pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      const int row = first + i * warps;
-      loaded[i] = lane.load(row < count ? top + row : -1, flip);
-    }
-#pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      if (const int row = first + i * warps; row < count) {
-        tile.store(row, (loaded[i].flipped(flip) & inside).interleaved());
+    for (int i = 0; i < Bytes; ++i) {
+      if (i < lane.vectors_in(top + row)) {
+        __pipeline_memcpy_async(tile.from(row).first + i * warp_size, lane.at(top + row) + i,
+                                vector_bytes);
       }
     }
   }
-}
-
-template <int Bytes>
-__device__ void store_rows(const Rows& result, const Lane<Bytes>& lane, int top, unsigned flip,
-                           bool accumulate) {
-#pragma unroll
-  for (int i = 0; i < strip_rows_per_warp; ++i) {
-    Row row = result[i];
-    if (accumulate) {
-      row = larger(row, lane.load(top + i, 0).flipped(flip).interleaved().unpacked());
-    }
-    lane.store(top + i, Packed<Bytes>::of(row).deinterleaved().flipped(flip));
+  __pipeline_commit();
+  const auto inside = Packed<Bytes>::inside(x, from.width, repeated(from.value_bits, Bytes));
+  __pipeline_wait_prior(0);
+#pragma unroll 2
+  for (int row = warp; row < count; row += warps) {
+    const Packed<Bytes> loaded = lane.has_row(top + row) ? tile.load(row) : Packed<Bytes>::all(flip);
+    tile.store(row, (loaded.flipped(flip) & inside).interleaved());
   }
 }
 
 template <int Bytes>
+__device__ void store_rows(Rows& result, const Lane<Bytes>& lane, int top, unsigned flip,
+                           bool accumulate) {
+  repeat(accumulate ? 1 : 0, result, [&](int i) {
+    return larger(result[i], lane.load(top + i, 0).flipped(flip).interleaved().unpacked());
+  });
+#pragma unroll
+  for (int i = 0; i < strip_rows_per_warp; ++i) {
+    lane.store(top + i, Packed<Bytes>::of(result[i]).deinterleaved().flipped(flip));
+  }
+}
+
+template <int Bytes, bool Nested>
 __global__ void __launch_bounds__(strip_max_warps * warp_size)
     strip_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                  const __grid_constant__ Cargo cargo, const __grid_constant__ StripJob job) {
@@ -222,7 +216,7 @@ __global__ void __launch_bounds__(strip_max_warps * warp_size)
     const int rows = last ? min(job.tile_rows, to.height - tile_top) : job.first_stage_rows();
     for (int row = warp * strip_rows_per_warp; row < rows; row += blockDim.y * strip_rows_per_warp) {
       Rows result;
-      run_program(job, s == 0 ? 0 : job.stages[0].code_end, stage.code_end, source.from(row), result);
+      run_program<Bytes, Nested>(job, s, source.from(row), result);
       const Lane<Bytes> output(to, x);
       if (!last) {
         const auto inside =

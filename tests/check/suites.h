@@ -15,6 +15,7 @@ struct ElementUnderTest {
 /// An element listed here gets every test of the `common` suite.
 inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudabilateral", 1},
+    ElementUnderTest{"cudamorphology operation=close shape=disc size=7", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/morphology/morphology.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "kernels/core/error.h"
+#include "kernels/morphology/chain.h"
+
+namespace cudavision::morphology {
+namespace {
+
+using Channels = std::span<const Channel>;
+
+bool is_hat(Operation operation) {
+  return operation == Operation::tophat || operation == Operation::blackhat;
+}
+
+Mask mask_of(const Parameters& parameters) {
+  Mask mask = parameters.mask
+                  ? *parameters.mask
+                  : Mask{stencil_of(parameters.shape, parameters.width, parameters.height)};
+  mask.resize(parameters.depth(), Stencil(mask[0]));
+  return mask;
+}
+
+/// The planes that are filtered, as yet with no memory.
+Planes shape_of(const Image& image) {
+  const SampleFormat& sample = image.channels[0].sample;
+  return {.count = image.is_rgb() ? 3 : 1,
+          .width = image.width(),
+          .height = image.height(),
+          .sample_bytes = sample.bytes,
+          .value_bits = sample.max_value() << sample.shift};
+}
+
+/// The frame's own memory, if the kernels can work on it as it is.
+std::optional<Planes> planes_within(const Image& image, const Executor& executor) {
+  Planes planes = shape_of(image);
+  planes.row_stride = image.channels[0].row_stride;
+  const int alignment = std::holds_alternative<Cpu>(executor) ? planes.sample_bytes : vector_bytes;
+  for (int c = 0; c < planes.count; ++c) {
+    const Channel& channel = image.channels[c];
+    if (channel.pixel_stride != planes.sample_bytes || channel.sample.swapped ||
+        channel.row_stride != planes.row_stride ||
+        !is_aligned(channel.data, channel.row_stride, planes.row_bytes(), alignment)) {
+      return std::nullopt;
+    }
+    planes.data[c] = channel.data;
+  }
+  return planes;
+}
+
+/// `image`, with `planes` in place of its filtered channels.
+Image with_planes(Image image, const Planes& planes) {
+  for (int c = 0; c < planes.count; ++c) {
+    Channel& channel = image.channels[c];
+    channel.data = planes.data[c];
+    channel.row_stride = planes.row_stride;
+    channel.pixel_stride = planes.sample_bytes;
+    channel.sample.swapped = false;
+  }
+  return image;
+}
+
+/// Copies the channels from `first` up to `end`.
+Transfers transfers_of(const Image& from, const Image& to, int first, int end) {
+  return plan_transfers(Channels(from.channels + first, end - first),
+                        Channels(to.channels + first, end - first));
+}
+
+}  // namespace
+
+int Parameters::depth() const {
+  return mask && mask->size() > 1 ? static_cast<int>(mask->size()) : frames;
+}
+
+int Parameters::delay() const {
+  if (depth() > 1 && depth() * iterations > max_time_span) {
+    throw Error(Error::Kind::settings,
+                std::to_string(iterations) + " iterations over " + std::to_string(depth()) +
+                    " frames would keep too many pictures: frames x iterations may be " +
+                    std::to_string(max_time_span) + " at most");
+  }
+  const bool two_steps =
+      operation == Operation::open || operation == Operation::close || is_hat(operation);
+  return iterations * (two_steps ? depth() - 1 : (depth() - 1) / 2);
+}
+
+/// One stream, filtered with one set of parameters.
+class Filter::Sequence {
+ public:
+  Sequence(const Executor& executor, const Image& like, Parameters parameters,
+           std::deque<Scratch>& memory)
+      : parameters_(std::move(parameters)),
+        delay_(parameters_.delay()),
+        like_(like),
+        workspace_(executor, shape_of(like), memory) {
+    add_chains(mask_of(parameters_));
+    if (is_temporal()) {
+      const int originals = is_hat(parameters_.operation) ? delay_ + 1 : 1;
+      filtered_history_ = workspace_.claim_ring(std::max(parameters_.depth(), originals));
+      copied_history_ = workspace_.claim_ring(delay_ + 1);
+    }
+    workspace_.settle();
+  }
+
+  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+
+  void process(const Image& input, const Image& output) {
+    if (!is_temporal()) {
+      const Planes source = readable(input);
+      ++received_;
+      produce([&](std::int64_t /*frame*/) { return source; }, input, output);
+      return;
+    }
+    if (input.channel_count > 0) {
+      transfer(transfers_of(input, remembered(received_++), 0, input.channel_count));
+    }
+    const Chain::Frames history = [this](std::int64_t frame) {
+      return workspace_.planes(filtered_history_[frame]);
+    };
+    // A stream shorter than the delay has several steps to go at its end.
+    const std::int64_t idle_until = output.channel_count > 0 ? delay_ : received_;
+    for (Transfers none; now_ < idle_until; ++now_) {
+      for (const Chain& chain : chains_) {
+        chain.advance(now_, received_, history, {}, none);
+      }
+    }
+    if (output.channel_count > 0) {
+      produce(history, remembered(now_ - delay_), output);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_temporal() const { return parameters_.depth() > 1; }
+  [[nodiscard]] int filtered_channels() const { return workspace_.like().count; }
+
+  void add_chains(const Mask& mask) {
+    const auto add = [&](std::initializer_list<Extreme> extremes) {
+      chains_.emplace_back(workspace_, mask, extremes, parameters_.iterations);
+    };
+    switch (parameters_.operation) {
+      case Operation::erode:
+        add({Extreme::minimum});
+        break;
+      case Operation::dilate:
+        add({Extreme::maximum});
+        break;
+      case Operation::gradient:
+        add({Extreme::maximum});
+        add({Extreme::minimum});
+        break;
+      case Operation::open:
+      case Operation::tophat:
+        add({Extreme::minimum, Extreme::maximum});
+        break;
+      case Operation::close:
+      case Operation::blackhat:
+        add({Extreme::maximum, Extreme::minimum});
+        break;
+    }
+  }
+
+  Planes readable(const Image& input) {
+    if (const std::optional<Planes> own = planes_within(input, workspace_.executor())) {
+      return *own;
+    }
+    const Planes staged = workspace_.planes(Workspace::staged_input);
+    transfer(transfers_of(input, with_planes(input, staged), 0, staged.count));
+    return staged;
+  }
+
+  /// Where a frame is kept, with each channel in a plane of its own.
+  Image remembered(std::int64_t frame) {
+    Image image = with_planes(like_, workspace_.planes(filtered_history_[frame]));
+    const std::span copied(image.channels + filtered_channels(), image.channels + image.channel_count);
+    std::size_t size = 0;
+    for (Channel& channel : copied) {
+      channel.pixel_stride = channel.sample.bytes;
+      channel.row_stride = Workspace::stride_for(channel.width * channel.sample.bytes);
+      size += channel.row_stride * channel.height;
+    }
+    std::uint8_t* next = workspace_.bytes(copied_history_[frame], size);
+    for (Channel& channel : copied) {
+      channel.data = next;
+      next = channel.row(channel.height);
+    }
+    return image;
+  }
+
+  /// Writes the result that is due. The channels that are not filtered come from `original`.
+  void produce(const Chain::Frames& frames, const Image& original, const Image& output) {
+    const std::optional<Planes> own = planes_within(output, workspace_.executor());
+    const Planes result = own ? *own : workspace_.planes(Workspace::staged_output);
+    Transfers pending;
+    if (own) {
+      pending = transfers_of(original, output, filtered_channels(), output.channel_count);
+    }
+
+    chains_[0].advance(now_, received_, frames, result, pending);
+    if (parameters_.operation == Operation::gradient) {
+      const Planes eroded = workspace_.planes(Workspace::eroded);
+      chains_[1].advance(now_, received_, frames, eroded, pending);
+      subtract(result, eroded, result);
+    } else if (parameters_.operation == Operation::tophat) {
+      subtract(frames(now_ - delay_), result, result);
+    } else if (parameters_.operation == Operation::blackhat) {
+      subtract(result, frames(now_ - delay_), result);
+    }
+    ++now_;
+
+    transfer(own ? pending
+                 : transfers_of(with_planes(original, result), output, 0, output.channel_count));
+  }
+
+  void transfer(const Transfers& transfers) const {
+    std::visit([&](const auto& processor) { morphology::transfer(processor, transfers); },
+               workspace_.executor());
+  }
+
+  void subtract(const Planes& high, const Planes& low, const Planes& to) const {
+    const unsigned black = like_.colorimetry.black << like_.channels[0].sample.shift;
+    std::visit([&](const auto& processor) { morphology::subtract(processor, high, low, black, to); },
+               workspace_.executor());
+  }
+
+  Parameters parameters_;
+  int delay_;
+  Image like_;  ///< For its format alone.
+  Workspace workspace_;
+  std::vector<Chain> chains_;
+  Workspace::Ring filtered_history_;
+  Workspace::Ring copied_history_;
+  std::int64_t received_ = 0;
+  std::int64_t now_ = 0;
+};
+
+Filter::Filter() = default;
+Filter::~Filter() = default;
+
+void Filter::process(const Executor& executor, const Image& input, const Image& output,
+                     const Parameters& parameters) {
+  if (!sequence_ || sequence_->parameters() != parameters) {
+    sequence_ = std::make_unique<Sequence>(executor, input, parameters, memory_);
+  }
+  sequence_->process(input, output);
+}
+
+void Filter::reset() { sequence_.reset(); }
+
+}  // namespace cudavision::morphology

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+namespace cudavision::morphology {
+
+#ifdef __x86_64__
+[[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(const auto& work) { work(); }
+#endif
+
+/// Calls `work`, compiled for the widest vectors that this processor has.
+void run_vectorised(const auto& work) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) {
+    run_with_avx2(work);
+    return;
+  }
+#endif
+  work();
+}
+
+}  // namespace cudavision::morphology

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "kernels/core/scratch.h"
+#include "kernels/morphology/planes.h"
+
+namespace cudavision::morphology {
+
+/// Numbered blocks of working memory, each allocated when it is first used.
+class Workspace {
+ public:
+  /// Blocks that keep the last `size` frames of a stream.
+  struct Ring {
+    int first = 0;
+    int size = 1;
+
+    [[nodiscard]] int operator[](std::int64_t frame) const {
+      return first + static_cast<int>(frame % size);
+    }
+  };
+
+  /// Blocks that hold nothing from one frame to the next.
+  enum Temporary { staged_input, staged_output, eroded, between_passes, merged, layer, temporaries };
+
+  /// `memory` may come from an earlier workspace, so that new settings need not allocate.
+  Workspace(const Executor& executor, const Planes& like, std::deque<Scratch>& memory)
+      : executor_(executor), like_(like), memory_(memory) {}
+
+  [[nodiscard]] const Executor& executor() const { return executor_; }
+  [[nodiscard]] const Planes& like() const { return like_; }
+
+  Ring claim_ring(int size) {
+    claimed_ += size;
+    return {claimed_ - size, size};
+  }
+
+  /// Follows the last claim, and frees what is left over.
+  void settle() { memory_.resize(claimed_); }
+
+  static std::ptrdiff_t stride_for(int row_bytes) {
+    constexpr int cache_line = 128;
+    return std::ptrdiff_t{divide_up(row_bytes, cache_line)} * cache_line;
+  }
+
+  std::uint8_t* bytes(int block, std::size_t count) {
+    return std::visit(
+        [&](const auto& processor) { return memory_[block].reserve<std::uint8_t>(processor, count); },
+        executor_);
+  }
+
+  Planes planes(int block) {
+    Planes planes = like_;
+    planes.row_stride = stride_for(planes.row_bytes());
+    const std::size_t plane_bytes = planes.row_stride * planes.height;
+    std::uint8_t* first = bytes(block, plane_bytes * planes.count);
+    for (int plane = 0; plane < planes.count; ++plane) {
+      planes.data[plane] = first + plane * plane_bytes;
+    }
+    return planes;
+  }
+
+ private:
+  Executor executor_;
+  Planes like_;
+  std::deque<Scratch>& memory_;
+  int claimed_ = temporaries;
+};
+
+}  // namespace cudavision::morphology

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// cudamorphology with time as the third axis.
+#include <gst/app/gstappsink.h>
+
+#include <random>
+
+#include "tests/check/morphology_definition.h"
+
+namespace cudavision::test::morphology {
+namespace {
+
+constexpr GstClockTime frame_time = GST_SECOND / 25;
+
+Ref<GstBuffer> stamped(const Samples& frame, guint64 number) {
+  Ref<GstBuffer> buffer = tight_buffer(frame);
+  GST_BUFFER_PTS(buffer.get()) = number * frame_time;
+  GST_BUFFER_DURATION(buffer.get()) = frame_time;
+  GST_BUFFER_OFFSET(buffer.get()) = number;
+  gst_buffer_add_video_region_of_interest_meta(buffer.get(), "frame", number, 0, 1, 1);
+  return buffer;
+}
+
+void push_all(const Rig& rig, const Clip& clip, guint64 first_number) {
+  for (std::size_t n = 0; n < clip.size(); ++n) {
+    fail_unless_equals_int(rig.push(stamped(clip[n], first_number + n)), GST_FLOW_OK);
+  }
+}
+
+/// Takes the result of `clip` as a stream of its own, with each frame's timestamps and metas.
+void expect_next(const Rig& rig, const Clip& clip, guint64 first_number, const Settings& settings) {
+  Clip actual;
+  for (guint64 number = first_number; number < first_number + clip.size(); ++number) {
+    const auto buffer = adopt(gst_harness_try_pull(rig.harness()));
+    fail_unless(buffer != nullptr, "frame %d is missing", static_cast<int>(number));
+    fail_unless_equals_uint64(GST_BUFFER_PTS(buffer.get()), number * frame_time);
+    fail_unless_equals_uint64(GST_BUFFER_DURATION(buffer.get()), frame_time);
+    fail_unless_equals_uint64(GST_BUFFER_OFFSET(buffer.get()), number);
+    const auto* meta = gst_buffer_get_video_region_of_interest_meta_id(buffer.get(), 0);
+    fail_unless(meta != nullptr && meta->x == number);
+    actual.push_back(read_samples(buffer.get(), clip[0].caps().get()));
+  }
+  expect_equal(actual, defined_result(clip, settings), settings);
+}
+
+void send(const Rig& rig, GstEvent* event) { fail_unless(gst_harness_push_event(rig.harness(), event)); }
+
+void send_segment(const Rig& rig, guint64 first_number) {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  segment.start = segment.time = first_number * frame_time;
+  send(rig, gst_event_new_segment(&segment));
+}
+
+int waiting(const Rig& rig) { return static_cast<int>(gst_harness_buffers_in_queue(rig.harness())); }
+
+GST_START_TEST(matches_the_definition_in_time) {
+  int turn = 0;
+  for (const char* operation : operations) {
+    for (const char* format : {"NV12", "GRAY16_BE", "UYVY", "BGRA"}) {
+      expect_as_defined(speckled_clip(format, turn % 3 == 0 ? 32 : 21, 9, 7, 20),
+                        {.operation = operation, .shape = "cross", .frames = 2 + turn % 3});
+      ++turn;
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(is_exact_with_random_masks_in_time) {
+  std::mt19937 random(3);
+  const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
+  for (int trial = 0; trial < 80; ++trial) {
+    const int width = up_to(4);
+    const int cells = width * up_to(3);
+    const int depth = trial % 10 == 0 ? 15 : up_to(5);
+    Settings settings{.operation = operations[trial % 7], .iterations = up_to(2), .frames = up_to(3)};
+    const int certain = up_to(cells * depth) - 1;
+    for (int cell = 0; cell < cells * depth; ++cell) {
+      settings.mask += cell == 0 ? "" : cell % cells == 0 ? "/" : cell % width == 0 ? "," : "";
+      settings.mask += cell == certain || random() % 3 == 0 ? '1' : '0';
+    }
+    const std::string& format = listed_formats()[trial % listed_formats().size()];
+    expect_as_defined(speckled_clip(format, up_to(40), 6, up_to(20), 10, random()), settings);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(gives_out_every_frame_after_the_delay_that_it_reports) {
+  const std::pair<Settings, int> delays[] = {
+      {{.frames = 2}, 0},
+      {{.frames = 5}, 2},
+      {{.operation = "gradient", .iterations = 3, .frames = 4}, 3},
+      {{.operation = "open", .frames = 4}, 3},
+      {{.operation = "blackhat", .iterations = 2, .mask = "1/1/1"}, 4}};
+  for (const auto& [settings, delay] : delays) {
+    for (const int length : {1, 2, 3, 9}) {
+      const Clip clip = speckled_clip("I420", 16, 8, length, 20);
+      const Rig rig(settings.element());
+      rig.set_caps(clip[0].caps());
+      push_all(rig, clip, 0);
+      fail_unless_equals_uint64(gst_harness_query_latency(rig.harness()), delay * frame_time);
+      fail_unless_equals_int(waiting(rig), std::max(length - delay, 0));
+      send(rig, gst_event_new_eos());
+      fail_unless_equals_int(waiting(rig), length);
+      expect_next(rig, clip, 0, settings);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_change_of_caps_ends_one_clip_and_starts_another) {
+  const Settings settings{.operation = "tophat", .frames = 3};
+  const Clip clips[] = {speckled_clip("GRAY8", 160, 120, 4, 30), speckled_clip("NV12", 322, 242, 1, 30),
+                        speckled_clip("RGB", 64, 48, 5, 30), speckled_clip("I420_10LE", 64, 48, 3, 30)};
+  const Rig rig(settings.element());
+  for (const Clip& clip : clips) {
+    rig.set_caps(clip[0].caps());
+    push_all(rig, clip, 7);
+  }
+  send(rig, gst_event_new_eos());
+  for (const Clip& clip : clips) {
+    expect_next(rig, clip, 7, settings);
+  }
+  fail_unless_equals_int(waiting(rig), 0);
+}
+GST_END_TEST
+
+GST_START_TEST(a_new_segment_drains_and_a_flush_discards) {
+  const Settings settings{.frames = 5};
+  const auto clip = [](int length) { return speckled_clip("GRAY8", 16, 8, length, 20, length); };
+  const Rig rig(settings.element());
+  rig.set_caps(clip(1)[0].caps());
+  push_all(rig, clip(4), 0);
+  send_segment(rig, 50);
+  expect_next(rig, clip(4), 0, settings);
+
+  push_all(rig, clip(2), 50);
+  send(rig, gst_event_new_flush_start());
+  send(rig, gst_event_new_flush_stop(TRUE));
+  send_segment(rig, 20);
+  push_all(rig, clip(6), 20);
+  send(rig, gst_event_new_eos());
+  expect_next(rig, clip(6), 20, settings);
+  fail_unless_equals_int(waiting(rig), 0);
+}
+GST_END_TEST
+
+GST_START_TEST(new_settings_lose_no_frame) {
+  const Clip clip = speckled_clip("NV12", 32, 8, 4, 20);
+  const int depths[] = {1, 5, 2, 15, 1, 3};
+  const Rig rig("cudamorphology name=filter");
+  rig.set_caps(clip[0].caps());
+  for (const int frames : depths) {
+    g_object_set(rig.element("filter"), "frames", frames, nullptr);
+    push_all(rig, clip, frames);
+    fail_unless_equals_uint64(gst_harness_query_latency(rig.harness()), (frames - 1) / 2 * frame_time);
+  }
+  send(rig, gst_event_new_eos());
+  for (const int frames : depths) {
+    expect_next(rig, clip, frames, {.frames = frames});
+  }
+}
+GST_END_TEST
+
+/// The frames numbered `first` to 9 of a moving ball, after a seek from a paused start.
+Clip frames_after_seek(const std::string& element, int first) {
+  const Pipeline pipeline("videotestsrc pattern=ball ! "
+                          "video/x-raw,format=GRAY8,width=64,height=48,framerate=25/1 ! " +
+                          element + " ! appsink name=sink sync=false wait-on-eos=false");
+  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
+  gst_element_get_state(pipeline.get(), nullptr, nullptr, GST_CLOCK_TIME_NONE);
+  fail_unless(gst_element_seek(pipeline.element("sink"), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                               GST_SEEK_TYPE_SET, first * frame_time, GST_SEEK_TYPE_SET,
+                               10 * frame_time - 1));
+  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+  Clip clip;
+  GstAppSink* sink = GST_APP_SINK(pipeline.element("sink"));
+  while (const auto sample = adopt(gst_app_sink_try_pull_sample(sink, 60 * GST_SECOND))) {
+    GstBuffer* buffer = gst_sample_get_buffer(sample.get());
+    fail_unless_equals_uint64(GST_BUFFER_PTS(buffer), (first + clip.size()) * frame_time);
+    clip.push_back(read_samples(buffer, gst_sample_get_caps(sample.get())));
+  }
+  return clip;
+}
+
+GST_START_TEST(a_seek_starts_a_new_clip) {
+  const Settings settings{.operation = "gradient", .frames = 5};
+  for (const int first : {3, 9}) {
+    const Clip source = frames_after_seek("identity", first);
+    fail_unless_equals_int(source.size(), 10 - first);
+    expect_equal(frames_after_seek(settings.element(), first), defined_result(source, settings), settings);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(refuses_a_history_beyond_its_limit) {
+  const Pipeline pipeline("videotestsrc ! cudamorphology frames=15 iterations=18 ! fakesink");
+  fail_unless(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE);
+  const std::vector<std::string> errors = pipeline.messages(GST_MESSAGE_ERROR);
+  fail_unless(!errors.empty() && errors[0].ends_with("frames x iterations may be 255 at most"));
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_temporal_tests(TCase* tests) {
+  tcase_add_test(tests, matches_the_definition_in_time);
+  tcase_add_test(tests, is_exact_with_random_masks_in_time);
+  tcase_add_test(tests, gives_out_every_frame_after_the_delay_that_it_reports);
+  tcase_add_test(tests, a_change_of_caps_ends_one_clip_and_starts_another);
+  tcase_add_test(tests, a_new_segment_drains_and_a_flush_discards);
+  tcase_add_test(tests, new_settings_lose_no_frame);
+  tcase_add_test(tests, a_seek_starts_a_new_clip);
+  tcase_add_test(tests, refuses_a_history_beyond_its_limit);
+}
+
+}  // namespace cudavision::test::morphology
