@@ -86,7 +86,9 @@ __global__ void __launch_bounds__(square_warps * warp_size)
     const Row inside_row = inside.interleaved().unpacked();
 #pragma unroll
     for (int i = 0; i < first_rows; ++i) {
-      const unsigned row_bits = input.has_row(top - Radius + i) ? ~0U : 0;
+      // All ones inside the frame. A comparison would cost a second instruction for each word.
+      const int y = top - Radius + i;
+      const unsigned row_bits = (~y & (y - from.height)) >> 31;
 #pragma unroll
       for (int w = 0; w < Row::size; ++w) {
         first[i].words[w] = ~first[i].words[w] & inside_row.words[w] & row_bits;
