@@ -14,6 +14,8 @@ test_sources = files(
   'check/label.cpp',
   'check/label_tracking.cpp',
   'check/morphology.cpp',
+  'check/morphology_definition.cpp',
+  'check/morphology_temporal.cpp',
   'check/threshold.cpp',
   'check/common.cpp',
   'check/main.cpp',

@@ -20,6 +20,7 @@ inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudathreshold method=adaptive", 0},
     ElementUnderTest{"cudathreshold method=otsu", 0},
     ElementUnderTest{"cudalabel output=colors", 0},
+    ElementUnderTest{"cudamorphology operation=close shape=disc size=7", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.
