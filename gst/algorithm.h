@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "gst/debug.h"
 #include "gst/lists.h"
 #include "gst/results.h"
 #include "gst/settings_store.h"
@@ -21,6 +22,12 @@ struct Frame {
   Image output;
   int level_bits = 0;
   GstBuffer* buffer = nullptr;  ///< The input, for its metas. Null when `input` is empty.
+  GstElement* element = nullptr;
+
+  /// Posts a warning about the stream, which goes on.
+  void warn(const std::string& text) const {
+    GST_ELEMENT_WARNING(element, STREAM, FORMAT, ("%s", text.c_str()), (nullptr));
+  }
 
   /// The stored value that a level property means in the input's format.
   [[nodiscard]] double stored(double level) const {

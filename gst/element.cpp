@@ -159,6 +159,13 @@ void element_class_init(gpointer klass, gpointer data) {
   route_properties<&Transform::algorithm_properties>(G_OBJECT_CLASS(klass));
   definition.install_properties(G_OBJECT_CLASS(klass));
   const Identity& identity = definition.identity;
+  if (identity.has_reset_signal) {
+    g_signal_new_class_handler(
+        "reset", G_TYPE_FROM_CLASS(klass),
+        static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION),
+        G_CALLBACK(+[](GObject* self) { transform_of(self).request_reset(); }), nullptr, nullptr,
+        nullptr, G_TYPE_NONE, 0);
+  }
   gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), identity.long_name,
                                         identity.classification, identity.description,
                                         "The gst-cudavision maintainers");

@@ -32,6 +32,8 @@ struct Identity {
   const char* long_name;
   const char* classification;
   const char* description;
+  /// Gives the element the action signal `reset`, which calls its reset() before the next frame.
+  bool has_reset_signal = false;
 };
 
 struct ElementDefinition {

@@ -30,6 +30,8 @@ struct Property {
   std::function<void(const Settings&, GValue*)> get;
   /// Throws Error if the value that was set is of no use. May be empty.
   std::function<void(const Settings&)> check = {};
+  /// Whether setting the value that it already has is a change.
+  bool repeats_count = false;
 };
 
 template <class Settings>
@@ -130,7 +132,8 @@ template <class Value>
 struct Parsed {
   std::string text;
   Value value{};
-  std::string problem;  ///< Why `text` was refused. An element never runs with one.
+  std::string problem;    ///< Why `text` was refused. An element never runs with one.
+  unsigned revision = 0;  ///< Differs after each change.
 };
 
 /// A string of the given `form`. `parse` throws an Error that says what is wrong with a text, in
@@ -145,7 +148,8 @@ Property<Settings> list(Parsed<Value> Settings::* member,
           },
           [=](Settings& to, const GValue* value) {
             const char* given = g_value_get_string(value);
-            Parsed<Value>& parsed = to.*member = {given != nullptr ? given : "", {}, {}};
+            Parsed<Value>& parsed =
+                to.*member = {given != nullptr ? given : "", {}, {}, (to.*member).revision + 1};
             try {
               if (parsed.text.find_first_not_of(" \t\r\n") != std::string::npos) {
                 parsed.value = parse(parsed.text);
@@ -164,6 +168,13 @@ Property<Settings> list(Parsed<Value> Settings::* member,
                           std::string(text.name) + " must have the form " + form + ": " + problem);
             }
           }};
+}
+
+/// For a list that is a command: setting it again has an effect, even with the same text.
+template <class Settings>
+Property<Settings> repeatable(Property<Settings> property) {
+  property.repeats_count = true;
+  return property;
 }
 
 }  // namespace cudavision

@@ -157,7 +157,9 @@ void Runner::run(GstBuffer* input, GstBuffer* source, GstBuffer* output, Results
     if (untouched && output != nullptr) {
       copy_image(executor, from, to);
     }
-    algorithm_.process({executor, from, untouched ? Image{} : to, level_bits_, input}, results);
+    algorithm_.process(
+        {executor, from, untouched ? Image{} : to, level_bits_, input, GST_ELEMENT(element_)},
+        results);
   };
   conversions_->produce(output, [&](const Picture& target) {
     backend_->run({source, conversions_->source_info()}, target, work);

@@ -42,7 +42,7 @@ class SettingsStore final : public PropertyStore {
   void set(guint id, const GValue* value, GParamSpec* spec) override {
     const Property<Settings>& property = table()[id - 1];
     const std::lock_guard lock(mutex_);
-    if (holds(property, value, spec)) {
+    if (!property.repeats_count && holds(property, value, spec)) {
       return;
     }
     if (running_ && (spec->flags & GST_PARAM_MUTABLE_READY) != 0) {

@@ -291,6 +291,9 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
   }
   return guarded([this] {
     runner_->adopt_settings();
+    if (reset_requested_.exchange(false)) {
+      runner_->reset();
+    }
     share_plan();
   });
 }

@@ -37,6 +37,8 @@ class Transform {
   /// Warns if the property must keep its old value.
   void set_property(PropertyStore& store, guint id, const GValue* value, GParamSpec* spec);
 
+  void request_reset() { reset_requested_ = true; }
+
   bool start();
   void stop();
 
@@ -75,10 +77,11 @@ class Transform {
   SettingsStore<ReportSettings> report_settings_;
   GpuLink gpu_;
 
-  // What queries need, in any thread.
+  // Shared with other threads.
   std::atomic<State> state_ = State::stopped;
   std::atomic<GstClockTime> latency_ = 0;
   std::atomic<bool> wants_original_ = false;
+  std::atomic<bool> reset_requested_ = false;
 
   // The streaming thread's.
   std::unique_ptr<Runner> runner_;

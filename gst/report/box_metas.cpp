@@ -25,7 +25,9 @@ std::vector<Box> boxes_in(const Results& results, std::size_t max_items,
   const auto y = results.column("y");
   const auto width = results.column("width");
   const auto height = results.column("height");
-  const auto track = results.column("track_id");
+  const auto found = results.column("found");
+  // A box that can be lost and found is followed under its id.
+  const auto track = results.column(found ? "id" : "track_id");
   if (!x || !y || !width || !height) {
     return {};
   }
@@ -42,7 +44,7 @@ std::vector<Box> boxes_in(const Results& results, std::size_t max_items,
     if (track && !std::isnan(row[*track])) {
       box.track = static_cast<guint64>(row[*track]);
     }
-    if (box.rect.width > 0 && box.rect.height > 0) {
+    if (box.rect.width > 0 && box.rect.height > 0 && (!found || row[*found] != 0)) {
       boxes.push_back(box);
     }
   }
