@@ -20,6 +20,7 @@ test_sources = files(
   'check/common.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
+  'check/support/results.cpp',
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
