@@ -44,8 +44,8 @@ class NppMorphology {
   }
 
   [[nodiscard]] std::string name() const {
-    const std::string call = parameters_.operation == Operation::dilate ? "NPP Dilate"
-                                                                        : "NPP Erode and Dilate";
+    const std::string call =
+        parameters_.operation == Operation::dilate ? "NPP Dilate" : "NPP Erode and Dilate";
     if (parameters_.shape != Shape::rect) {
       return call + "Border";
     }
@@ -63,9 +63,10 @@ class NppMorphology {
       step(!opening, input, between_[0].get(), to);
     }
     if (frame_bytes_ > plane_bytes_) {
-      check(cudaMemcpyAsync(to + plane_bytes_, from.data + plane_bytes_, frame_bytes_ - plane_bytes_,
-                            cudaMemcpyDeviceToDevice, context_.hStream),
-            "copy the chroma");
+      check(
+          cudaMemcpyAsync(to + plane_bytes_, from.data + plane_bytes_, frame_bytes_ - plane_bytes_,
+                          cudaMemcpyDeviceToDevice, context_.hStream),
+          "copy the chroma");
     }
   }
 
@@ -129,7 +130,8 @@ Result run_morphology(const Bench& bench, const Video& video, const Parameters& 
       [&](const Image& from, const Image& to) { filter.process(bench.gpu, from, to, parameters); });
   require_close(timer.output(), expected, 0);
   const NppMorphology npp(bench.gpu, parameters, input.info);
-  const double peer = timer.median_us([&](const Image& from, const Image& to) { npp.run(from, to); });
+  const double peer =
+      timer.median_us([&](const Image& from, const Image& to) { npp.run(from, to); });
   require_close(timer.output(), expected, 0);
   return {ours, npp.name(), peer};
 }
@@ -140,7 +142,8 @@ void add_morphology_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& prefix, const Video& video, Shape shape, int size,
                        Operation operation = Operation::dilate) {
     const std::string shape_name = shape == Shape::disc ? "disc-" : size > 3 ? "rect-" : "";
-    const Parameters parameters{.operation = operation, .shape = shape, .width = size, .height = size};
+    const Parameters parameters{
+        .operation = operation, .shape = shape, .width = size, .height = size};
     cases.push_back({prefix + "-" + shape_name + std::to_string(size),
                      [=](const Bench& bench) { return run_morphology(bench, video, parameters); }});
   };
@@ -151,8 +154,10 @@ void add_morphology_cases(std::vector<Case>& cases) {
     add("dilate", {}, Shape::disc, size);
   }
   const std::pair<std::string, Video> variants[] = {
-      {"16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}}, {"rgb", {.format = GST_VIDEO_FORMAT_RGB}},
-      {"1080p", {.width = 1920, .height = 1080}},        {"odd", {.width = 2731, .height = 1537}},
+      {"16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}},
+      {"rgb", {.format = GST_VIDEO_FORMAT_RGB}},
+      {"1080p", {.width = 1920, .height = 1080}},
+      {"odd", {.width = 2731, .height = 1537}},
       {"8k", {.width = 7680, .height = 4320}}};
   for (const auto& [name, video] : variants) {
     add("dilate-" + name, video, Shape::rect, 3);

@@ -28,7 +28,9 @@ double filter_us(const Bench& bench, HostFrame& input, const std::string& after,
   return time;
 }
 
-double both_ways_us(std::size_t size) {
+enum class Ways { up, both };
+
+double transfer_us(std::size_t size, Ways ways) {
   struct Lane {
     Stream stream;
     PinnedBytes host;
@@ -41,9 +43,11 @@ double both_ways_us(std::size_t size) {
       check(
           cudaMemcpyAsync(up.device.get(), up.host.get(), size, cudaMemcpyDefault, up.stream.get()),
           "upload");
-      check(cudaMemcpyAsync(down.host.get(), down.device.get(), size, cudaMemcpyDefault,
-                            down.stream.get()),
-            "download");
+      if (ways == Ways::both) {
+        check(cudaMemcpyAsync(down.host.get(), down.device.get(), size, cudaMemcpyDefault,
+                              down.stream.get()),
+              "download");
+      }
     }
     check(cudaDeviceSynchronize(), "transfer");
   });
@@ -62,7 +66,7 @@ Result run_resident(const Bench& bench) {
 Result run_system(const Bench& bench) {
   HostFrame input = stream_frame(bench);
   const double ours = filter_us(bench, input, queue, Source::system_pool, Sink::maps);
-  return {ours, "pinned upload and download at once", both_ways_us(input.info.size)};
+  return {ours, "pinned upload and download at once", transfer_us(input.info.size, Ways::both)};
 }
 
 Result run_foreign(const Bench& bench) {
@@ -76,12 +80,28 @@ Result run_foreign(const Bench& bench) {
   return {ours, "cudaupload ! queue ! cudadownload", peer_us};
 }
 
+Result run_count(const Bench& bench) {
+  const HostFrame input = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, 3840, 2160);
+  const auto chain = [](const std::string& backend) {
+    return "cudathreshold" + backend + " ! cudamorphology operation=open size=5" + backend +
+           " ! cudalabel" + backend;
+  };
+  Feeder feeder(bench.context, chain(" backend=cuda"), input, Source::system_pool, Sink::drops);
+  const double ours = feeder.median_us();
+  Feeder on_cpu(bench.context, chain(" backend=cpu"), input, Source::pageable, Sink::drops);
+  if (!g_bytes_equal(feeder.table().get(), on_cpu.table().get())) {
+    throw std::runtime_error("The regions differ from the CPU's");
+  }
+  return {ours, "one pinned upload", transfer_us(input.info.size, Ways::up)};
+}
+
 }  // namespace
 
 void add_stream_cases(std::vector<Case>& cases) {
   cases.push_back({"stream-resident", run_resident});
   cases.push_back({"stream-system", run_system});
   cases.push_back({"stream-foreign", run_foreign});
+  cases.push_back({"stream-count", run_count});
 }
 
 }  // namespace cudavision::bench

@@ -22,6 +22,7 @@ struct Unref {
   void operator()(GstQuery* query) const { gst_query_unref(query); }
   void operator()(GstSample* sample) const { gst_sample_unref(sample); }
   void operator()(GstStructure* structure) const { gst_structure_free(structure); }
+  void operator()(GBytes* bytes) const { g_bytes_unref(bytes); }
   void operator()(GError* error) const { g_error_free(error); }
   void operator()(gchar* text) const { g_free(text); }
   /// Whatever is not listed above must be a GstObject.

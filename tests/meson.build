@@ -20,11 +20,13 @@ test_sources = files(
   'check/common.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
+  'check/result_files.cpp',
+  'check/results.cpp',
   'check/support/results.cpp',
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
+suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(

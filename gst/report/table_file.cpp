@@ -72,7 +72,7 @@ void TableFile::take_over() {
   // Appending keeps the rows together if a failed write has been cut off.
   if (file_.number < 0 || fcntl(file_.number, F_SETFL, O_APPEND) != 0 ||
       fstat(file_.number, &status) != 0) {
-    fail(g_strerror(errno));
+    fail(errno == ENXIO ? "nothing reads this pipe" : g_strerror(errno));
   }
   if (S_ISREG(status.st_mode)) {
     if (flock(file_.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

@@ -33,9 +33,9 @@ class Planner {
 
   std::vector<Pass> plan(std::span<const Step> steps) && {
     if (TUNE("square", 4) > 0) {
-    if (Pass pass = wide_ ? square_pass<2>(steps) : square_pass<1>(steps)) {
-      return {std::move(pass)};
-    }
+      if (Pass pass = wide_ ? square_pass<2>(steps) : square_pass<1>(steps)) {
+        return {std::move(pass)};
+      }
     }
     for (const Step& step : steps) {
       add(step);
@@ -54,7 +54,8 @@ class Planner {
     const int max_height = shared_rows_ - least_tile_rows + 1;
     const int tallest_box = std::min(TUNE("line", 48), max_height);
     const bool with_line = stencil.is_box() && stencil.height() > tallest_box;
-    const Stencil across = with_line ? stencil.cropped({stencil.left(), 0, stencil.width(), 1}) : stencil;
+    const Stencil across =
+        with_line ? stencil.cropped({stencil.left(), 0, stencil.width(), 1}) : stencil;
     const auto strip = std::make_shared<StripStep>(compile(across, max_height), flip_of(step));
     for (int n = 0; n < step.count; ++n) {
       if (!with_line || stencil.width() > 1) {
@@ -105,10 +106,12 @@ class Planner {
              program.code.size() <= Program::max_length / 2 &&
              2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp <= shared_rows_;
     };
-    return is_small(first) && is_small(second) && first.programs[0].nested == second.programs[0].nested;
+    return is_small(first) && is_small(second) &&
+           first.programs[0].nested == second.programs[0].nested;
   }
 
-  [[nodiscard]] StripJob job_for(const Program& first, unsigned flip, const StripStep* second) const {
+  [[nodiscard]] StripJob job_for(const Program& first, unsigned flip,
+                                 const StripStep* second) const {
     StripJob job;
     int length = 0;
     int reach_left = 0;
@@ -116,7 +119,8 @@ class Planner {
     const auto append = [&](const Program& program, unsigned stage_flip) {
       std::ranges::copy(program.code, job.code + length);
       length += static_cast<int>(program.code.size());
-      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height, stage_flip};
+      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height,
+                                       stage_flip};
       reach_left += program.reach_left;
       reach_right += program.reach_right;
     };
@@ -178,19 +182,25 @@ class Planner {
                     divide_up(like_.height, square_warps * rows), like_.count);
     auto kernel = square_kernel<Bytes, Radius, Twice, 4>;
 #ifdef TUNING
-    if (rows == 6) kernel = square_kernel<Bytes, Radius, Twice, 6>;
-    if (rows == 10) kernel = square_kernel<Bytes, Radius, Twice, 10>;
-    if (rows == 12) kernel = square_kernel<Bytes, Radius, Twice, 12>;
-    if (rows == 8) kernel = square_kernel<Bytes, Radius, Twice, 8>;
+    if (rows == 6)
+      kernel = square_kernel<Bytes, Radius, Twice, 6>;
+    if (rows == 10)
+      kernel = square_kernel<Bytes, Radius, Twice, 10>;
+    if (rows == 12)
+      kernel = square_kernel<Bytes, Radius, Twice, 12>;
+    if (rows == 8)
+      kernel = square_kernel<Bytes, Radius, Twice, 8>;
 #endif
-    return [gpu = gpu_, kernel, grid, flip](const Planes& from, const Planes& to, Transfers& pending) {
+    return [gpu = gpu_, kernel, grid, flip](const Planes& from, const Planes& to,
+                                            Transfers& pending) {
       launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending), flip);
     };
   }
 
   [[nodiscard]] Pass line_pass(const Stencil& stencil, unsigned flip) const {
     const int border = stencil.height() - 1;
-    const int tiles = divide_up(like_.height, TUNE("segments", line_max_segments) * line_segment_rows - border);
+    const int tiles =
+        divide_up(like_.height, TUNE("segments", line_max_segments) * line_segment_rows - border);
     const LineJob job{stencil.top(), stencil.height(), divide_up(like_.height, tiles), flip};
     const LaunchShape shape{
         dim3(divide_up(like_.row_bytes(), line_tile_words * 4), tiles, like_.count),

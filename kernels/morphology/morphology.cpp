@@ -175,7 +175,8 @@ class Filter::Sequence {
   /// Where a frame is kept, with each channel in a plane of its own.
   Image remembered(std::int64_t frame) {
     Image image = with_planes(like_, workspace_.planes(filtered_history_[frame]));
-    const std::span copied(image.channels + filtered_channels(), image.channels + image.channel_count);
+    const std::span copied(image.channels + filtered_channels(),
+                           image.channels + image.channel_count);
     std::size_t size = 0;
     for (Channel& channel : copied) {
       channel.pixel_stride = channel.sample.bytes;
@@ -222,8 +223,9 @@ class Filter::Sequence {
 
   void subtract(const Planes& high, const Planes& low, const Planes& to) const {
     const unsigned black = like_.colorimetry.black << like_.channels[0].sample.shift;
-    std::visit([&](const auto& processor) { morphology::subtract(processor, high, low, black, to); },
-               workspace_.executor());
+    std::visit(
+        [&](const auto& processor) { morphology::subtract(processor, high, low, black, to); },
+        workspace_.executor());
   }
 
   Parameters parameters_;

@@ -46,7 +46,7 @@ __device__ Row slide_across(const Row& row) {
 
 /// With `Twice`, the opposite extreme follows, which opens or closes.
 template <int Bytes, int Radius, bool Twice, int RowsPerWarp>
-__global__ void __launch_bounds__(square_warps * warp_size)
+__global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                   const __grid_constant__ Cargo cargo, unsigned flip) {
   constexpr int first_rows = RowsPerWarp + (Twice ? 2 * Radius : 0);

@@ -128,10 +128,12 @@ __device__ void run_program(const StripJob& job, int s, SharedRows<Bytes> rows, 
       add_rows(column, rows.from(step.top), step.growth > 0 ? 0 : step.length);
 #pragma unroll 1
       for (int n = 1; n <= step.growth; ++n) {
-        grow(column, rows[step.top - n], rows[step.top + step.length + strip_rows_per_warp - 2 + n]);
+        grow(column, rows[step.top - n],
+             rows[step.top + step.length + strip_rows_per_warp - 2 + n]);
       }
-      repeat(step.moves, result,
-             [&](int i) { return larger(column[i], shifted<1>(result[i]), shifted<-1>(result[i])); });
+      repeat(step.moves, result, [&](int i) {
+        return larger(column[i], shifted<1>(result[i]), shifted<-1>(result[i]));
+      });
       repeat(step.threes, result, [&](int i) { return widened<3>(result[i]); });
       repeat(step.eights, result, [&](int i) { return widened<8>(result[i]); });
 #pragma unroll 1
@@ -176,7 +178,8 @@ __device__ void load_tile(const Planes& from, int x, int top, int count, unsigne
   __pipeline_wait_prior(0);
 #pragma unroll 2
   for (int row = warp; row < count; row += warps) {
-    const Packed<Bytes> loaded = lane.has_row(top + row) ? tile.load(row) : Packed<Bytes>::all(flip);
+    const Packed<Bytes> loaded =
+        lane.has_row(top + row) ? tile.load(row) : Packed<Bytes>::all(flip);
     tile.store(row, (loaded.flipped(flip) & inside).interleaved());
   }
 }
@@ -194,7 +197,7 @@ __device__ void store_rows(Rows& result, const Lane<Bytes>& lane, int top, unsig
 }
 
 template <int Bytes, bool Nested>
-__global__ void __launch_bounds__(strip_max_warps * warp_size)
+__global__ void __launch_bounds__(strip_max_warps* warp_size)
     strip_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                  const __grid_constant__ Cargo cargo, const __grid_constant__ StripJob job) {
   extern __shared__ uint4 shared_vectors[];
@@ -214,7 +217,8 @@ __global__ void __launch_bounds__(strip_max_warps * warp_size)
     const StripJob::Stage& stage = job.stages[s];
     const bool last = s + 1 == job.stage_count;
     const int rows = last ? min(job.tile_rows, to.height - tile_top) : job.first_stage_rows();
-    for (int row = warp * strip_rows_per_warp; row < rows; row += blockDim.y * strip_rows_per_warp) {
+    for (int row = warp * strip_rows_per_warp; row < rows;
+         row += blockDim.y * strip_rows_per_warp) {
       Rows result;
       run_program<Bytes, Nested>(job, s, source.from(row), result);
       const Lane<Bytes> output(to, x);

@@ -22,6 +22,8 @@ struct NamedSuite {
 constexpr NamedSuite suites[] = {
     {"common", add_common_tests, false},
     {"negotiation", add_negotiation_tests, false},
+    {"results", add_results_tests, false},
+    {"result-files", add_result_file_tests, false},
     {"background", add_background_tests, false},
     {"bilateral", add_bilateral_tests, false},
     {"draw", add_draw_tests, false},

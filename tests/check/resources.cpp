@@ -22,11 +22,14 @@ GstCudaContext* context_of(GstElement* element) {
       gst_structure_get_value(gst_context_get_structure(context.get()), GST_CUDA_CONTEXT_TYPE)));
 }
 
-void expect_level_over_restarts(const std::string& element, bool with_application_context) {
+void expect_level_over_restarts(bool with_application_context) {
+  std::string chain = std::string("cudabilateral name=filter ! ") + any_cuda_caps;
+  for (const ElementUnderTest& element : elements_under_test) {
+    chain.append(" ! ").append(element.description);
+  }
   const Pipeline pipeline(
-      "videotestsrc num-buffers=2 pattern=black ! "
-      "video/x-raw,format=NV12,width=1280,height=720 ! " +
-          element + " name=filter ! " + any_cuda_caps + " ! " + element + " ! fakesink",
+      "videotestsrc num-buffers=2 ! video/x-raw,format=NV12,width=320,height=240 ! " + chain +
+          " ! fakesink",
       with_application_context);
   const auto cycle = [&] {
     pipeline.play_to_end();
@@ -48,10 +51,10 @@ void expect_level_over_restarts(const std::string& element, bool with_applicatio
 GST_START_TEST(restarts_leave_memory_and_references_level) {
   const int references = GST_OBJECT_REFCOUNT_VALUE(shared_context());
   const std::size_t free_before = free_gpu_bytes();
-  expect_level_over_restarts(elements_under_test.at(__i__).description, false);
+  expect_level_over_restarts(false);
   // The context that the pipeline made for itself, of hundreds of MiB, has gone with it.
   fail_unless(free_gpu_bytes() + (32U << 20) >= free_before);
-  expect_level_over_restarts(elements_under_test.at(__i__).description, true);
+  expect_level_over_restarts(true);
   fail_unless_equals_int(GST_OBJECT_REFCOUNT_VALUE(shared_context()), references);
 }
 GST_END_TEST
@@ -102,7 +105,7 @@ GST_END_TEST
 }  // namespace
 
 void add_resource_tests(TCase* tests) {
-  ADD_TEST_FOR_EACH_ELEMENT(tests, restarts_leave_memory_and_references_level);
+  tcase_add_test(tests, restarts_leave_memory_and_references_level);
   ADD_TEST_FOR_EACH_ELEMENT(tests, names_a_full_gpu_and_recovers);
   tcase_add_test(tests, names_a_wrong_device_id);
 }

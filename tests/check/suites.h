@@ -8,13 +8,14 @@
 namespace cudavision::test {
 
 struct ElementUnderTest {
-  const char* description;  ///< As in gst-launch-1.0, with settings that change the picture.
+  const char* description;  ///< As in gst-launch-1.0.
   int tolerance;            ///< How many levels the back ends may differ by.
 };
 
 /// An element listed here gets every test of the `common` suite.
 inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudabilateral", 1},
+    ElementUnderTest{"cudalabel", 0},
     ElementUnderTest{"cudabackground", 0},
     ElementUnderTest{"cudadraw", 0},
     ElementUnderTest{"cudathreshold method=adaptive", 0},
@@ -29,6 +30,8 @@ inline constexpr std::array elements_under_test = {
 
 void add_common_tests(TCase* tests);
 void add_negotiation_tests(TCase* tests);
+void add_results_tests(TCase* tests);
+void add_result_file_tests(TCase* tests);
 void add_background_tests(TCase* tests);
 void add_bilateral_tests(TCase* tests);
 void add_draw_tests(TCase* tests);
