@@ -2,6 +2,7 @@
 #include "kernels/core/copy.h"
 
 #include "kernels/core/parallel.h"
+#include "kernels/core/plane.h"
 
 namespace cudavision {
 
@@ -16,12 +17,23 @@ void copy_channel(const Cpu& /*cpu*/, const Channel& from, const Channel& to) {
   });
 }
 
-void copy_image(const Executor& executor, const Image& from, const Image& to) {
-  for (int c = 0; c < from.channel_count; ++c) {
-    std::visit(
-        [&](const auto& processor) { copy_channel(processor, from.channels[c], to.channels[c]); },
-        executor);
+void copy_image(const Cpu& /*cpu*/, const Image& input, const Image& output) {
+  constexpr int bytes_per_task = 1 << 19;
+  for (int c = 0; c < input.channel_count; ++c) {
+    if (leads_plane(input, c)) {
+      const Plane from = plane_of(input, c);
+      const Plane to = plane_of(output, c);
+      parallel_for(from.rows, divide_up(bytes_per_task, from.row_bytes), [&](int begin, int end) {
+        for (int y = begin; y < end; ++y) {
+          std::memcpy(to.row(y), from.row(y), from.row_bytes);
+        }
+      });
+    }
   }
+}
+
+void copy_image(const Executor& executor, const Image& input, const Image& output) {
+  std::visit([&](const auto& processor) { copy_image(processor, input, output); }, executor);
 }
 
 }  // namespace cudavision

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/core/copy.h"
 
+#include <algorithm>
+
 #include "kernels/core/launch.cuh"
+#include "kernels/core/plane.h"
 
 namespace cudavision {
 namespace {
@@ -34,6 +37,21 @@ __global__ void copy_samples(const Channel from, const Channel to) {
 void copy_channel(const Gpu& gpu, const Channel& from, const Channel& to) {
   const dim3 grid(divide_up(from.width, block_width), divide_up(from.height, rows_per_thread));
   launch(gpu, copy_samples, {grid, block_width}, from, to);
+}
+
+void copy_image(const Gpu& gpu, const Image& input, const Image& output) {
+  for (int c = 0; c < input.channel_count; ++c) {
+    const Plane from = plane_of(input, c);
+    const Plane to = plane_of(output, c);
+    if (std::min(from.row_stride, to.row_stride) < from.row_bytes) {
+      // CUDA copies no rows that run upwards.
+      copy_channel(gpu, input.channels[c], output.channels[c]);
+    } else if (leads_plane(input, c)) {
+      check(cudaMemcpy2DAsync(to.data, to.row_stride, from.data, from.row_stride, from.row_bytes,
+                              from.rows, cudaMemcpyDeviceToDevice, gpu.stream),
+            "copy a frame");
+    }
+  }
 }
 
 }  // namespace cudavision

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <bitset>
 
+#include "kernels/core/copy.h"
 #include "kernels/core/parallel.h"
-#include "kernels/core/plane.h"
 #include "kernels/draw/draw.h"
 
 namespace cudavision::draw {
@@ -10,21 +10,6 @@ namespace {
 
 constexpr int patches_across = tile_size / Patch::size;
 constexpr int patches_per_tile = patches_across * patches_across;
-
-void copy_planes(const Image& input, const Image& output) {
-  constexpr int bytes_per_task = 1 << 19;
-  for (int c = 0; c < input.channel_count; ++c) {
-    if (leads_plane(input, c)) {
-      const Plane from = plane_of(input, c);
-      const Plane to = plane_of(output, c);
-      parallel_for(from.rows, divide_up(bytes_per_task, from.row_bytes), [&](int begin, int end) {
-        for (int y = begin; y < end; ++y) {
-          std::memcpy(to.row(y), from.row(y), from.row_bytes);
-        }
-      });
-    }
-  }
-}
 
 /// Loads a patch only when something falls on it.
 class TilePainter {
@@ -78,7 +63,7 @@ class TilePainter {
 
 void Painter::paint_on(const Cpu& /*cpu*/, const Image& input, const Surface& surface) const {
   constexpr int tiles_per_task = 32;
-  copy_planes(input, surface.image);
+  copy_image(Cpu{}, input, surface.image);
   const std::span<const Tile> tiles = tiling_.tiles();
   parallel_for(static_cast<int>(tiles.size()), tiles_per_task, [&](int begin, int end) {
     for (const Tile& tile : tiles.subspan(begin, end - begin)) {

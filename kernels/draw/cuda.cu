@@ -6,7 +6,6 @@
 
 #include "kernels/core/copy.h"
 #include "kernels/core/launch.cuh"
-#include "kernels/core/plane.h"
 #include "kernels/draw/draw.h"
 
 namespace cudavision::draw {
@@ -49,25 +48,10 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
-void copy_planes(const Gpu& gpu, const Image& input, const Image& output) {
-  for (int c = 0; c < input.channel_count; ++c) {
-    const Plane from = plane_of(input, c);
-    const Plane to = plane_of(output, c);
-    if (std::min(from.row_stride, to.row_stride) < from.row_bytes) {
-      // CUDA copies no rows that run upwards.
-      copy_channel(gpu, input.channels[c], output.channels[c]);
-    } else if (leads_plane(input, c)) {
-      check(cudaMemcpy2DAsync(to.data, to.row_stride, from.data, from.row_stride, from.row_bytes,
-                              from.rows, cudaMemcpyDeviceToDevice, gpu.stream),
-            "copy a frame");
-    }
-  }
-}
-
 }  // namespace
 
 void Painter::paint_on(const Gpu& gpu, const Image& input, const Surface& surface) {
-  copy_planes(gpu, input, surface.image);
+  copy_image(gpu, input, surface.image);
   if (tiling_.tiles().empty()) {
     return;
   }

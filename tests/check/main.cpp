@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// cudavision-tests cpu|cuda [SUITE...]
+// cudavision-tests cpu|cuda [--except] [SUITE...]
 #include <algorithm>
 #include <cstdio>
 #include <string>
@@ -48,25 +48,23 @@ bool find_gpu() {
   return started;
 }
 
-int run(const std::string& backend, const std::vector<std::string>& wanted) {
+int run(const std::string& backend, std::vector<std::string> names) {
+  const bool except = std::erase(names, "--except") > 0 || names.empty();
   target().backend = backend;
   if (target().is_cuda() && !find_gpu()) {
     std::puts("No usable GPU.");
     return g_strcmp0(g_getenv("CUDAVISION_REQUIRE_GPU"), "1") == 0 ? EXIT_FAILURE : exit_skipped;
   }
   Suite* suite = suite_create(backend.c_str());
-  std::size_t chosen = 0;
   for (const NamedSuite& named : suites) {
-    const bool asked = wanted.empty() || std::ranges::count(wanted, named.name) > 0;
-    if (asked && (target().is_cuda() || !named.cuda_only)) {
+    if ((target().is_cuda() || !named.cuda_only) && (std::erase(names, named.name) > 0) != except) {
       TCase* tests = tcase_create(named.name);
       suite_add_tcase(suite, tests);
       named.add(tests);
-      ++chosen;
     }
   }
-  if (chosen < wanted.size()) {
-    std::puts("Not every suite named exists for this back end.");
+  if (!names.empty()) {
+    std::printf("There is no suite %s for this back end.\n", names[0].c_str());
     return EXIT_FAILURE;
   }
   const int failures = gst_check_run_suite(suite, backend.c_str(), __FILE__);
@@ -82,7 +80,7 @@ int main(int argc, char** argv) {
   g_setenv("CK_FORK", "no", TRUE);
   gst_check_init(&argc, &argv);
   if (argc < 2 || !(g_str_equal(argv[1], "cpu") || g_str_equal(argv[1], "cuda"))) {
-    std::puts("Usage: cudavision-tests cpu|cuda [SUITE...]");
+    std::puts("Usage: cudavision-tests cpu|cuda [--except] [SUITE...]");
     return EXIT_FAILURE;
   }
   return cudavision::test::run(argv[1], {argv + 2, argv + argc});
