@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gst/caps.h"
+#include "gst/report/box_metas.h"
 #include "gst/transform.h"
 
 namespace cudavision {
@@ -93,9 +94,9 @@ void init_streaming(GstBaseTransformClass* base) {
     Ref<GstBuffer> input(std::exchange(self->queued_buf, nullptr));
     return input ? transform_of(self).process(std::move(input), output) : GST_FLOW_OK;
   };
-  base->transform_meta = [](GstBaseTransform* self, GstBuffer* /*output*/, GstMeta* meta,
-                            GstBuffer* /*input*/) -> gboolean {
-    return transform_of(self).keeps(*meta);
+  base->transform_meta = [](GstBaseTransform* self, GstBuffer* output, GstMeta* meta,
+                            GstBuffer* input) -> gboolean {
+    return transform_of(self).keeps(*meta) && !copied_as_detections(meta, input, output);
   };
   // Never called. Without it GstBaseTransform would pass buffers through and set up no pool.
   base->transform = [](GstBaseTransform* /*self*/, GstBuffer* /*input*/, GstBuffer* /*output*/) {

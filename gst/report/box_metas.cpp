@@ -113,4 +113,18 @@ GstClockTime BoxMetas::first_seen(guint64 track, GstClockTime now) {
   return recent_.try_emplace(track, older != older_.end() ? older->second : now).first->second;
 }
 
+bool copied_as_detections([[maybe_unused]] GstMeta* meta, [[maybe_unused]] GstBuffer* from,
+                          [[maybe_unused]] GstBuffer* to) {
+#ifdef CUDAVISION_HAVE_ANALYTICS
+  if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
+    GstVideoInfo any_size;
+    gst_video_info_set_format(&any_size, GST_VIDEO_FORMAT_GRAY8, 1, 1);
+    GstVideoMetaTransform by_one{&any_size, &any_size};
+    return meta->info->transform_func(to, meta, from, gst_video_meta_transform_scale_get_quark(),
+                                      &by_one);
+  }
+#endif
+  return false;
+}
+
 }  // namespace cudavision

@@ -24,4 +24,7 @@ class BoxMetas {
   std::unordered_map<guint64, GstClockTime> older_;
 };
 
+/// Copies the meta if it is GstAnalytics', whose plain copy loses detections in GStreamer 1.28.1.
+bool copied_as_detections(GstMeta* meta, GstBuffer* from, GstBuffer* to);
+
 }  // namespace cudavision
