@@ -12,7 +12,7 @@ from launch import play
 PARTS = "cudathreshold method=otsu {0} ! cudamorphology operation=open size=5 {0} ! cudalabel {0}"
 CARS = (
     "cudabackground {0} ! cudamorphology operation=close shape=disc size=15 {0} ! cudalabel {0}"
-    " min-area=2000 max-area=100000 count-line=0,216,768,216"
+    " min-area=10000 max-area=100000 count-line=0,216,768,216"
 )
 BALL = "videotestsrc pattern=ball num-buffers=30 ! video/x-raw,format=I420"
 
@@ -55,12 +55,14 @@ def count(clip, chain, backend, folder):
     return read_csv(path)
 
 
-def test_finds_the_bolts_on_a_conveyor(backend, data, tmp_path):
-    rows = count(data("video/conveyor-bolts.mp4"), PARTS + " min-area=50", backend, tmp_path)
-    assert rows
-    assert all(row["area"] >= 50 for row in rows)
+def test_counts_the_one_bolt_on_a_conveyor(backend, data, tmp_path):
+    # With no bolt in view, Otsu splits the belt itself: the area limits drop its parts.
+    chain = PARTS + " min-area=2000 max-area=10000 count-line=240,0,240,270"
+    rows = count(data("video/conveyor-bolts.mp4"), chain, backend, tmp_path)
+    assert {row["track_id"] for row in rows} == {1}
+    assert [row["crossed"] for row in rows if row["crossed"]] == [1]
 
 
-def test_counts_the_cars_on_a_road(backend, data, tmp_path):
+def test_counts_the_four_cars_on_a_road(backend, data, tmp_path):
     rows = count(data("video/car-detection.mp4"), CARS, backend, tmp_path)
-    assert sum(abs(row["crossed"]) for row in rows) > 0
+    assert [row["crossed"] for row in rows if row["crossed"]] == [1, -1, 1, -1]
