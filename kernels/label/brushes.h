@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The two ways to write an id into a picture.
+// The two ways to write an id into a picture. Each pixel is painted once in each of their passes.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,9 @@ namespace cudavision::label {
 struct LabelBrush {
   Image output;
 
-  CUDAVISION_HOST_DEVICE void paint(int x, int y, unsigned id) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE static int passes() { return 1; }
+
+  CUDAVISION_HOST_DEVICE void paint(int /*pass*/, int x, int y, unsigned id) const {
     std::uint8_t* const pixel = output.channels[0].at(x, y);
 #ifdef __CUDA_ARCH__
     if (reinterpret_cast<std::uintptr_t>(pixel) % sizeof id == 0) {
@@ -47,20 +49,19 @@ struct ColorBrush {
     }
   }
 
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int passes() const { return output.channel_count; }
+
   /// A subsampled sample is written with the top left pixel of its block.
-  CUDAVISION_HOST_DEVICE void paint(int x, int y, unsigned id) const {
-    const unsigned color = id == 0 ? 0 : 1 + (id - 1) % color_count;
-    for (int c = 0; c < Image::max_channels; ++c) {
-      const Channel& channel = output.channels[c];
-      // Native formats subsample by two at most.
-      const int shift_x = channel.subsampling_x - 1;
-      const int shift_y = channel.subsampling_y - 1;
-      if (c < output.channel_count && ((x & shift_x) | (y & shift_y)) == 0) {
-        const unsigned word = channel.role == Role::alpha
-                                  ? channel.sample.load_word(input.channels[c].at(x, y))
-                                  : words[c][color];
-        channel.sample.store_word(channel.at(x >> shift_x, y >> shift_y), word);
-      }
+  CUDAVISION_HOST_DEVICE void paint(int c, int x, int y, unsigned id) const {
+    const Channel& channel = output.channels[c];
+    // Native formats subsample by two at most.
+    const int shift_x = channel.subsampling_x - 1;
+    const int shift_y = channel.subsampling_y - 1;
+    if (((x & shift_x) | (y & shift_y)) == 0) {
+      const unsigned word = channel.role == Role::alpha
+                                ? channel.sample.load_word(input.channels[c].at(x, y))
+                                : words[c][id == 0 ? 0 : 1 + (id - 1) % color_count];
+      channel.sample.store_word(channel.at(x >> shift_x, y >> shift_y), word);
     }
   }
 

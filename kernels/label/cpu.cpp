@@ -141,8 +141,10 @@ void paint_rows(const LabelMap& map, const auto& brush) {
                        });
         }
       }
-      for (int x = 0; const unsigned id : ids) {
-        own_brush.paint(x++, y, id);
+      for (int pass = 0; pass < own_brush.passes(); ++pass) {
+        for (int x = 0; const unsigned id : ids) {
+          own_brush.paint(pass, x++, y, id);
+        }
       }
     }
   });

@@ -45,6 +45,24 @@ Job make_job(const Gpu& gpu, const Strips& strips, const Parameters& parameters,
           .region_capacity = workspace.region_capacity};
 }
 
+/// Whether the code that the driver chose for this GPU has `wait_for_earlier_kernels`.
+bool kernels_can_overlap() {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, join_seams), "query a kernel");
+  return attributes.ptxVersion >= 90;
+}
+
+/// With `overlap`, the kernel is set up while the one before it is still finishing.
+void launch_overlapped(const Gpu& gpu, void (*kernel)(Job), const LaunchShape& shape,
+                       const Job& job, bool overlap) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{shape.grid, shape.block, 0,
+                                  gpu.stream, &attribute,  overlap ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, job), "launch a kernel");
+}
+
 Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
   const Strips& strips = job.map.strips;
   const unsigned count = strips.count();
@@ -53,12 +71,13 @@ Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
     launch(gpu, label_strips<stride.value>, {count, strip_threads, shared_bytes},
            QuadReader<stride.value>(input), job, shared_bytes);
   });
+  const bool overlap = kernels_can_overlap();
   if (count > 1) {
     const dim3 seams(divide_up(strips.words_per_row() * word_bits, seam_columns), count - 1);
-    launch(gpu, join_seams, {seams, seam_threads}, job);
-    launch(gpu, gather_pieces, {count, piece_threads}, job);
+    launch_overlapped(gpu, join_seams, {seams, seam_threads}, job, overlap);
+    launch_overlapped(gpu, gather_pieces, {count, piece_threads}, job, overlap);
   }
-  launch(gpu, number_regions, {count, piece_threads}, job);
+  launch_overlapped(gpu, number_regions, {count, piece_threads}, job, overlap);
   check(cudaStreamSynchronize(gpu.stream), "label a frame");
   return *job.outcome;
 }
@@ -87,15 +106,18 @@ __global__ void __launch_bounds__(paint_threads)
                    : Word{};
   }
   unsigned ids[paint_rows];
+  int strip = max(top - strips.roi.y, 0) / strips.rows;
 #pragma unroll
   for (int i = 0; i < paint_rows; ++i) {
-    const int strip = (top + i - strips.roi.y) / strips.rows;
+    strip += top + i == strips.top(strip + 1) ? 1 : 0;
     ids[i] = (words[i].bits & bit) != 0 ? map.id_of(strip, words[i].run_at(bit)) : 0;
   }
+  for (int c = 0; c < brush.passes(); ++c) {
 #pragma unroll
-  for (int i = 0; i < paint_rows; ++i) {
-    if (top + i < brush.output.height()) {
-      brush.paint(x, top + i, ids[i]);
+    for (int i = 0; i < paint_rows; ++i) {
+      if (top + i < brush.output.height()) {
+        brush.paint(c, x, top + i, ids[i]);
+      }
     }
   }
 }

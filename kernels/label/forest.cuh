@@ -4,32 +4,29 @@
 
 namespace cudavision::label {
 
-/// A parent is always lower than its child, and a root is its own parent. Whatever a thread reads
-/// as a parent, however stale, is in the same set; only the step that links two roots must be sure.
+/// A parent is lower than its child and only ever falls; a root is its own parent. Every value that
+/// a parent has held ends up in the node's set, so a stale read does no harm.
 class Forest {
  public:
   __device__ explicit Forest(unsigned* parents) : parents_(parents) {}
 
-  /// Returns the root that now has a parent, or the common one if the two were united already.
+  /// Zips the two paths together until they meet, or one ends. Returns the node where that is.
   __device__ unsigned unite(unsigned one, unsigned other) const {
-    for (;;) {
-      const unsigned above_one = parent(one);
-      const unsigned above_other = parent(other);
-      if (above_one == above_other) {
-        return above_one;
+    unsigned above_one = parent(one);
+    unsigned above_other = parent(other);
+    while (above_one != above_other) {
+      const unsigned below_high = above_one > above_other ? one : other;
+      one = max(above_one, above_other);
+      other = min(above_one, above_other);
+      // This may cut `one` from its old parent, which the next step then joins to `other`.
+      above_one = atomicMin(&parents_[one], other);
+      above_other = parent(other);
+      if (above_one == one) {
+        break;
       }
-      const unsigned one_root = root_from(one, above_one);
-      const unsigned other_root = root_from(other, above_other);
-      const unsigned high = max(one_root, other_root);
-      one = min(one_root, other_root);
-      if (one == high) {
-        return high;
-      }
-      other = atomicCAS(&parents_[high], high, one);
-      if (other == high) {
-        return high;
-      }
+      raise(below_high, min(above_one, other));
     }
+    return above_one;
   }
 
   /// Makes `node` a child of its root. When all the nodes of a chain do so at once, each step
@@ -51,19 +48,6 @@ class Forest {
 
   __device__ void raise(unsigned node, unsigned ancestor) const {
     atomicMin(&parents_[node], ancestor);
-  }
-
-  /// Shortens the path on the way.
-  [[nodiscard]] __device__ unsigned root_from(unsigned node, unsigned above) const {
-    while (above != node) {
-      const unsigned next = parent(above);
-      if (next != above) {
-        raise(node, next);
-      }
-      node = above;
-      above = next;
-    }
-    return node;
   }
 
   unsigned* parents_;

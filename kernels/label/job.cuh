@@ -37,11 +37,17 @@ struct Job {
   }
 };
 
+/// Comes before any use of global memory in a kernel that was started by `launch_overlapped`.
+__device__ inline void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
 /// Where many lanes have sums for one `target`, gathers them in one lane and empties the others:
 /// atomics on one address take turns, and a large region is the target of most. Called by whole
 /// warps.
-template <class Sum>
-__device__ void combine_in_warp(unsigned target, BasicSums<Sum>& sums) {
+__device__ inline void combine_in_warp(unsigned target, PieceSums& sums) {
   namespace cg = cooperative_groups;
   constexpr int crowd = 4;
   const auto warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
@@ -49,16 +55,16 @@ __device__ void combine_in_warp(unsigned target, BasicSums<Sum>& sums) {
   for (unsigned crowded = warp.ballot(sums.area > 0 && __popc(peers) >= crowd); crowded != 0;) {
     const unsigned leader = __ffs(crowded) - 1;
     const unsigned group = warp.shfl(peers, leader);
-    const BasicSums<Sum> own = peers == group ? sums : BasicSums<Sum>{};
-    const BasicSums<Sum> total{cg::reduce(warp, own.sum_x, cg::plus<Sum>()),
-                               cg::reduce(warp, own.sum_y, cg::plus<Sum>()),
-                               cg::reduce(warp, own.area, cg::plus<unsigned>()),
-                               cg::reduce(warp, own.left, cg::less<unsigned>()),
-                               cg::reduce(warp, own.top, cg::less<unsigned>()),
-                               cg::reduce(warp, own.right, cg::greater<unsigned>()),
-                               cg::reduce(warp, own.bottom, cg::greater<unsigned>())};
+    const PieceSums own = peers == group ? sums : PieceSums{};
+    const PieceSums total{cg::reduce(warp, own.sum_x, cg::plus<unsigned>()),
+                          cg::reduce(warp, own.sum_y, cg::plus<unsigned>()),
+                          cg::reduce(warp, own.area, cg::plus<unsigned>()),
+                          cg::reduce(warp, own.left, cg::less<unsigned>()),
+                          cg::reduce(warp, own.top, cg::less<unsigned>()),
+                          cg::reduce(warp, own.right, cg::greater<unsigned>()),
+                          cg::reduce(warp, own.bottom, cg::greater<unsigned>())};
     if (peers == group) {
-      sums = warp.thread_rank() == leader ? total : BasicSums<Sum>{};
+      sums = warp.thread_rank() == leader ? total : PieceSums{};
     }
     crowded &= ~group;
   }
@@ -66,10 +72,10 @@ __device__ void combine_in_warp(unsigned target, BasicSums<Sum>& sums) {
 
 /// Returns the area from before.
 template <class Sum>
-__device__ unsigned add_atomically(BasicSums<Sum>& to, const BasicSums<Sum>& sums) {
+__device__ unsigned add_atomically(BasicSums<Sum>& to, const PieceSums& sums) {
   const unsigned area = atomicAdd(&to.area, sums.area);
-  atomicAdd(&to.sum_x, sums.sum_x);
-  atomicAdd(&to.sum_y, sums.sum_y);
+  atomicAdd(&to.sum_x, Sum{sums.sum_x});
+  atomicAdd(&to.sum_y, Sum{sums.sum_y});
   atomicMin(&to.left, sums.left);
   atomicMin(&to.top, sums.top);
   atomicMax(&to.right, sums.right);

@@ -12,7 +12,11 @@ namespace cudavision::label {
 inline constexpr int seam_threads = 256;
 inline constexpr int seam_columns_per_thread = 4;
 inline constexpr int seam_columns = seam_threads * seam_columns_per_thread;
-inline constexpr int piece_threads = 512;
+inline constexpr int piece_threads = 1024;
+
+__device__ inline unsigned hash(unsigned key, unsigned slots) {
+  return __umulhi(key * 0x9E3779B1U, slots);
+}
 
 /// Each block takes a stretch of one seam. It first lists the pairs of pieces that touch, without
 /// most repeats, so that a thread seldom has more than one slow walk through global memory.
@@ -26,6 +30,7 @@ __global__ void __launch_bounds__(seam_threads) join_seams(const Job job) {
     pair_count = 0;
   }
   __syncthreads();
+  wait_for_earlier_kernels();
 
   const LabelMap& map = job.map;
   const int strip = blockIdx.y + 1;
@@ -45,7 +50,7 @@ __global__ void __launch_bounds__(seam_threads) join_seams(const Job job) {
     }
 #pragma unroll
     for (const unsigned pair : own) {
-      const unsigned slot = __umulhi(pair * 0x9E3779B1U, seam_threads);
+      const unsigned slot = hash(pair, seam_threads);
       if (pair != no_pair && atomicExch(&recent[slot], pair) != pair) {
         pairs[atomicAdd(&pair_count, 1)] = pair;
       }
@@ -61,29 +66,56 @@ __global__ void __launch_bounds__(seam_threads) join_seams(const Job job) {
   }
 }
 
-/// Each block adds its strip's pieces to their roots. Whoever takes a root's area past a limit
-/// corrects the count of its strip, so that numbering needs no further pass.
-__global__ void __launch_bounds__(piece_threads) gather_pieces(const Job job) {
-  const LabelMap& map = job.map;
+/// Whoever takes a root's area past a limit corrects the count of its strip, so that numbering
+/// needs no further pass.
+__device__ inline void add_to_root(const Job& job, unsigned root, const PieceSums& sums) {
   const AreaLimits& limits = job.parameters.area;
+  const unsigned before = add_atomically(job.sums[root], sums);
+  if (const int change = int{limits.admit(before + sums.area)} - int{limits.admit(before)}) {
+    atomicAdd(&job.counts[root / job.map.piece_capacity].regions, change);
+  }
+}
+
+/// Each block adds its strip's pieces to their roots, through a table in shared memory that spares
+/// a large region most of its atomics.
+__global__ void __launch_bounds__(piece_threads) gather_pieces(const Job job) {
+  constexpr unsigned no_root = ~0U;
+  __shared__ unsigned slot_roots[piece_threads];
+  __shared__ unsigned slot_words[piece_threads * sizeof(PieceSums) / sizeof(unsigned)];
+  auto* const slots = reinterpret_cast<PieceSums*>(slot_words);
+  slot_roots[threadIdx.x] = no_root;
+  slots[threadIdx.x] = {};
+  __syncthreads();
+  wait_for_earlier_kernels();
+
   const int strip = blockIdx.x;
   const unsigned count = job.pieces_kept(strip);
   for (unsigned i = threadIdx.x; i - threadIdx.x % warp_size < count; i += piece_threads) {
-    const unsigned piece = map.first_piece(strip) + i;
-    const unsigned root = i < count ? Forest(map.parents).flatten(piece) : piece;
-    RegionSums sums = root != piece ? job.sums[piece] : RegionSums{};
+    const unsigned piece = job.map.first_piece(strip) + i;
+    const unsigned root = i < count ? Forest(job.map.parents).flatten(piece) : piece;
+    PieceSums sums;
+    if (root != piece) {
+      sums.add(job.sums[piece]);
+    }
     const int absorbed =
-        __popc(__ballot_sync(whole_warp, root != piece && limits.admit(sums.area)));
+        __popc(__ballot_sync(whole_warp, root != piece && job.parameters.area.admit(sums.area)));
     if (absorbed > 0 && threadIdx.x % warp_size == 0) {
       atomicSub(&job.counts[strip].regions, absorbed);
     }
     combine_in_warp(root, sums);
     if (sums.area > 0) {
-      const unsigned before = add_atomically(job.sums[root], sums);
-      if (const int change = int{limits.admit(before + sums.area)} - int{limits.admit(before)}) {
-        atomicAdd(&job.counts[root / map.piece_capacity].regions, change);
+      const unsigned slot = hash(root, piece_threads);
+      const unsigned owner = atomicCAS(&slot_roots[slot], no_root, root);
+      if (owner == no_root || owner == root) {
+        add_atomically(slots[slot], sums);
+      } else {
+        add_to_root(job, root, sums);
       }
     }
+  }
+  __syncthreads();
+  if (slot_roots[threadIdx.x] != no_root) {
+    add_to_root(job, slot_roots[threadIdx.x], slots[threadIdx.x]);
   }
 }
 
@@ -110,17 +142,17 @@ __global__ void __launch_bounds__(piece_threads) number_regions(const Job job) {
     so_far = {};
   }
   __syncthreads();
+  wait_for_earlier_kernels();
 
   const LabelMap& map = job.map;
   const int strip = blockIdx.x;
   const unsigned count = job.pieces_kept(strip);
-  Outcome own{};
+#pragma unroll 1
   for (int earlier = threadIdx.x; earlier < strip; earlier += piece_threads) {
     const StripCounts counts = job.counts[earlier];
-    own = {max(own.most_pieces, counts.pieces), own.regions + counts.regions};
+    atomicMax(&so_far.most_pieces, counts.pieces);
+    atomicAdd(&so_far.regions, counts.regions);
   }
-  atomicMax(&so_far.most_pieces, own.most_pieces);
-  atomicAdd(&so_far.regions, own.regions);
   __syncthreads();
 
   unsigned first = so_far.regions;

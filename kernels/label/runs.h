@@ -119,7 +119,7 @@ CUDAVISION_HOST_DEVICE inline PieceSums sums_of(unsigned bits, unsigned x, unsig
 
 /// How the roi is cut up.
 struct Strips {
-  /// So that a piece's number fits in 16 bits, and its sums in 32.
+  /// So that a run's number fits in 16 bits, and the sums of a whole strip in 32.
   static constexpr int most_runs = 1 << 16;
 
   Rect roi;

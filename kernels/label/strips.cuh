@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The first kernel: each block takes a strip from pixels to measured pieces, in shared memory.
+// Most loops turn once or twice, so unrolling them would only add code to fetch.
 #pragma once
 
 #include <cub/block/block_scan.cuh>
@@ -16,7 +17,7 @@ class StripBlock {
  public:
   using Scan = cub::BlockScan<unsigned, strip_threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
-  /// Shared memory holds this, the words, a parent for each run, and sums in whatever is left.
+  /// Shared memory holds this, the words, a parent for each run, and spare room for batches.
   struct alignas(16) Header {
     Scan::TempStorage scan;
     unsigned regions;
@@ -29,14 +30,15 @@ class StripBlock {
            strips.run_capacity() * sizeof(unsigned) + least_sums * sizeof(PieceSums);
   }
 
-  __device__ StripBlock(const Job& job, Header* shared)
+  __device__ StripBlock(const Job& job, Header* shared, unsigned shared_bytes)
       : job_(job),
         strips_(job.map.strips),
         row_words_(strips_.words_per_row()),
         word_count_(row_words_ * strips_.rows_in(strip())),
         header_(*shared),
         words_(reinterpret_cast<Word*>(shared + 1)),
-        parents_(reinterpret_cast<unsigned*>(words_ + word_count_)) {}
+        parents_(reinterpret_cast<unsigned*>(words_ + word_count_)),
+        end_(reinterpret_cast<unsigned*>(shared) + shared_bytes / sizeof(unsigned)) {}
 
   /// Fills the words' bits, a byte for each thread and step.
   template <int Stride>
@@ -76,6 +78,7 @@ class StripBlock {
       }
     }
     __syncthreads();
+#pragma unroll 1
     for (int row = thread(); row < strips_.rows_in(strip()); row += strip_threads) {
       words_[row * row_words_].bits &= ~0U << roi.x % word_bits;
       words_[(row + 1) * row_words_ - 1].bits &= ~0U >> (-(roi.x + roi.width) & (word_bits - 1));
@@ -92,6 +95,7 @@ class StripBlock {
     const unsigned first_carry = begin > 0 ? words_[begin - 1].bits >> (word_bits - 1) : 0;
     const auto walk = [&](unsigned runs, auto use) {
       unsigned carry = first_carry;
+#pragma unroll 1
       for (int w = begin, column = first_column; w < end; ++w) {
         const Word word{words_[w].bits, column > 0 ? carry : 0, runs};
         use(w, word);
@@ -107,28 +111,39 @@ class StripBlock {
     __syncthreads();
   }
 
+  /// Makes each run a child of the first run of its piece.
   __device__ void join_runs() const {
-    const bool diagonals = job_.parameters.diagonals;
     // Most contacts are where the lower run starts. It has only one such, so no atomics are needed.
+    unsigned own_merges = 0;
     for (int w = thread(); w < word_count_; w += strip_threads) {
       const Word word = words_[w];
       const Word above = w >= row_words_ ? words_[w - row_words_] : Word{};
+      const unsigned touching = contacts(above, word, job_.parameters.diagonals);
+      own_merges += __popc(touching & ~word.starts());
       unsigned run = word.runs_before;
       for (unsigned starts = word.starts(); starts != 0; starts &= starts - 1, ++run) {
         const unsigned bit = lowest_bit(starts);
-        parents_[run] = (above.reach(diagonals) & bit) != 0 ? above.run_at(bit) : run;
+        parents_[run] = (touching & bit) != 0 ? above.run_at(bit) : run;
       }
     }
+    // The others crowd where the picture has texture, so they are listed and dealt out evenly.
+    unsigned merges_before = 0;
+    unsigned merges = 0;
+    Scan(header_.scan).ExclusiveSum(own_merges, merges_before, merges);
     __syncthreads();
-    for (int w = row_words_ + thread(); w < word_count_; w += strip_threads) {
-      const Word word = words_[w];
-      const Word above = words_[w - row_words_];
-      for (unsigned rest = contacts(above, word, diagonals) & ~word.starts(); rest != 0;
-           rest &= rest - 1) {
-        Forest(parents_).unite(above.run_at(lowest_bit(rest)), word.run_at(lowest_bit(rest)));
+    const auto [pairs, room] = spare<unsigned>();
+    for (unsigned first = 0; first < merges; first += room) {
+      list_merges(merges_before - first, pairs, room);
+      __syncthreads();
+      const unsigned count = min(room, merges - first);
+      for (unsigned i = thread(); i - lane() < count; i += strip_threads) {
+        if (i < count) {
+          Forest(parents_).unite(pairs[i] >> 16, pairs[i] & 0xFFFF);
+        }
+        __syncwarp();
       }
+      __syncthreads();
     }
-    __syncthreads();
     for (unsigned run = thread(); run < run_count_; run += strip_threads) {
       Forest(parents_).flatten(run);
     }
@@ -142,11 +157,13 @@ class StripBlock {
     const unsigned begin = thread() * share;
     const unsigned end = min(begin + share, run_count_);
     unsigned roots = 0;
+#pragma unroll 1
     for (unsigned run = begin; run < end; ++run) {
       roots += parents_[run] == run ? 1 : 0;
     }
     unsigned piece = 0;
     Scan(header_.scan).ExclusiveSum(roots, piece, piece_count_);
+#pragma unroll 1
     for (unsigned run = begin; run < end; ++run) {
       if (parents_[run] == run) {
         parents_[run] = piece_mark | piece++;
@@ -168,20 +185,19 @@ class StripBlock {
     }
   }
 
-  __device__ void write_pieces(const void* shared_end) const {
-    auto* const sums = reinterpret_cast<PieceSums*>(parents_ + run_count_);
-    const unsigned room = static_cast<unsigned>(static_cast<const char*>(shared_end) -
-                                                reinterpret_cast<const char*>(sums)) /
-                          sizeof(PieceSums);
+  __device__ void write_pieces() const {
+    const auto [sums, room] = spare<PieceSums>();
     const unsigned kept = min(piece_count_, job_.map.piece_capacity);
     for (unsigned first = 0; first < kept; first += room) {
       const unsigned count = min(room, kept - first);
+#pragma unroll 1
       for (unsigned i = thread(); i < count; i += strip_threads) {
         sums[i] = {};
       }
       __syncthreads();
       measure(first, count, sums);
       __syncthreads();
+#pragma unroll 1
       for (unsigned i = thread(); i < count; i += strip_threads) {
         const unsigned piece = job_.map.first_piece(strip()) + first + i;
         RegionSums wide;
@@ -203,7 +219,36 @@ class StripBlock {
   static constexpr unsigned piece_mark = 1U << 31;
 
   __device__ static int thread() { return threadIdx.x; }
+  __device__ static int lane() { return threadIdx.x % warp_size; }
   __device__ static int strip() { return blockIdx.x; }
+
+  template <class T>
+  struct Batch {
+    T* items;
+    unsigned room;
+  };
+
+  /// The shared memory that this strip's runs leave free.
+  template <class T>
+  [[nodiscard]] __device__ Batch<T> spare() const {
+    constexpr unsigned size = sizeof(T) / sizeof(unsigned);
+    unsigned* const begin = parents_ + run_count_;
+    return {reinterpret_cast<T*>(begin), static_cast<unsigned>(end_ - begin) / size};
+  }
+
+  /// Lists this thread's pairs of runs from `index` on, as far as they fall within the batch.
+  __device__ void list_merges(unsigned index, unsigned* pairs, unsigned room) const {
+    for (int w = thread(); w < word_count_; w += strip_threads) {
+      const Word word = words_[w];
+      const Word above = w >= row_words_ ? words_[w - row_words_] : Word{};
+      for (unsigned rest = contacts(above, word, job_.parameters.diagonals) & ~word.starts();
+           rest != 0; rest &= rest - 1, ++index) {
+        if (index < room) {
+          pairs[index] = above.run_at(lowest_bit(rest)) << 16 | word.run_at(lowest_bit(rest));
+        }
+      }
+    }
+  }
 
   [[nodiscard]] __device__ unsigned piece_of(unsigned run) const {
     const unsigned entry = parents_[run];
@@ -211,10 +256,12 @@ class StripBlock {
   }
 
   __device__ void write_runs(int first_word, int end_word) const {
+#pragma unroll 1
     for (int w = first_word + thread(); w < end_word; w += strip_threads) {
       job_.map.words_of(strip())[w] = words_[w];
     }
     const unsigned end = end_word < word_count_ ? words_[end_word].runs_before : run_count_;
+#pragma unroll 1
     for (unsigned run = words_[first_word].runs_before + thread(); run < end;
          run += strip_threads) {
       job_.map.run_pieces_of(strip())[run] = piece_of(run);
@@ -223,7 +270,7 @@ class StripBlock {
 
   /// Adds up the `count` pieces from `first`.
   __device__ void measure(unsigned first, unsigned count, PieceSums* sums) const {
-    for (int w = thread(); w - thread() % warp_size < word_count_; w += strip_threads) {
+    for (int w = thread(); w - lane() < word_count_; w += strip_threads) {
       const Word word = w < word_count_ ? words_[w] : Word{};
       const int row = w / row_words_;
       const unsigned x = strips_.left() + (w - row * row_words_) * word_bits;
@@ -258,6 +305,7 @@ class StripBlock {
   Header& header_;
   Word* words_;
   unsigned* parents_;
+  unsigned* end_;
   unsigned run_count_ = 0;
   unsigned piece_count_ = 0;
 };
@@ -266,13 +314,13 @@ template <int Stride>
 __global__ void __launch_bounds__(strip_threads, 1)
     label_strips(const QuadReader<Stride> reader, const Job job, const unsigned shared_bytes) {
   extern __shared__ uint4 shared[];
-  StripBlock block(job, reinterpret_cast<StripBlock::Header*>(shared));
+  StripBlock block(job, reinterpret_cast<StripBlock::Header*>(shared), shared_bytes);
   block.read_pixels(reader);
   block.number_runs();
   block.join_runs();
   block.number_pieces();
   block.write_runs();
-  block.write_pieces(reinterpret_cast<const char*>(shared) + shared_bytes);
+  block.write_pieces();
 }
 
 }  // namespace cudavision::label

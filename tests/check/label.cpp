@@ -156,6 +156,13 @@ GST_START_TEST(matches_the_definition_with_random_settings) {
 }
 GST_END_TEST
 
+GST_START_TEST(matches_the_definition_where_strips_are_full_of_runs) {
+  for (const int connectivity : {4, 8}) {
+    expect_as_defined(checkerboard(300, 130), {.connectivity = connectivity});
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(matches_the_definition_of_colors) {
   const Samples input = random_samples("RGBA", 150, 120);
   const Settings settings{.min_area = 2};
@@ -311,6 +318,7 @@ GST_END_TEST
 void add_label_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_with_random_settings);
+  tcase_add_test(tests, matches_the_definition_where_strips_are_full_of_runs);
   tcase_add_test(tests, matches_the_definition_of_colors);
   tcase_add_test(tests, paints_the_same_colors_in_yuv);
   tcase_add_test(tests, follows_spirals_snakes_and_combs);
