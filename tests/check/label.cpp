@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <algorithm>
 #include <random>
 #include <set>
 #include <sstream>
 
-#include "tests/check/label_table.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/results.h"
+#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -112,13 +114,24 @@ std::size_t expect_as_defined(const Samples& input, const Settings& settings = {
   const std::string what = settings.element("labels") + " on " + input.info.finfo->name + " " +
                            std::to_string(input.info.width) + "x" +
                            std::to_string(input.info.height);
-  fail_unless(label_rows(send(Rig(settings.element("input")), input)) == expected.rows, "%s",
+  fail_unless(rows_of(send(Rig(settings.element("input")), input)) == expected.rows, "%s",
               what.c_str());
   const Rig rig(settings.element("labels"));
   const Ref<GstBuffer> output = send(rig, input);
-  fail_unless(label_rows(output) == expected.rows, "%s", what.c_str());
+  fail_unless(rows_of(output) == expected.rows, "%s", what.c_str());
   fail_unless(ids_in(rig, output) == expected.ids, "%s", what.c_str());
   return expected.rows.size();
+}
+
+/// White where `is_foreground(x, y)`.
+Samples grey_mask(int width, int height, const auto& is_foreground) {
+  Samples samples("GRAY8", width, height);
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      samples.components[0].at(x, y) = is_foreground(x, y) ? 255 : 0;
+    }
+  }
+  return samples;
 }
 
 Samples noise(int width, int height, unsigned per_cent, unsigned seed = 1) {
@@ -247,16 +260,16 @@ GST_END_TEST
 GST_START_TEST(needs_no_background_and_no_foreground) {
   const Rig rig("cudalabel");
   const std::vector<Row> whole{{1, 0, 0, 8, 8, 64, 3.5, 3.5, 1}};
-  fail_unless(label_rows(send(rig, flat_samples("GRAY8", 8, 8, 255))) == whole);
-  fail_unless(label_rows(send(rig, flat_samples("GRAY8", 8, 8, 128))) == whole);
-  fail_unless(label_rows(send(rig, flat_samples("GRAY8", 8, 8, 127))).empty());
+  fail_unless(rows_of(send(rig, flat_samples("GRAY8", 8, 8, 255))) == whole);
+  fail_unless(rows_of(send(rig, flat_samples("GRAY8", 8, 8, 128))) == whole);
+  fail_unless(rows_of(send(rig, flat_samples("GRAY8", 8, 8, 127))).empty());
 }
 GST_END_TEST
 
 GST_START_TEST(reads_the_threshold_in_level_bits) {
   const Rig rig("cudalabel level-bits=16 threshold=8000");
-  fail_unless_equals_int(label_rows(send(rig, flat_samples("GRAY16_BE", 9, 9, 8000))).size(), 0);
-  fail_unless_equals_int(label_rows(send(rig, flat_samples("GRAY16_BE", 9, 9, 8001))).size(), 1);
+  fail_unless_equals_int(rows_of(send(rig, flat_samples("GRAY16_BE", 9, 9, 8000))).size(), 0);
+  fail_unless_equals_int(rows_of(send(rig, flat_samples("GRAY16_BE", 9, 9, 8001))).size(), 1);
 }
 GST_END_TEST
 
@@ -278,7 +291,7 @@ GST_START_TEST(gives_the_same_labels_on_each_of_100_runs) {
   const Ref<GstBuffer> buffer = tight_buffer(input);
   for (int run = 0; run < 100; ++run) {
     const Ref<GstBuffer> output = rig.transform(share(buffer.get()));
-    fail_unless(label_rows(output) == expected.rows);
+    fail_unless(rows_of(output) == expected.rows);
     fail_if(gst_buffer_memcmp(output.get(), 0, expected.ids.data(),
                               expected.ids.size() * sizeof(int)) != 0);
   }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // cudalabel's tracks and counting line.
+#include <algorithm>
 #include <random>
 
-#include "tests/check/label_table.h"
+#include "tests/check/suites.h"
+#include "tests/check/support/results.h"
+#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -42,7 +45,7 @@ class Stage : public Rig {
   /// In raster order.
   [[nodiscard]] Numbers tracks(const std::vector<Spot>& spots) const {
     Numbers ids;
-    for (const Row& row : label_rows(show(spots))) {
+    for (const Row& row : rows_of(show(spots))) {
       ids.push_back(static_cast<int>(row.at(track_column)));
     }
     return ids;
@@ -58,7 +61,7 @@ class Stage : public Rig {
   [[nodiscard]] Numbers crossed_along(const std::vector<Spot>& path) const {
     Numbers crossed;
     for (const Spot& spot : path) {
-      crossed.push_back(static_cast<int>(label_rows(show({spot})).at(0).at(crossed_column)));
+      crossed.push_back(static_cast<int>(rows_of(show({spot})).at(0).at(crossed_column)));
     }
     return crossed;
   }
@@ -135,9 +138,9 @@ GST_START_TEST(counts_once_two_pixels_past_the_line) {
 
   const Ref<GstBuffer> output = stage.show({});
   guint64 crossings = 0;
-  fail_unless(gst_structure_get_uint64(label_result(output), "crossings", &crossings));
+  fail_unless(gst_structure_get_uint64(first_result(output), "crossings", &crossings));
   fail_unless_equals_uint64(crossings, 2);
-  const GValue* line = gst_structure_get_value(label_result(output), "count-line");
+  const GValue* line = gst_structure_get_value(first_result(output), "count-line");
   fail_unless_equals_float(g_value_get_double(gst_value_array_get_value(line, 1)), 20);
 }
 GST_END_TEST

@@ -33,6 +33,7 @@ void add_background_tests(TCase* tests);
 void add_bilateral_tests(TCase* tests);
 void add_draw_tests(TCase* tests);
 void add_label_tests(TCase* tests);
+void add_label_tracking_tests(TCase* tests);
 void add_morphology_tests(TCase* tests);
 void add_threshold_tests(TCase* tests);
 void add_cuda_memory_tests(TCase* tests);
