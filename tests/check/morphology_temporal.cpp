@@ -161,22 +161,22 @@ GST_START_TEST(new_settings_lose_no_frame) {
 }
 GST_END_TEST
 
-/// The frames numbered `first` to 9 of a moving ball, after a seek from a paused start.
-Clip frames_after_seek(const std::string& element, int first) {
+/// The frames numbered `start` to 9 of a moving ball, after a seek from a paused start.
+Clip frames_after_seek(const std::string& element, int start) {
   const Pipeline pipeline("videotestsrc pattern=ball ! "
                           "video/x-raw,format=GRAY8,width=64,height=48,framerate=25/1 ! " +
                           element + " ! appsink name=sink sync=false wait-on-eos=false");
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   gst_element_get_state(pipeline.get(), nullptr, nullptr, GST_CLOCK_TIME_NONE);
   fail_unless(gst_element_seek(pipeline.element("sink"), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-                               GST_SEEK_TYPE_SET, first * frame_time, GST_SEEK_TYPE_SET,
+                               GST_SEEK_TYPE_SET, start * frame_time, GST_SEEK_TYPE_SET,
                                10 * frame_time - 1));
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
   Clip clip;
   GstAppSink* sink = GST_APP_SINK(pipeline.element("sink"));
   while (const auto sample = adopt(gst_app_sink_try_pull_sample(sink, 60 * GST_SECOND))) {
     GstBuffer* buffer = gst_sample_get_buffer(sample.get());
-    fail_unless_equals_uint64(GST_BUFFER_PTS(buffer), (first + clip.size()) * frame_time);
+    fail_unless_equals_uint64(GST_BUFFER_PTS(buffer), (start + clip.size()) * frame_time);
     clip.push_back(read_samples(buffer, gst_sample_get_caps(sample.get())));
   }
   return clip;
@@ -184,10 +184,10 @@ Clip frames_after_seek(const std::string& element, int first) {
 
 GST_START_TEST(a_seek_starts_a_new_clip) {
   const Settings settings{.operation = "gradient", .frames = 5};
-  for (const int first : {3, 9}) {
-    const Clip source = frames_after_seek("identity", first);
-    fail_unless_equals_int(source.size(), 10 - first);
-    expect_equal(frames_after_seek(settings.element(), first), defined_result(source, settings), settings);
+  for (const int start : {3, 9}) {
+    const Clip source = frames_after_seek("identity", start);
+    fail_unless_equals_int(source.size(), 10 - start);
+    expect_equal(frames_after_seek(settings.element(), start), defined_result(source, settings), settings);
   }
 }
 GST_END_TEST
