@@ -15,6 +15,11 @@ struct ElementUnderTest {
 /// An element listed here gets every test of the `common` suite.
 inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudabilateral", 1},
+    ElementUnderTest{"cudabackground", 0},
+    ElementUnderTest{"cudadraw", 0},
+    ElementUnderTest{"cudathreshold method=adaptive", 0},
+    ElementUnderTest{"cudathreshold method=otsu", 0},
+    ElementUnderTest{"cudalabel output=colors", 0},
     ElementUnderTest{"cudamorphology operation=close shape=disc size=7", 0},
 };
 
