@@ -41,6 +41,7 @@ Chain::Chain(Workspace& workspace, const Mask& mask, std::initializer_list<Extre
   if (mask.size() == 1) {
     // Planned together, steps can share a pass.
     stages_.push_back({steps[0].extreme, 0, {{{0}, plan(steps)}}});
+    square_ = Square::of(steps);
   }
   for (std::size_t s = 0; s + 1 < stages_.size(); ++s) {
     stages_[s].results = workspace.claim_ring(static_cast<int>(mask.size()));

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "kernels/morphology/square.h"
 #include "kernels/morphology/workspace.h"
 
 namespace cudavision::morphology {
@@ -25,6 +26,9 @@ class Chain {
   /// written to `to`. `input` must keep as many frames as the mask has.
   void advance(std::int64_t now, std::int64_t count, const Frames& input, const Planes& to,
                Transfers& pending) const;
+
+  /// The whole chain, if it is that simple.
+  [[nodiscard]] const std::optional<Square>& as_square() const { return square_; }
 
  private:
   /// The frames of a mask that have the same stencil, and so need its passes only once.
@@ -49,6 +53,7 @@ class Chain {
 
   Workspace& workspace_;
   std::vector<Stage> stages_;
+  std::optional<Square> square_;
 };
 
 }  // namespace cudavision::morphology

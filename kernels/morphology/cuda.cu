@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "kernels/morphology/line.cuh"
-#include "kernels/morphology/square.cuh"
+#include "kernels/morphology/square.h"
 #include "kernels/morphology/strip.cuh"
 
 #ifndef TUNE
@@ -22,6 +22,26 @@ struct StripStep {
   unsigned flip = 0;
 };
 
+template <int Bytes>
+auto strip_kernel_for(Walk walk) {
+  switch (walk) {
+    case Walk::inwards:
+      return strip_kernel<Bytes, Walk::inwards>;
+    case Walk::box:
+      return strip_kernel<Bytes, Walk::box>;
+    case Walk::disc:
+      return strip_kernel<Bytes, Walk::disc>;
+    case Walk::leftwards:
+      break;
+  }
+  return strip_kernel<Bytes, Walk::leftwards>;
+}
+
+struct StripLaunch {
+  StripJob job;
+  LaunchShape shape;
+};
+
 class Planner {
  public:
   Planner(const Gpu& gpu, const Planes& like)
@@ -32,11 +52,6 @@ class Planner {
         shared_rows_(static_cast<int>(gpu.shared_bytes_per_block) / shared_row_bytes_) {}
 
   std::vector<Pass> plan(std::span<const Step> steps) && {
-    if (TUNE("square", 4) > 0) {
-    if (Pass pass = wide_ ? square_pass<2>(steps) : square_pass<1>(steps)) {
-      return {std::move(pass)};
-    }
-    }
     for (const Step& step : steps) {
       add(step);
     }
@@ -52,7 +67,7 @@ class Planner {
   void add(const Step& step) {
     const Stencil& stencil = step.stencil;
     const int max_height = shared_rows_ - least_tile_rows + 1;
-    const int tallest_box = std::min(TUNE("line", 48), max_height);
+    const int tallest_box = std::min(TUNE("line", 64), max_height);
     const bool with_line = stencil.is_box() && stencil.height() > tallest_box;
     const Stencil across = with_line ? stencil.cropped({stencil.left(), 0, stencil.width(), 1}) : stencil;
     const auto strip = std::make_shared<StripStep>(compile(across, max_height), flip_of(step));
@@ -70,7 +85,7 @@ class Planner {
   /// Holds a step back, in case the next can share its launch.
   void add(const std::shared_ptr<const StripStep>& step) {
     if (held_ && can_join(*held_, *step)) {
-      passes_.push_back(strip_pass({job_for(held_->programs[0], held_->flip, step.get())}));
+      passes_.push_back(strip_pass({launch_for(held_->programs[0], held_->flip, step.get())}));
       held_.reset();
     } else {
       flush();
@@ -82,14 +97,14 @@ class Planner {
     if (!held_) {
       return;
     }
-    // Iterations share the jobs, of which a large ragged stencil has many.
+    // Iterations share the launches, of which a large ragged stencil has many.
     if (held_ != flushed_) {
-      std::vector<StripJob> jobs;
+      std::vector<StripLaunch> launches;
       for (const Program& program : held_->programs) {
-        jobs.push_back(job_for(program, held_->flip, nullptr));
-        jobs.back().accumulate = jobs.size() > 1;
+        launches.push_back(launch_for(program, held_->flip, nullptr));
+        launches.back().job.accumulate = launches.size() > 1;
       }
-      flushed_pass_ = strip_pass(std::move(jobs));
+      flushed_pass_ = strip_pass(std::move(launches));
     }
     passes_.push_back(flushed_pass_);
     flushed_ = std::move(held_);
@@ -105,10 +120,10 @@ class Planner {
              program.code.size() <= Program::max_length / 2 &&
              2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp <= shared_rows_;
     };
-    return is_small(first) && is_small(second) && first.programs[0].nested == second.programs[0].nested;
+    return is_small(first) && is_small(second) && first.programs[0].walk == second.programs[0].walk;
   }
 
-  [[nodiscard]] StripJob job_for(const Program& first, unsigned flip, const StripStep* second) const {
+  [[nodiscard]] StripLaunch launch_for(const Program& first, unsigned flip, const StripStep* second) const {
     StripJob job;
     int length = 0;
     int reach_left = 0;
@@ -124,67 +139,40 @@ class Planner {
     if (second != nullptr) {
       append(second->programs[0], second->flip);
     }
-    job.nested = first.nested;
+    job.walk = first.walk;
     job.source_shift = first.source_shift;
     job.lanes_before = divide_up(reach_left, lane_samples);
     job.useful_lanes = warp_size - job.lanes_before - divide_up(reach_right, lane_samples);
-    job.tile_rows = TUNE("rows", 32);
-    while (job.shared_rows() > shared_rows_) {
-      job.tile_rows -= strip_rows_per_warp;
-    }
-    return job;
+    const LaunchShape shape = choose_tiles(job);
+    return {job, shape};
   }
 
-  [[nodiscard]] Pass strip_pass(std::vector<StripJob> jobs) const {
-    return [gpu = gpu_, wide = wide_, warps = TUNE("warps", 8),
-            row_bytes = std::size_t(shared_row_bytes_),
-            jobs = std::make_shared<std::vector<StripJob>>(std::move(jobs))](
-               const Planes& from, const Planes& to, Transfers& pending) {
-      for (const StripJob& job : *jobs) {
-        const auto kernel = job.nested ? (wide ? strip_kernel<2, true> : strip_kernel<1, true>)
-                                       : (wide ? strip_kernel<2, false> : strip_kernel<1, false>);
-        const dim3 grid(divide_up(to.width, job.useful_lanes * lane_samples),
-                        divide_up(to.height, job.tile_rows), to.count);
-        launch(gpu, kernel, {grid, dim3(warp_size, warps), job.shared_rows() * row_bytes}, from, to,
-               Cargo(pending), job);
+  /// A frame makes only a few blocks for each multiprocessor, so a last, thin wave of them would
+  /// cost as much as a full one. This finds the tallest tiles that make whole waves.
+  LaunchShape choose_tiles(StripJob& job) const {
+    const int strips = divide_up(like_.width, job.useful_lanes * lane_samples);
+    job.tile_rows = least_tile_rows;
+    int resident = TUNE("res", 2);
+    while (resident > 1 && (job.shared_rows() + 2) * resident > shared_rows_) --resident;
+    for (int waves = TUNE("waves", 1);; ++waves) {
+      const int tiles = std::max(gpu_.multiprocessors * resident * waves / (strips * like_.count), 1);
+      job.tile_rows = divide_up(like_.height, tiles * strip_rows_per_warp) * strip_rows_per_warp;
+      if ((job.shared_rows() + (resident > 1 ? 2 : 0)) * resident <= shared_rows_) {
+        break;
       }
-    };
+    }
+    const int warps = std::min({TUNE("warps", 16) / resident, strip_max_warps, job.loaded_rows()});
+    return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count), dim3(warp_size, warps),
+            static_cast<std::size_t>(job.shared_rows()) * shared_row_bytes_};
   }
 
-  /// Empty unless `steps` erode, dilate, open or close with a square of 3 or 5.
-  template <int Bytes>
-  [[nodiscard]] Pass square_pass(std::span<const Step> steps) const {
-    const bool twice = steps.size() == 2 && steps[0].extreme != steps[1].extreme;
-    const auto have_radius = [&](int radius) {
-      const Stencil square = Stencil::rectangle({-radius, -radius, 2 * radius + 1, 2 * radius + 1});
-      return (steps.size() == 1 || twice) && std::ranges::all_of(steps, [&](const Step& step) {
-               return step.count == 1 && step.stencil == square;
-             });
-    };
-    const unsigned flip = flip_of(steps[0]);
-    if (have_radius(1)) {
-      return twice ? square_pass<Bytes, 1, true>(flip) : square_pass<Bytes, 1, false>(flip);
-    }
-    if (have_radius(2)) {
-      return twice ? square_pass<Bytes, 2, true>(flip) : square_pass<Bytes, 2, false>(flip);
-    }
-    return {};
-  }
-
-  template <int Bytes, int Radius, bool Twice>
-  [[nodiscard]] Pass square_pass(unsigned flip) const {
-    const int rows = TUNE("square", 4);
-    const dim3 grid(divide_up(like_.width, square_useful_lanes * lane_samples),
-                    divide_up(like_.height, square_warps * rows), like_.count);
-    auto kernel = square_kernel<Bytes, Radius, Twice, 4>;
-#ifdef TUNING
-    if (rows == 6) kernel = square_kernel<Bytes, Radius, Twice, 6>;
-    if (rows == 10) kernel = square_kernel<Bytes, Radius, Twice, 10>;
-    if (rows == 12) kernel = square_kernel<Bytes, Radius, Twice, 12>;
-    if (rows == 8) kernel = square_kernel<Bytes, Radius, Twice, 8>;
-#endif
-    return [gpu = gpu_, kernel, grid, flip](const Planes& from, const Planes& to, Transfers& pending) {
-      launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending), flip);
+  [[nodiscard]] Pass strip_pass(std::vector<StripLaunch> launches) const {
+    return [gpu = gpu_, kernel_for = wide_ ? strip_kernel_for<2> : strip_kernel_for<1>,
+            launches = std::make_shared<std::vector<StripLaunch>>(std::move(launches))](
+               const Planes& from, const Planes& to, Transfers& pending) {
+      for (const auto& [job, shape] : *launches) {
+        launch(gpu, kernel_for(job.walk), shape, from, to, Cargo(pending), job);
+      }
     };
   }
 
@@ -215,6 +203,11 @@ class Planner {
 }  // namespace
 
 std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const Planes& like) {
+  if (const std::optional<Square> square = Square::of(steps)) {
+    return {[gpu, square = *square](const Planes& from, const Planes& to, Transfers& pending) {
+      filter_square(gpu, square, from, to, pending);
+    }};
+  }
   return Planner(gpu, like).plan(steps);
 }
 

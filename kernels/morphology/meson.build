@@ -1,3 +1,3 @@
 host_sources += files('chain.cpp', 'cpu.cpp', 'cpu_planes.cpp', 'mask.cpp', 'morphology.cpp',
   'program.cpp', 'transfer.cpp')
-cuda_sources += files('cuda.cu', 'cuda_planes.cu')
+cuda_sources += files('cuda.cu', 'cuda_planes.cu', 'square.cu')

@@ -109,12 +109,29 @@ class Filter::Sequence {
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
 
   void process(const Image& input, const Image& output) {
-    if (!is_temporal()) {
+    if (is_temporal()) {
+      process_with_history(input, output);
+    } else if (!filter_packed(input, output)) {
       const Planes source = readable(input);
       ++received_;
       produce([&](std::int64_t /*frame*/) { return source; }, input, output);
-      return;
     }
+  }
+
+ private:
+  /// Saves splitting and joining the channels, where a kernel can do without.
+  [[nodiscard]] bool filter_packed([[maybe_unused]] const Image& input, [[maybe_unused]] const Image& output) const {
+#ifdef CUDAVISION_HAVE_CUDA
+    const Gpu* gpu = std::get_if<Gpu>(&workspace_.executor());
+    const std::optional<Square>& square = chains_[0].as_square();
+    const bool subtracts = parameters_.operation == Operation::gradient || is_hat(parameters_.operation);
+    return gpu != nullptr && square && !subtracts && filter_packed_square(*gpu, *square, input, output);
+#else
+    return false;
+#endif
+  }
+
+  void process_with_history(const Image& input, const Image& output) {
     if (input.channel_count > 0) {
       transfer(transfers_of(input, remembered(received_++), 0, input.channel_count));
     }
@@ -133,7 +150,6 @@ class Filter::Sequence {
     }
   }
 
- private:
   [[nodiscard]] bool is_temporal() const { return parameters_.depth() > 1; }
   [[nodiscard]] int filtered_channels() const { return workspace_.like().count; }
 

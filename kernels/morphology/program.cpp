@@ -14,8 +14,8 @@ class Compiler {
   Program compile() && {
     program_.top = stencil_.top();
     program_.height = stencil_.height();
-    program_.nested = is_nested();
-    if (program_.nested) {
+    if (is_nested()) {
+      program_.walk = stencil_.is_box() ? Walk::box : is_small_disc() ? Walk::disc : Walk::inwards;
       walk_inwards();
     } else {
       walk_leftwards();
@@ -51,6 +51,11 @@ class Compiler {
     return nested;
   }
 
+  [[nodiscard]] bool is_small_disc() const {
+    const int size = 2 * radius() + 1;
+    return radius() <= max_unrolled_radius && stencil_ == stencil_of(Shape::disc, size, size);
+  }
+
   /// Makes `column` that of `x`, and moves the result on by one.
   void visit(int x) {
     // Beyond this, reading both new runs is cheaper than growing row by row.
@@ -66,7 +71,7 @@ class Compiler {
     const std::vector<Run> added = keep ? rows_beyond(x, previous) : rows_of(x);
     const std::vector<Run> held = rows_of(previous);
     const std::size_t first = code.size();
-    if (program_.nested && held.size() == 1 && added.size() == 2 && added[0].length <= most_growth &&
+    if (program_.walk != Walk::leftwards && held.size() == 1 && added.size() == 2 && added[0].length <= most_growth &&
         added[0].last() + 1 == held[0].first &&
         added[1] == Run{held[0].last() + 1, added[0].length}) {
       emit(held[0], added[0].length);

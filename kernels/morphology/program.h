@@ -17,15 +17,24 @@ namespace cudavision::morphology {
 /// How many neighbouring samples of a row one thread holds.
 inline constexpr int lane_samples = 16;
 
+inline constexpr int max_unrolled_radius = 7;
+
+enum class Walk {
+  leftwards,  ///< Serves any stencil.
+  inwards,    ///< From both sides at once.
+  box,        ///< Inwards, with a single instruction.
+  disc,       ///< Inwards over a round disc up to `max_unrolled_radius`, with no instructions.
+};
+
 /// One stage of the walk. Its parts are done in this order. Rows count from the stencil's top.
 struct alignas(8) Instruction {
   bool clear = false;       ///< column = 0
   std::uint8_t top = 0;     ///< column takes in `length` rows from `top` on, unless it grows.
   std::uint8_t length = 0;
   std::uint8_t growth = 0;  ///< column, which spans those rows, gains so many at both ends.
-  /// So often, result(x) = max(column(x), result(x + 1)), and in a nested walk result(x - 1) too.
+  /// So often, result(x) = max(column(x), result(x + 1)), and inwards result(x - 1) too.
   std::uint8_t moves = 0;
-  // Equal columns of a nested walk are crossed in jumps.
+  // Equal columns of an inward walk are crossed in jumps.
   std::uint8_t threes = 0;  ///< So often, result(x) = max(result(x - 3), result(x), result(x + 3)).
   std::uint8_t eights = 0;  ///< The same by 8.
   std::uint8_t lanes = 0;   ///< The same by so many lanes in all.
@@ -36,9 +45,9 @@ struct Program {
   static constexpr int max_length = 192;
 
   std::vector<Instruction> code;
-  bool nested = false;  ///< The walk goes inwards from both sides, rather than leftwards.
-  /// At the end, a nested walk's result also takes in so many samples to the right, or to the left
-  /// if this is negative. Any other walk's result moves so many samples to the right.
+  Walk walk = Walk::leftwards;
+  /// At the end, an inward walk's result also takes in so many samples to the right, or to the left
+  /// if this is negative. A leftward walk's result moves so many samples to the right.
   int skew = 0;
   int top = 0;
   int height = 0;

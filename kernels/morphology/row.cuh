@@ -217,9 +217,12 @@ class Lane {
   [[nodiscard]] __device__ uint4* at(int y) const {
     return reinterpret_cast<uint4*>(first_ + y * row_stride_);
   }
-  [[nodiscard]] __device__ int vectors_in(int y) const { return has_row(y) ? vectors_ : 0; }
+  /// How many vectors are left in a row. May be negative.
+  [[nodiscard]] __device__ int vectors() const { return vectors_; }
 
  private:
+  [[nodiscard]] __device__ int vectors_in(int y) const { return has_row(y) ? vectors_ : 0; }
+
   std::uint8_t* first_;
   std::ptrdiff_t row_stride_;
   int vectors_;

@@ -6,11 +6,10 @@
 #include <cuda_pipeline_primitives.h>
 
 #include "kernels/morphology/cargo.cuh"
-#include "kernels/morphology/row.cuh"
+#include "kernels/morphology/walks.cuh"
 
 namespace cudavision::morphology {
 
-inline constexpr int strip_rows_per_warp = 4;
 inline constexpr int strip_max_warps = 16;
 
 struct StripJob {
@@ -28,7 +27,7 @@ struct StripJob {
   int lanes_before = 0;  ///< The lanes at both ends of a warp only feed their neighbours.
   int useful_lanes = 0;
   int tile_rows = 0;
-  bool nested = false;
+  Walk walk = Walk::leftwards;
   bool accumulate = false;  ///< Whether the output already holds another part's result.
   Instruction code[Program::max_length];
 
@@ -44,140 +43,38 @@ struct StripJob {
   }
 };
 
-/// One lane's part of the rows in shared memory.
-template <int Bytes>
-struct SharedRows {
-  static constexpr int row_vectors = warp_size * Bytes;
-
-  uint4* first;
-
-  [[nodiscard]] __device__ SharedRows from(int row) const { return {first + row * row_vectors}; }
-
-  [[nodiscard]] __device__ Packed<Bytes> load(int row) const {
-    Packed<Bytes> packed;
-    packed.load(from(row).first, Bytes, warp_size);
-    return packed;
-  }
-
-  __device__ Row operator[](int row) const { return load(row).unpacked(); }
-
-  __device__ void store(int row, const Packed<Bytes>& packed) const {
-    packed.store(from(row).first, Bytes, warp_size);
-  }
-};
-
-using Rows = Row[strip_rows_per_warp];
-
-/// Each column[i] takes in `length` rows from row i on.
-template <int Bytes>
-__device__ void add_rows(Rows& column, SharedRows<Bytes> rows, int length) {
-  static_assert(strip_rows_per_warp == 4);
-  if (length <= 2) {
-#pragma unroll 1
-    for (int row = 0; row < length; ++row) {
-#pragma unroll
-      for (int i = 0; i < strip_rows_per_warp; ++i) {
-        column[i] = larger(column[i], rows[row + i]);
-      }
-    }
-    return;
-  }
-  // The rows from 3 to length - 1 serve all four, and are read once.
-  Row common = length % 2 == 0 ? rows[length - 1] : Row{};
-#pragma unroll 2
-  for (int row = 3; row + 1 < length; row += 2) {
-    common = larger(common, rows[row], rows[row + 1]);
-  }
-  const Row upper = larger(common, rows[1], rows[2]);
-  const Row lower = larger(common, rows[length], rows[length + 1]);
-  column[0] = larger(column[0], upper, rows[0]);
-  column[1] = larger(column[1], upper, rows[length]);
-  column[2] = larger(column[2], lower, rows[2]);
-  column[3] = larger(column[3], lower, rows[length + 2]);
-}
-
-/// Each column takes in its two neighbours, which saves reading all but the outermost rows.
-__device__ inline void grow(Rows& column, Row above, const Row& below) {
-#pragma unroll
-  for (int i = 0; i < strip_rows_per_warp; ++i) {
-    const Row own = column[i];
-    column[i] = larger(above, own, i + 1 < strip_rows_per_warp ? column[i + 1] : below);
-    above = own;
-  }
-}
-
-/// Replaces each row of `result` by `next(i)`, `count` times.
-__device__ void repeat(int count, Rows& result, const auto& next) {
-#pragma unroll 1
-  for (; count > 0; --count) {
-#pragma unroll
-    for (int i = 0; i < strip_rows_per_warp; ++i) {
-      result[i] = next(i);
-    }
-  }
-}
-
-/// A switch over opcodes would have the compiler copy all registers at each instruction.
-template <int Bytes, bool Nested>
-__device__ void run_program(const StripJob& job, int s, SharedRows<Bytes> rows, Rows& result) {
-  Rows column;
-#pragma unroll 1
-  for (int next = s == 0 ? 0 : job.stages[0].code_end; next < job.stages[s].code_end; ++next) {
-    const Instruction step = job.code[next];
-    if constexpr (Nested) {
-      add_rows(column, rows.from(step.top), step.growth > 0 ? 0 : step.length);
-#pragma unroll 1
-      for (int n = 1; n <= step.growth; ++n) {
-        grow(column, rows[step.top - n], rows[step.top + step.length + strip_rows_per_warp - 2 + n]);
-      }
-      repeat(step.moves, result,
-             [&](int i) { return larger(column[i], shifted<1>(result[i]), shifted<-1>(result[i])); });
-      repeat(step.threes, result, [&](int i) { return widened<3>(result[i]); });
-      repeat(step.eights, result, [&](int i) { return widened<8>(result[i]); });
-#pragma unroll 1
-      for (int done = 0; done < step.lanes;) {
-        const int jump = min(step.lanes - done, 2 * done + 1);
-        repeat(1, result, [&](int i) { return widened_by_lanes(result[i], jump); });
-        done += jump;
-      }
-    } else {
-      repeat(step.clear ? 1 : 0, column, [](int /*i*/) { return Row{}; });
-      add_rows(column, rows.from(step.top), step.length);
-      repeat(step.moves, result, [&](int i) { return larger(column[i], shifted<1>(result[i])); });
-    }
-  }
-  const int skew = job.stages[s].skew;
-  if constexpr (Nested) {
-    repeat(skew, result, [&](int i) { return larger(result[i], shifted<1>(result[i])); });
-    repeat(-skew, result, [&](int i) { return larger(result[i], shifted<-1>(result[i])); });
-  } else {
-    repeat(skew, result, [&](int i) { return shifted<-1>(result[i]); });
-  }
-}
-
 /// Each thread has all its loads in flight at once, and then puts its own samples in order.
 template <int Bytes>
 __device__ void load_tile(const Planes& from, int x, int top, int count, unsigned flip, int warp,
                           SharedRows<Bytes> tile) {
   const Lane<Bytes> lane(from, x);
   const int warps = blockDim.y;
-#pragma unroll 2
-  for (int row = warp; row < count; row += warps) {
+  const int first_inside = min(max(-top, 0), count);
+  const int end_inside = max(min(from.height - top, count), first_inside);
+  const SharedRows<Bytes> first = tile.from(first_inside + warp);
+  const uint4* const end = tile.from(end_inside).first;
+
+  const uint4* source = lane.at(top + first_inside + warp);
+  const std::ptrdiff_t source_step = from.row_stride / vector_bytes * warps;
+#pragma unroll 1
+  for (auto row = first; row.first < end; row = row.from(warps), source += source_step) {
 #pragma unroll
     for (int i = 0; i < Bytes; ++i) {
-      if (i < lane.vectors_in(top + row)) {
-        __pipeline_memcpy_async(tile.from(row).first + i * warp_size, lane.at(top + row) + i,
-                                vector_bytes);
+      if (i < lane.vectors()) {
+        __pipeline_memcpy_async(row.first + i * warp_size, source + i, vector_bytes);
       }
     }
   }
   __pipeline_commit();
+#pragma unroll 1
+  for (int n = warp; n < count - (end_inside - first_inside); n += warps) {
+    tile.store(n < first_inside ? n : n - first_inside + end_inside, {});
+  }
   const auto inside = Packed<Bytes>::inside(x, from.width, repeated(from.value_bits, Bytes));
   __pipeline_wait_prior(0);
-#pragma unroll 2
-  for (int row = warp; row < count; row += warps) {
-    const Packed<Bytes> loaded = lane.has_row(top + row) ? tile.load(row) : Packed<Bytes>::all(flip);
-    tile.store(row, (loaded.flipped(flip) & inside).interleaved());
+#pragma unroll 1
+  for (auto row = first; row.first < end; row = row.from(warps)) {
+    row.store(0, (row.load(0).flipped(flip) & inside).interleaved());
   }
 }
 
@@ -193,7 +90,7 @@ __device__ void store_rows(Rows& result, const Lane<Bytes>& lane, int top, unsig
   }
 }
 
-template <int Bytes, bool Nested>
+template <int Bytes, Walk Kind>
 __global__ void __launch_bounds__(strip_max_warps * warp_size)
     strip_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                  const __grid_constant__ Cargo cargo, const __grid_constant__ StripJob job) {
@@ -212,11 +109,12 @@ __global__ void __launch_bounds__(strip_max_warps * warp_size)
   for (int s = 0; s < job.stage_count; ++s) {
     __syncthreads();
     const StripJob::Stage& stage = job.stages[s];
+    const Code code{job.code, s == 0 ? 0 : job.stages[0].code_end, stage.code_end, stage.skew, stage.height};
     const bool last = s + 1 == job.stage_count;
     const int rows = last ? min(job.tile_rows, to.height - tile_top) : job.first_stage_rows();
     for (int row = warp * strip_rows_per_warp; row < rows; row += blockDim.y * strip_rows_per_warp) {
       Rows result;
-      run_program<Bytes, Nested>(job, s, source.from(row), result);
+      walk<Kind>(code, source.from(row), result);
       const Lane<Bytes> output(to, x);
       if (!last) {
         const auto inside =

@@ -53,10 +53,12 @@ GST_START_TEST(matches_the_definition_in_every_format) {
 GST_END_TEST
 
 GST_START_TEST(matches_the_definition_with_small_squares) {
-  for (const char* format : {"NV12", "P010_10LE"}) {
+  for (const char* format : {"NV12", "P010_10LE", "UYVY", "BGR", "xRGB"}) {
     for (const char* operation : operations) {
-      expect_as_defined(speckled_clip(format, 496, 27, 1, 1), {.operation = operation, .size = 3});
-      expect_as_defined(speckled_clip(format, 487, 26, 1, 3), {.operation = operation, .size = 5});
+      expect_as_defined(speckled_clip(format, 496, 15, 1, 1), {.operation = operation, .size = 3});
+      for (const int width : {176, 487}) {
+ expect_as_defined(speckled_clip(format, width, 14, 1, 3), {.operation = operation, .size = 5});
+}
     }
   }
 }
@@ -65,7 +67,7 @@ GST_END_TEST
 GST_START_TEST(matches_the_definition_with_every_shape) {
   int turn = 0;
   for (const char* shape : shapes) {
-    for (const int size : {1, 2, 6, 7, 15, 16, 33}) {
+    for (const int size : {1, 2, 6, 7, 9, 11, 13, 15, 16, 33}) {
       expect_as_defined(
           speckled_clip(turn % 3 == 0 ? "GRAY16_LE" : "GRAY8", 500, 41, 1, size * size / 4 + 1),
           {.operation = operations[turn % 5], .shape = shape, .size = size});
@@ -77,7 +79,7 @@ GST_END_TEST
 
 GST_START_TEST(matches_the_definition_with_long_lines) {
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
-    for (const int length : {49, 64, 65, 130, 255}) {
+    for (const int length : {49, 65, 80, 81, 130, 255}) {
       const char* operation = length % 2 == 0 ? "open" : "dilate";
       expect_as_defined(speckled_clip(format, 700, 3, 1, length / 2),
                         {.operation = operation, .size = length, .size_y = 1});

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/morphology/square.h"
+
+#include "kernels/morphology/cargo.cuh"
+#include "kernels/morphology/row.cuh"
+
+namespace cudavision::morphology {
+namespace {
+
+constexpr int square_warps = 2;
+constexpr int square_rows = 6;  ///< For each warp.
+constexpr int square_useful_lanes = warp_size - 2;
+
+/// The maxima of each `2 Radius + 1` neighbours among `values`. Two results share most of theirs.
+template <int Radius, class Value, int Count>
+__device__ void slide(const Value (&values)[Count + 2 * Radius], Value (&results)[Count]) {
+  static_assert((Radius == 1 || Radius == 2) && Count % 2 == 0);
+#pragma unroll
+  for (int i = 0; i < Count; i += 2) {
+    const Value* at = values + i;
+    if constexpr (Radius == 1) {
+      results[i] = larger(at[0], at[1], at[2]);
+      results[i + 1] = larger(at[1], at[2], at[3]);
+    } else {
+      const Value shared = larger(at[1], at[2], at[3]);
+      results[i] = larger(at[0], shared, at[4]);
+      results[i + 1] = larger(shared, at[4], at[5]);
+    }
+  }
+}
+
+/// Neighbours lie `Step` samples apart.
+template <int Radius, int Step>
+__device__ Row slide_across(const Row& row) {
+  if constexpr (Step > 1) {
+    const Row near = widened<Step>(row);
+    return Radius == 1 ? near : larger(shifted<-Radius * Step>(row), near, shifted<Radius * Step>(row));
+  }
+  const Row left = shifted<-Radius>(row);
+  const Row right = shifted<Radius>(row);
+  unsigned words[Row::size + 2 * Radius];
+#pragma unroll
+  for (int i = 0; i < Row::size; ++i) {
+    words[i] = left.words[i];
+    words[i + 2 * Radius] = right.words[i];
+  }
+  Row result;
+  slide<Radius>(words, result.words);
+  return result;
+}
+
+/// With `Twice`, the opposite extreme follows, which opens or closes. The `copied_bits` of each
+/// word pass unchanged.
+template <int Bytes, int Step, int Radius, bool Twice>
+__global__ void __launch_bounds__(square_warps * warp_size)
+    square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
+                  const __grid_constant__ Cargo cargo, unsigned flip, unsigned copied_bits) {
+  constexpr int border = Twice ? 2 * Radius : Radius;
+  constexpr int loaded_rows = square_rows + 2 * border;
+  constexpr int first_rows = loaded_rows - 2 * Radius;
+  const int lane = static_cast<int>(threadIdx.x) - 1;
+  const int x = (static_cast<int>(blockIdx.x) * square_useful_lanes + lane) * lane_samples;
+  const int top = (blockIdx.y * square_warps + threadIdx.y) * square_rows;
+  const Lane<Bytes> input(from, x);
+  const Lane<Bytes> output(to, lane >= 0 && lane < square_useful_lanes ? x : -1);
+  const unsigned bits = repeated(from.value_bits, Bytes);
+  const auto inside = Packed<Bytes>::inside(x, from.width, bits);
+
+  Packed<Bytes> loaded[loaded_rows];
+#pragma unroll
+  for (int i = 0; i < loaded_rows; ++i) {
+    loaded[i] = input.load(top - border + i, flip);
+  }
+  Row rows[loaded_rows];
+#pragma unroll
+  for (int i = 0; i < loaded_rows; ++i) {
+    rows[i] = (loaded[i].flipped(flip) & inside).interleaved().unpacked();
+  }
+  Row first[first_rows];
+  slide<Radius>(rows, first);
+#pragma unroll
+  for (Row& row : first) {
+    row = slide_across<Radius, Step>(row);
+  }
+  const auto store = [&](const Row(&results)[square_rows], unsigned last_flip) {
+#pragma unroll
+    for (int i = 0; i < square_rows; ++i) {
+      Packed<Bytes> packed = Packed<Bytes>::of(results[i]).deinterleaved().flipped(last_flip);
+      if constexpr (Step % 2 == 0) {
+#pragma unroll
+        for (int w = 0; w < packed.size; ++w) {
+          packed.words[w] = (packed.words[w] & ~copied_bits) | (loaded[border + i].words[w] & copied_bits);
+        }
+      }
+      output.store(top + i, packed);
+    }
+  };
+
+  if constexpr (Twice) {
+    const Row inside_row = inside.interleaved().unpacked();
+#pragma unroll
+    for (int i = 0; i < first_rows; ++i) {
+      // All ones inside the frame. A comparison would cost a second instruction for each word.
+      const int y = top - Radius + i;
+      const unsigned row_bits = (~y & (y - from.height)) >> 31;
+#pragma unroll
+      for (int w = 0; w < Row::size; ++w) {
+        first[i].words[w] = ~first[i].words[w] & inside_row.words[w] & row_bits;
+      }
+    }
+    Row second[square_rows];
+    slide<Radius>(first, second);
+#pragma unroll
+    for (Row& row : second) {
+      row = slide_across<Radius, Step>(row);
+    }
+    store(second, flip ^ bits);
+  } else {
+    store(first, flip);
+  }
+  cargo.deliver();
+}
+
+template <int Bytes, int Step>
+void launch_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
+                   Transfers& pending, unsigned copied_bits) {
+  const auto kernel =
+      square.radius == 1
+          ? (square.twice ? square_kernel<Bytes, Step, 1, true> : square_kernel<Bytes, Step, 1, false>)
+          : (square.twice ? square_kernel<Bytes, Step, 2, true> : square_kernel<Bytes, Step, 2, false>);
+  const dim3 grid(divide_up(to.width, square_useful_lanes * lane_samples),
+                  divide_up(to.height, square_warps * square_rows), to.count);
+  launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending),
+         repeated(flip_for(square.extreme, to), Bytes), copied_bits);
+}
+
+/// A packed frame as one plane of bytes.
+Planes bytes_of(const Image& image) {
+  const Channel& first = image.channels[0];
+  Planes planes{{first.data}, first.row_stride, 1, first.width * first.pixel_stride, first.height, 1, 0xFF};
+  for (int c = 1; c < image.channel_count; ++c) {
+    planes.data[0] = std::min(planes.data[0], image.channels[c].data);
+  }
+  return planes;
+}
+
+bool is_made_of_vectors(const Planes& planes) {
+  return is_aligned(planes.data[0], planes.row_stride, planes.row_bytes(), vector_bytes);
+}
+
+}  // namespace
+
+void filter_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
+                   Transfers& pending) {
+  (to.sample_bytes == 1 ? launch_square<1, 1> : launch_square<2, 1>)(gpu, square, from, to, pending, 0);
+}
+
+bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& input,
+                          const Image& output) {
+  const int step = input.channels[0].pixel_stride;
+  if (input.channels[0].sample.bytes > 1 || step == 1) {
+    return false;
+  }
+  const Planes from = bytes_of(input);
+  const Planes to = bytes_of(output);
+  if (!is_made_of_vectors(from) || !is_made_of_vectors(to)) {
+    return false;
+  }
+  unsigned copied_bits = 0;
+  for (int c = input.is_rgb() ? 3 : 1; c < input.channel_count; ++c) {
+    copied_bits |= 0xFFU << 8 * (input.channels[c].data - from.data[0]);
+  }
+  Transfers none;
+  const auto launch_with_step = step == 2 ? launch_square<1, 2> : step == 3 ? launch_square<1, 3> : launch_square<1, 4>;
+  launch_with_step(gpu, square, from, to, none, copied_bits);
+  return true;
+}
+
+}  // namespace cudavision::morphology
