@@ -80,7 +80,7 @@ __device__ inline Row widened_by_lanes(const Row& from, int lanes) {
   for (int i = 0; i < Row::size; ++i) {
     const unsigned word = from.words[i];
     row.words[i] = larger(__shfl_up_sync(whole_warp, word, lanes), word,
-                          __shfl_down_sync(whole_warp, word, lanes));
+                                  __shfl_down_sync(whole_warp, word, lanes));
   }
   return row;
 }
@@ -217,9 +217,12 @@ class Lane {
   [[nodiscard]] __device__ uint4* at(int y) const {
     return reinterpret_cast<uint4*>(first_ + y * row_stride_);
   }
-  [[nodiscard]] __device__ int vectors_in(int y) const { return has_row(y) ? vectors_ : 0; }
+  /// How many vectors are left in a row. May be negative.
+  [[nodiscard]] __device__ int vectors() const { return vectors_; }
 
  private:
+  [[nodiscard]] __device__ int vectors_in(int y) const { return has_row(y) ? vectors_ : 0; }
+
   std::uint8_t* first_;
   std::ptrdiff_t row_stride_;
   int vectors_;
