@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "kernels/morphology/square.h"
 #include "kernels/morphology/workspace.h"
 
 namespace cudavision::morphology {
@@ -26,6 +27,9 @@ class Chain {
   void advance(std::int64_t now, std::int64_t count, const Frames& input, const Planes& to,
                Transfers& pending) const;
 
+  /// The whole chain, if it is that simple.
+  [[nodiscard]] const std::optional<Square>& as_square() const { return square_; }
+
  private:
   /// The frames of a mask that have the same stencil, and so need its passes only once.
   struct Layer {
@@ -42,14 +46,14 @@ class Chain {
 
   [[nodiscard]] std::vector<Pass> plan(const std::vector<Step>& steps) const;
   [[nodiscard]] Stage temporal_stage(const Mask& mask, Extreme extreme, bool reflected) const;
-  void run(const std::vector<Pass>& passes, Planes from, const Planes& to,
-           Transfers& pending) const;
+  void run(const std::vector<Pass>& passes, Planes from, const Planes& to, Transfers& pending) const;
   void run(const Stage& stage, std::int64_t frame, std::int64_t count, const Frames& input,
            const Planes& to, Transfers& pending) const;
   void merge(Extreme extreme, std::span<const Planes> from, const Planes& to) const;
 
   Workspace& workspace_;
   std::vector<Stage> stages_;
+  std::optional<Square> square_;
 };
 
 }  // namespace cudavision::morphology
