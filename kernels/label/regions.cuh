@@ -20,7 +20,7 @@ __device__ inline unsigned hash(unsigned key, unsigned slots) {
 
 /// Each block takes a stretch of one seam. It first lists the pairs of pieces that touch, without
 /// most repeats, so that a thread seldom has more than one slow walk through global memory.
-__global__ void __launch_bounds__(seam_threads) join_seams(const Job job) {
+static __global__ void __launch_bounds__(seam_threads) join_seams(const Job job) {
   constexpr unsigned no_pair = ~0U;
   __shared__ unsigned recent[seam_threads];
   __shared__ unsigned pairs[seam_columns];
@@ -78,10 +78,10 @@ __device__ inline void add_to_root(const Job& job, unsigned root, const PieceSum
 
 /// Each block adds its strip's pieces to their roots, through a table in shared memory that spares
 /// a large region most of its atomics.
-__global__ void __launch_bounds__(piece_threads) gather_pieces(const Job job) {
+static __global__ void __launch_bounds__(piece_threads) gather_pieces(const Job job) {
   constexpr unsigned no_root = ~0U;
   __shared__ unsigned slot_roots[piece_threads];
-  __shared__ unsigned slot_words[piece_threads * sizeof(PieceSums) / sizeof(unsigned)];
+  __shared__ unsigned slot_words[piece_threads * (sizeof(PieceSums) / sizeof(unsigned))];
   auto* const slots = reinterpret_cast<PieceSums*>(slot_words);
   slot_roots[threadIdx.x] = no_root;
   slots[threadIdx.x] = {};
@@ -133,7 +133,7 @@ __device__ inline void send_regions(const Job& job, const Region* staged, unsign
 }
 
 /// Each block numbers the roots of its strip, and sends their regions to the host.
-__global__ void __launch_bounds__(piece_threads) number_regions(const Job job) {
+static __global__ void __launch_bounds__(piece_threads) number_regions(const Job job) {
   using Scan = cub::BlockScan<unsigned, piece_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage scan;
   __shared__ Region staged[piece_threads];

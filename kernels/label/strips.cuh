@@ -231,7 +231,8 @@ class StripBlock {
   /// The shared memory that this strip's runs leave free.
   template <class T>
   [[nodiscard]] __device__ Batch<T> spare() const {
-    constexpr unsigned size = sizeof(T) / sizeof(unsigned);
+    constexpr unsigned bytes = sizeof(T);
+    constexpr unsigned size = bytes / sizeof(unsigned);
     unsigned* const begin = parents_ + run_count_;
     return {reinterpret_cast<T*>(begin), static_cast<unsigned>(end_ - begin) / size};
   }
