@@ -8,8 +8,12 @@ namespace cudavision::morphology {
 namespace {
 
 constexpr int square_warps = 2;
-constexpr int square_rows = 6;  ///< For each warp.
 constexpr int square_useful_lanes = warp_size - 2;
+
+/// A wider border is worth sharing among more rows.
+__host__ __device__ constexpr int rows_per_warp(int radius, bool twice) {
+  return radius == 1 && !twice ? 4 : 6;
+}
 
 /// The maxima of each `2 Radius + 1` neighbours among `values`. Two results share most of theirs.
 template <int Radius, class Value, int Count>
@@ -56,12 +60,13 @@ template <int Bytes, int Step, int Radius, bool Twice>
 __global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                   const __grid_constant__ Cargo cargo, unsigned flip, unsigned copied_bits) {
+  constexpr int result_rows = rows_per_warp(Radius, Twice);
   constexpr int border = Twice ? 2 * Radius : Radius;
-  constexpr int loaded_rows = square_rows + 2 * border;
+  constexpr int loaded_rows = result_rows + 2 * border;
   constexpr int first_rows = loaded_rows - 2 * Radius;
   const int lane = static_cast<int>(threadIdx.x) - 1;
   const int x = (static_cast<int>(blockIdx.x) * square_useful_lanes + lane) * lane_samples;
-  const int top = (blockIdx.y * square_warps + threadIdx.y) * square_rows;
+  const int top = (blockIdx.y * square_warps + threadIdx.y) * result_rows;
   const Lane<Bytes> input(from, x);
   const Lane<Bytes> output(to, lane >= 0 && lane < square_useful_lanes ? x : -1);
   const unsigned bits = repeated(from.value_bits, Bytes);
@@ -83,9 +88,9 @@ __global__ void __launch_bounds__(square_warps* warp_size)
   for (Row& row : first) {
     row = slide_across<Radius, Step>(row);
   }
-  const auto store = [&](const Row(&results)[square_rows], unsigned last_flip) {
+  const auto store = [&](const Row(&results)[result_rows], unsigned last_flip) {
 #pragma unroll
-    for (int i = 0; i < square_rows; ++i) {
+    for (int i = 0; i < result_rows; ++i) {
       Packed<Bytes> packed = Packed<Bytes>::of(results[i]).deinterleaved().flipped(last_flip);
       if constexpr (Step % 2 == 0) {
 #pragma unroll
@@ -110,7 +115,7 @@ __global__ void __launch_bounds__(square_warps* warp_size)
         first[i].words[w] = ~first[i].words[w] & inside_row.words[w] & row_bits;
       }
     }
-    Row second[square_rows];
+    Row second[result_rows];
     slide<Radius>(first, second);
 #pragma unroll
     for (Row& row : second) {
@@ -131,7 +136,8 @@ void launch_square(const Gpu& gpu, const Square& square, const Planes& from, con
                                          : (square.twice ? square_kernel<Bytes, Step, 2, true>
                                                          : square_kernel<Bytes, Step, 2, false>);
   const dim3 grid(divide_up(to.width, square_useful_lanes * lane_samples),
-                  divide_up(to.height, square_warps * square_rows), to.count);
+                  divide_up(to.height, square_warps * rows_per_warp(square.radius, square.twice)),
+                  to.count);
   launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending),
          repeated(flip_for(square.extreme, to), Bytes), copied_bits);
 }

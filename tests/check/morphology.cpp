@@ -142,6 +142,18 @@ GST_START_TEST(is_exact_with_the_largest_masks) {
 }
 GST_END_TEST
 
+GST_START_TEST(is_exact_on_the_longest_frames) {
+  for (const char* format : {"GRAY8", "RGBA", "P010_10LE"}) {
+    for (const int size : {5, 9, 101}) {
+      expect_as_defined(speckled_clip(format, 16384, 2, 1, size),
+                        {.operation = "open", .size = size, .size_y = std::min(size, 5)});
+      expect_as_defined(speckled_clip(format, 1, 16384, 1, size),
+                        {.operation = "open", .size = std::min(size, 5), .size_y = size});
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(iterates_beyond_the_largest_size) {
   const Clip input = speckled_clip("GRAY8", 900, 4, 1, 900);
   expect_as_defined(input, {.size = 2, .iterations = 255});
@@ -281,6 +293,7 @@ void cudavision::test::add_morphology_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_with_free_masks);
   tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, is_exact_with_the_largest_masks);
+  tcase_add_test(tests, is_exact_on_the_longest_frames);
   tcase_add_test(tests, iterates_beyond_the_largest_size);
   tcase_add_test(tests, a_dot_grows_into_the_shape);
   tcase_add_test(tests, the_centre_need_not_be_in_the_mask);
