@@ -57,7 +57,7 @@ if have_cuda
       cpp.find_library('rt'),
     ],
   )
-  add_project_arguments('-DCUDAVISION_HAVE_CUDA', language: ['cpp', 'cuda'])
+  add_project_arguments('-DCUDAVISION_HAVE_CUDA', language: 'cpp')
   gst_deps += gstcuda_dep
 elif not cuda_option.disabled()
   warning('CUDA 12 or later with libgstcuda was not found: building the CPU back end alone.')

@@ -4,12 +4,7 @@ foreach folder : ['core', 'background', 'bilateral', 'draw', 'histogram', 'label
   subdir(folder)
 endforeach
 
-kernel_libraries = [static_library('kernels', host_sources,
-  include_directories: root_include,
-  dependencies: cuda_deps,
-  gnu_symbol_visibility: 'inlineshidden',
-)]
-
+cuda_objects = []
 if have_cuda
   architectures = get_option('gpu_architectures')
   if architectures.length() == 0
@@ -18,23 +13,34 @@ if have_cuda
       architectures += ['100', '120']
     endif
   endif
-  cuda_args = ['-std=c++20', '-lineinfo', '--threads=0', '-Xcompiler=-fvisibility=hidden']
+  cuda_args = get_option('cuda_args') + ['-std=c++20', '-O3', '-lineinfo', '--threads=0',
+    '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra', '-DCUDAVISION_HAVE_CUDA']
+  if get_option('werror')
+    cuda_args += '-Werror=all-warnings'
+  endif
   foreach architecture : architectures
     cuda_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
   endforeach
   # The driver compiles this for any later GPU.
   cuda_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
-  kernel_libraries += static_library('cuda_kernels', cuda_sources,
-    include_directories: root_include,
-    cuda_args: cuda_args,
-    # Sanitizers are for host code, and Meson's flags for them and for debugging upset nvcc.
-    override_options: ['b_sanitize=none', 'debug=false', 'optimization=3'],
+  # Meson 1.0's own rule for CUDA does not rebuild when a header changes.
+  compile_cuda = generator(find_program(nvcc_path),
+    arguments: cuda_args + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c',
+      '@INPUT@', '-o', '@OUTPUT@'],
+    output: '@PLAINNAME@.o',
+    depfile: '@PLAINNAME@.d',
   )
+  cuda_objects = compile_cuda.process(cuda_sources,
+    preserve_path_from: meson.current_source_dir())
 endif
 
 kernels_dep = declare_dependency(
-  link_with: kernel_libraries,
+  link_with: static_library('kernels', host_sources, cuda_objects,
+    include_directories: root_include,
+    dependencies: cuda_deps,
+    gnu_symbol_visibility: 'inlineshidden',
+  ),
   include_directories: root_include,
   dependencies: cuda_deps,
 )

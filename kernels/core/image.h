@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -115,13 +116,12 @@ struct Colorimetry {
     const float luma = red_share * red + (1 - red_share - blue_share) * green + blue_share * blue;
     if (role != Role::chroma) {
       const float part = role == Role::luma ? luma : index == 0 ? red : index == 1 ? green : blue;
-      return static_cast<unsigned>(static_cast<float>(black) +
-                                   part * static_cast<float>(white - black) + 0.5F);
+      return black + lroundf(part * static_cast<float>(white - black));
     }
     const float difference =
         index == 1 ? (blue - luma) / (1 - blue_share) : (red - luma) / (1 - red_share);
-    const auto value = static_cast<int>(static_cast<float>(neutral) +
-                                        difference * static_cast<float>(chroma_span) / 2 + 0.5F);
+    const auto value = static_cast<int>(
+        lroundf(static_cast<float>(neutral) + difference * static_cast<float>(chroma_span) / 2));
     return value < 2 * neutral ? value : 2 * neutral - 1;
   }
 };
