@@ -112,6 +112,32 @@ Result run_draw(const Bench& bench, const Shape& shape, int boxes, int largest) 
                     });
 }
 
+/// A grid over the whole frame, with a wave running through it. The time includes the host's part.
+Result run_field(const Bench& bench, const Shape& shape, int step, draw::Quantity quantity) {
+  std::vector<draw::FieldPoint> points;
+  for (int y = 0; y < shape.height; y += step) {
+    for (int x = 0; x < shape.width; x += step) {
+      const double u = 5 * std::sin(y / 300.0);
+      const double v = 5 * std::cos(x / 400.0);
+      points.push_back({1.0 * x, 1.0 * y, u, v, std::hypot(u, v)});
+    }
+  }
+  draw::Overlay overlay;
+  overlay.quantity = quantity;
+  overlay.fields.push_back({.count = points.size(),
+                            .point = [&](std::size_t index) { return points[index]; },
+                            .columns = static_cast<std::size_t>(divide_up(shape.width, step)),
+                            .step_x = 1.0 * step,
+                            .step_y = 1.0 * step});
+  draw::SteadyRange range;
+  draw::Painter painter;
+  return run_filter(bench, shape.frame(bench),
+                    [&](const Executor& executor, const Image& from, const Image& to) {
+                      overlay.range = range.follow(overlay.fields, quantity);
+                      painter.paint(executor, from, to, overlay);
+                    });
+}
+
 }  // namespace
 
 void add_mask_cases(std::vector<Case>& cases) {
@@ -153,6 +179,15 @@ void add_mask_cases(std::vector<Case>& cases) {
   add_draw("", GST_VIDEO_FORMAT_NV12, 1000, 100);
   add_draw("", GST_VIDEO_FORMAT_NV12, 100000, 10);
   add_draw("rgba-", GST_VIDEO_FORMAT_RGBA, 20, 400);
+
+  const auto add_field = [&](const std::string& name, int step, draw::Quantity quantity) {
+    cases.push_back({name, [=](const Bench& bench) {
+                       return run_field(bench, {.format = GST_VIDEO_FORMAT_NV12}, step, quantity);
+                     }});
+  };
+  add_field("draw-arrows", 9, draw::Quantity::arrows);
+  add_field("draw-map", 9, draw::Quantity::u);
+  add_field("draw-map-coarse", 128, draw::Quantity::u);
 }
 
 }  // namespace cudavision::bench

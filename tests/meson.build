@@ -11,6 +11,7 @@ test_sources = files(
   'check/background.cpp',
   'check/bilateral.cpp',
   'check/draw.cpp',
+  'check/draw_field.cpp',
   'check/label.cpp',
   'check/label_tracking.cpp',
   'check/morphology.cpp',

@@ -4,7 +4,7 @@
  * @title: cudadraw
  *
  * Draws the results that travel on a buffer: boxes with their ids, the regions of other plugins,
- * and the counting line with its total.
+ * the counting line with its total, and displacement fields as arrows or colour maps.
  *
  * ```
  * gst-launch-1.0 videotestsrc pattern=ball ! cudathreshold ! cudalabel ! cudadraw ! autovideosink
@@ -28,20 +28,50 @@ GType backdrop_type() {
        {Backdrop::current, "current", "The picture that arrives"}});
 }
 
+GType quantity_type() {
+  using draw::Quantity;
+  return enum_type<Quantity>("GstCudaVisionDrawField",
+                             {{Quantity::arrows, "arrows", "Displacement arrows"},
+                              {Quantity::u, "u", "Colours for the displacement along x"},
+                              {Quantity::v, "v", "Colours for the displacement along y"},
+                              {Quantity::exx, "exx", "Colours for the strain along x"},
+                              {Quantity::eyy, "eyy", "Colours for the strain along y"},
+                              {Quantity::exy, "exy", "Colours for the shear strain"}});
+}
+
+std::optional<draw::Range> parse_range(std::string_view text) {
+  const std::vector<double> ends = parse_numbers(text, 2);
+  const draw::Range range{ends[0], ends[1]};
+  if (range.farthest() > draw::Range::largest) {
+    throw Error(Error::Kind::settings, "an end is beyond 1e30");
+  }
+  if (range.span() < draw::Range::narrowest) {
+    throw Error(Error::Kind::settings, "max is not above min");
+  }
+  return range;
+}
+
 struct Draw {
   static constexpr Identity identity{
       .name = "cudadraw",
       .type_name = "GstCudaVisionDraw",
       .long_name = "CUDA result overlay",
       .classification = "Filter/Editor/Video/Hardware",
-      .description = "Draws the boxes, ids and counts that travel on a buffer",
+      .description = "Draws the boxes, counts and displacement fields that travel on a buffer",
   };
 
   struct Settings {
     Backdrop on = Backdrop::original;
+    draw::Quantity field = draw::Quantity::arrows;
+    Parsed<std::optional<draw::Range>> field_range;
 
     static Properties<Settings> properties() {
-      return {choice(&Settings::on, backdrop_type(), {"on", "On", "Which picture to draw on"})};
+      return {choice(&Settings::on, backdrop_type(), {"on", "On", "Which picture to draw on"}),
+              choice(&Settings::field, quantity_type(),
+                     {"field", "Field", "What to show of a displacement field"}),
+              list(&Settings::field_range, parse_range, "\"min,max\"",
+                   {"field-range", "Field range",
+                    "The ends of the field's scale, as \"min,max\" (empty = follow the values)"})};
     }
   };
 
@@ -49,12 +79,18 @@ struct Draw {
     return {.on_original = settings.on == Backdrop::original};
   }
 
-  void process(const Settings& /*settings*/, const Frame& frame) {
+  void reset() { steady_range = {}; }
+
+  void process(const Settings& settings, const Frame& frame) {
+    overlay.quantity = settings.field;
     collect_results(frame.buffer, frame.input, overlay);
+    const std::optional<draw::Range>& fixed = settings.field_range.value;
+    overlay.range = fixed ? *fixed : steady_range.follow(overlay.fields, settings.field);
     painter.paint(frame.executor, frame.input, frame.output, overlay);
   }
 
   draw::Overlay overlay;
+  draw::SteadyRange steady_range;
   draw::Painter painter;
 };
 

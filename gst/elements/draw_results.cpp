@@ -50,14 +50,65 @@ bool collect_boxes(const TableView& table, const Scale& scale, draw::Overlay& ov
   }
   const auto track_id = table.column("track_id");
   const auto id = track_id ? track_id : table.column("id");
+  const auto found = table.column("found");
+  const auto score = table.column("score");
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     overlay.boxes.push_back({.x = table.at(row, *x) * scale.x,
                              .y = table.at(row, *y) * scale.y,
                              .width = table.at(row, *width) * scale.x,
                              .height = table.at(row, *height) * scale.y,
-                             .id = id_in(table, row, id)});
+                             .id = id_in(table, row, id),
+                             .lost = found && table.at(row, *found) == 0});
+    // A match has no id, and is known by its score.
+    if (!id && score && std::isfinite(table.at(row, *score))) {
+      overlay.boxes.back().score = table.at(row, *score);
+    }
   }
   return true;
+}
+
+/// How many points each row of a grid has, or 0 if they do not come in whole rows.
+std::size_t grid_columns(const TableView& table, std::size_t y) {
+  std::size_t columns = 0;
+  while (columns < table.row_count() && table.at(columns, y) == table.at(0, y)) {
+    ++columns;
+  }
+  return columns > 0 && table.row_count() % columns == 0 ? columns : 0;
+}
+
+void collect_field(const TableView& table, const Scale& scale, draw::Overlay& overlay) {
+  const auto x = table.column("x");
+  const auto y = table.column("y");
+  const auto u = table.column("u");
+  const auto v = table.column("v");
+  if (!x || !y || !u || !v || table.row_count() == 0) {
+    return;
+  }
+  int step = 0;
+  gst_structure_get_int(table.structure(), "grid-step", &step);
+  double units = 1;
+  if (!gst_structure_get_double(table.structure(), "units-per-pixel", &units) ||
+      !std::isnormal(units)) {
+    units = 1;
+  }
+  const bool arrows = overlay.quantity == draw::Quantity::arrows;
+  const auto point = [table, scale, arrows, x = *x, y = *y, u = *u, v = *v, pixels = 1 / units,
+                      shown = table.column(name_of(overlay.quantity))](std::size_t row) {
+    const auto cell = [&](std::size_t column) { return table.at(row, column); };
+    return draw::FieldPoint{.first_x = (cell(x) + 0.5) * scale.x - 0.5,
+                            .first_y = (cell(y) + 0.5) * scale.y - 0.5,
+                            .shift_x = cell(u) * pixels * scale.x,
+                            .shift_y = cell(v) * pixels * scale.y,
+                            .value = arrows  ? std::hypot(cell(u), cell(v))
+                                     : shown ? cell(*shown)
+                                             : draw::FieldPoint::missing};
+  };
+  overlay.fields.push_back({.count = table.row_count(),
+                            .point = point,
+                            .columns = step > 0 ? grid_columns(table, *y) : 0,
+                            .step_x = step * scale.x,
+                            .step_y = step * scale.y,
+                            .units_per_pixel = std::abs(units)});
 }
 
 void collect_counting_line(const TableView& table, const Scale& scale, draw::Overlay& overlay) {
@@ -110,6 +161,7 @@ void collect_results(GstBuffer* buffer, const Image& picture, draw::Overlay& ove
     if (collect_boxes(table, scale, overlay)) {
       types_drawn.push_back(g_quark_from_string(gst_structure_get_name(table.structure())));
     }
+    collect_field(table, scale, overlay);
     collect_counting_line(table, scale, overlay);
   }
   collect_regions(buffer, types_drawn, overlay);

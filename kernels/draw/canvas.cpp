@@ -13,11 +13,6 @@ namespace {
 constexpr double letter_width = 0.58;
 constexpr double letter_gap = 0.32;
 
-/// Rounds to the nearest, several times faster than std::lround does.
-int rounded(double value) { return static_cast<int>(value + std::copysign(0.5, value)); }
-
-Point point_at(double x, double y) { return {rounded(x * subpixels), rounded(y * subpixels)}; }
-
 /// Moves the ends of a line along it until `u` lies from `least` to `most`.
 bool clip_axis(double& from_u, double& from_v, double& to_u, double& to_v, double least,
                double most) {
@@ -43,6 +38,12 @@ Ink ink_for(const Image& image, const Color& color) {
         c, image.colorimetry.stored(image.channels[c].role, c, color.red, color.green, color.blue));
   }
   return ink;
+}
+
+std::string number_text(double value, std::chars_format format, int precision) {
+  char text[32];
+  const auto [end, error] = std::to_chars(text, std::end(text), value, format, precision);
+  return {text, error == std::errc{} ? end : text};
 }
 
 std::optional<Line> Line::clipped(const Area& area) const {
@@ -77,6 +78,31 @@ void Canvas::line(const Line& line, const Pen& pen) {
                               ? Point{rounded(across / length * one), rounded(down / length * one)}
                               : Point{one, 0};
   add(Shape::segment, from, to, direction, pen);
+}
+
+void Canvas::dashes(const Line& line, const Pen& pen) {
+  constexpr double most_gaps = 24;
+  const double across = line.to_x - line.from_x;
+  const double down = line.to_y - line.from_y;
+  const double period = 7 * (pen.radius + pen.rim);
+  const int gaps = rounded(std::fmin(std::fmax(std::hypot(across, down) / period, 1), most_gaps));
+  for (int dash = 0; dash <= gaps; ++dash) {
+    const double from = std::max((dash - 0.2) / gaps, 0.0);
+    const double to = std::min((dash + 0.2) / gaps, 1.0);
+    this->line({line.from_x + from * across, line.from_y + from * down, line.from_x + to * across,
+                line.from_y + to * down},
+               pen);
+  }
+}
+
+void Canvas::figure(std::initializer_list<Line> lines, const Pen& pen) {
+  for (const Line& each : lines) {
+    line(each, pen);
+  }
+  // The later rims have covered the ink of all but the last.
+  for (const Line& each : std::span(lines).first(lines.size() - 1)) {
+    line(each, {pen.ink, pen.radius});
+  }
 }
 
 void Canvas::text(std::string_view text, double left, double top, double height, const Pen& pen) {

@@ -2,8 +2,11 @@
 // Turns shapes and text, in pixels and anywhere, into primitives that lie near the picture.
 #pragma once
 
+#include <charconv>
+#include <initializer_list>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +22,16 @@ struct Color {
 };
 
 Ink ink_for(const Image& image, const Color& color);
+
+/// Rounds to the nearest, several times faster than std::lround does.
+inline int rounded(double value) { return static_cast<int>(value + std::copysign(0.5, value)); }
+
+inline Point point_at(double x, double y) {
+  return {rounded(x * subpixels), rounded(y * subpixels)};
+}
+
+/// The same in every locale. Empty if it is too long to show.
+std::string number_text(double value, std::chars_format format, int precision);
 
 struct Pen {
   Ink ink{};
@@ -60,6 +73,10 @@ class Canvas {
   void fill(const Area& area, const Pen& pen) { add_area(Shape::rectangle, area, pen); }
   void outline(const Area& area, const Pen& pen) { add_area(Shape::outline, area, pen); }
   void line(const Line& line, const Pen& pen);
+  /// With a dash at each end, and few enough that a long line costs little.
+  void dashes(const Line& line, const Pen& pen);
+  /// Lines with one rim around them all.
+  void figure(std::initializer_list<Line> lines, const Pen& pen);
 
   /// `height` is that of a capital, between the centres of its strokes.
   void text(std::string_view text, double left, double top, double height, const Pen& pen);

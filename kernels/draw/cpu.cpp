@@ -26,6 +26,33 @@ void copy_planes(const Image& input, const Image& output) {
   }
 }
 
+void paint_map(const ColorMap& map, const LevelPlane& plane, const Image& image) {
+  constexpr int patches_per_task = 1 << 15;
+  const int rows_per_task = divide_up(patches_per_task, plane.width);
+  parallel_for(plane.height, rows_per_task, [&](int begin, int end) {
+    std::fill(plane.levels + begin * plane.width, plane.levels + end * plane.width, 0);
+  });
+  for (const Mesh& mesh : map.meshes()) {
+    const int cells_per_task =
+        divide_up(patches_per_task, mesh.patches_across_cell() * mesh.patches_across_cell());
+    parallel_for(static_cast<int>(mesh.cell_count), cells_per_task, [&](int begin, int end) {
+      for (int cell = begin; cell < end; ++cell) {
+        mesh.shade(map.nodes().data(), cell, {}, plane);
+      }
+    });
+  }
+  parallel_for(plane.height, rows_per_task, [&](int begin, int end) {
+    // Copies, so that no store can alias them.
+    const Image picture = image;
+    const LevelPlane levels = plane;
+    for (int row = begin; row < end; ++row) {
+      for (int column = 0; column < levels.width; ++column) {
+        levels.tint(picture, map.palette().data(), column, row);
+      }
+    }
+  });
+}
+
 /// Loads a patch only when something falls on it.
 class TilePainter {
  public:
@@ -76,9 +103,12 @@ class TilePainter {
 
 }  // namespace
 
-void Painter::paint_on(const Cpu& /*cpu*/, const Image& input, const Surface& surface) const {
+void Painter::paint_on(const Cpu& cpu, const Image& input, const Surface& surface) {
   constexpr int tiles_per_task = 32;
   copy_planes(input, surface.image);
+  if (!map_.meshes().empty()) {
+    paint_map(map_, reserve_levels(cpu, surface.image), surface.image);
+  }
   const std::span<const Tile> tiles = tiling_.tiles();
   parallel_for(static_cast<int>(tiles.size()), tiles_per_task, [&](int begin, int end) {
     for (const Tile& tile : tiles.subspan(begin, end - begin)) {

@@ -6,6 +6,9 @@
 #include <numeric>
 #include <string>
 
+#include "kernels/draw/legend.h"
+#include "kernels/draw/marks.h"
+
 namespace cudavision::draw {
 namespace {
 
@@ -20,34 +23,23 @@ constexpr std::array<Color, 8> box_colors = {{{1.0F, 0.62F, 0.58F},
                                               {0.4F, 1.0F, 0.8F}}};
 constexpr Color counting_color{1.0F, 0.93F, 0.1F};
 
-/// Sizes grow with the frame, so that the overlay looks the same on one screen.
-struct Style {
-  explicit Style(const Image& image) : black(ink_for(image, {})) {
-    const double side = std::sqrt(static_cast<double>(image.width()) * image.height());
-    radius = std::max(1.0, std::round(side / 800));
-    rim = std::ceil(radius / 2);
-    text_height = std::max(10.0, std::round(side / 72));
-    // Grey video shows no colour, so it gets the most contrast instead.
-    const auto ink = [&](const Color& color) {
-      return ink_for(image, image.channel_count > 1 ? color : Color{1, 1, 1});
-    };
-    counting_ink = ink(counting_color);
-    std::ranges::transform(box_colors, box_inks.begin(), ink);
+class BoxInks {
+ public:
+  explicit BoxInks(const Style& style) : lost_(style.dull) {
+    std::ranges::transform(box_colors, inks_.begin(),
+                           [&](const Color& color) { return style.bright(color); });
   }
 
   /// A box keeps its colour as long as its id, or else its name.
-  [[nodiscard]] const Ink& ink_of(const Box& box) const {
+  [[nodiscard]] const Ink& of(const Box& box) const {
     const std::uint64_t key =
         box.id ? *box.id : std::accumulate(box.name.begin(), box.name.end(), 1);
-    return box_inks[key % box_inks.size()];
+    return box.lost ? lost_ : inks_[key % inks_.size()];
   }
 
-  double radius;
-  double rim;
-  double text_height;
-  Ink black;
-  Ink counting_ink{};
-  std::array<Ink, box_colors.size()> box_inks{};
+ private:
+  Ink lost_;
+  std::array<Ink, box_colors.size()> inks_{};
 };
 
 /// Black text on a plate of ink.
@@ -71,7 +63,7 @@ struct Tag {
   void draw(Canvas& canvas, const Style& style) const {
     canvas.fill(area, {.ink = ink, .rim = style.rim});
     canvas.text(text, area.left + margin(), area.top + margin(), text_height,
-                {.ink = style.black, .radius = text_height / 13});
+                Style::text_pen(style.black, text_height));
   }
 
   std::string text;
@@ -84,11 +76,45 @@ Area area_of(const Box& box) {
   return {box.x - 0.5, box.y - 0.5, box.x + box.width - 0.5, box.y + box.height - 0.5};
 }
 
+void draw_dashed(Canvas& canvas, const Area& area, const Pen& pen) {
+  const Area near = canvas.frame().grown(pen.radius + pen.rim + 2);
+  if (!area.overlaps(near) || area.left > area.right || area.top > area.bottom) {
+    return;
+  }
+  const double left = std::max(area.left, near.left);
+  const double top = std::max(area.top, near.top);
+  const double right = std::min(area.right, near.right);
+  const double bottom = std::min(area.bottom, near.bottom);
+  for (const double edge : {top, bottom}) {
+    canvas.dashes({left, edge, right, edge}, pen);
+  }
+  for (const double edge : {left, right}) {
+    canvas.dashes({edge, top, edge, bottom}, pen);
+  }
+}
+
+/// Sums of differences run to many digits, and correlations stay within one.
+std::string score_text(double score) {
+  const double size = std::abs(score);
+  return size < 1e7 ? number_text(score, std::chars_format::fixed, size < 10 ? 3 : 0)
+                    : number_text(score, std::chars_format::scientific, 2);
+}
+
 std::string text_of(const Box& box) {
   std::string text(box.name.substr(0, max_name_length));
   // One question mark for each character of UTF-8 that the font lacks.
   std::erase_if(text, [](unsigned char byte) { return (byte & 0xC0) == 0x80; });
-  return box.id ? text + (text.empty() ? "" : " ") + std::to_string(*box.id) : text;
+  const auto append = [&](const std::string& word) { text += (text.empty() ? "" : " ") + word; };
+  if (box.id) {
+    append(std::to_string(*box.id));
+  }
+  if (box.score) {
+    append(score_text(*box.score));
+  }
+  if (box.lost) {
+    append("lost");
+  }
+  return text;
 }
 
 /// Largest first.
@@ -100,7 +126,7 @@ std::vector<const Box*> boxes_to_tag(const std::vector<Box>& boxes, const Area& 
   // A heap with the smallest on top.
   std::vector<const Box*> chosen;
   for (const Box& box : boxes) {
-    if ((!box.id && box.name.empty()) ||
+    if ((!box.id && box.name.empty() && !box.score) ||
         (chosen.size() == max_tags && !ranks_higher(&box, chosen.front())) ||
         !(box.width >= 0 && box.height >= 0 && area_of(box).overlaps(frame))) {
       continue;
@@ -117,7 +143,7 @@ std::vector<const Box*> boxes_to_tag(const std::vector<Box>& boxes, const Area& 
 }
 
 /// Tries above the box, inside it and below it, at each side, for a place that no other tag has.
-bool find_place(Tag& tag, const Area& box, const Area& frame, const std::vector<Tag>& placed,
+bool find_place(Tag& tag, const Area& box, const Area& frame, const std::vector<Area>& taken,
                 const Style& style) {
   const Area outer = box.grown(style.radius);
   const double above = box.top - tag.height();
@@ -129,8 +155,8 @@ bool find_place(Tag& tag, const Area& box, const Area& frame, const std::vector<
     }
     for (const double left : {outer.left, outer.right - tag.width()}) {
       tag.move_to(left, top, frame);
-      if (std::ranges::none_of(placed, [with_rim = tag.area.grown(style.rim)](const Tag& other) {
-            return other.area.overlaps(with_rim);
+      if (std::ranges::none_of(taken, [with_rim = tag.area.grown(style.rim)](const Area& other) {
+            return other.overlaps(with_rim);
           })) {
         return true;
       }
@@ -145,23 +171,40 @@ void Overlay::lay_out(Canvas& canvas, const Image& image) const {
   canvas.clear(image.width(), image.height());
   const Area& frame = canvas.frame();
   const Style style(image);
+  mark_points(canvas, style, fields, quantity, range);
+
+  const BoxInks inks(style);
   for (const Box& box : boxes) {
-    canvas.outline(area_of(box), {style.ink_of(box), style.radius, style.rim});
+    const Pen pen{inks.of(box), style.radius, style.rim};
+    if (box.lost) {
+      draw_dashed(canvas, area_of(box), pen);
+    } else {
+      canvas.outline(area_of(box), pen);
+    }
+  }
+  const Ink counting_ink = style.bright(counting_color);
+  for (const CountingLine& counting : counting_lines) {
+    canvas.line(counting.line, {counting_ink, style.radius + 0.5, style.rim});
   }
 
+  std::vector<Area> taken;
+  if (const std::optional<Area> legend = draw_legend(canvas, style, fields, quantity, range)) {
+    taken.push_back(*legend);
+  }
   std::vector<Tag> tags;
   for (const CountingLine& counting : counting_lines) {
-    canvas.line(counting.line, {style.counting_ink, style.radius + 0.5, style.rim});
     const Line shown = counting.line.clipped(frame).value_or(Line{});
     Tag tag("COUNT " + std::to_string(counting.total), std::round(1.5 * style.text_height),
-            style.counting_ink);
+            counting_ink);
     // A total is never left out: it shares a place if it must.
-    find_place(tag, {shown.from_x, shown.from_y, shown.from_x, shown.from_y}, frame, tags, style);
+    find_place(tag, {shown.from_x, shown.from_y, shown.from_x, shown.from_y}, frame, taken, style);
+    taken.push_back(tag.area);
     tags.push_back(std::move(tag));
   }
   for (const Box* box : boxes_to_tag(boxes, frame)) {
-    Tag tag(text_of(*box), style.text_height, style.ink_of(*box));
-    if (find_place(tag, area_of(*box), frame, tags, style)) {
+    Tag tag(text_of(*box), style.text_height, inks.of(*box));
+    if (find_place(tag, area_of(*box), frame, taken, style)) {
+      taken.push_back(tag.area);
       tags.push_back(std::move(tag));
     }
   }

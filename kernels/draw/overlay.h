@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/draw/canvas.h"
+#include "kernels/draw/range.h"
 
 namespace cudavision::draw {
 
@@ -23,6 +24,8 @@ struct Box {
   double height = 0;
   std::optional<std::int64_t> id = {};
   std::string_view name = {};
+  std::optional<double> score = {};
+  bool lost = false;
 };
 
 struct CountingLine {
@@ -33,14 +36,19 @@ struct CountingLine {
 struct Overlay {
   std::vector<Box> boxes;
   std::vector<CountingLine> counting_lines;
+  std::vector<Field> fields;
+  Quantity quantity = Quantity::arrows;
+  Range range;
 
   /// Keeps the memory for the next frame.
   void clear() {
     boxes.clear();
     counting_lines.clear();
+    fields.clear();
   }
 
-  /// Replaces what the canvas holds, in sizes and stored values that suit `image`.
+  /// Replaces what the canvas holds, in sizes and stored values that suit `image`. That is all
+  /// but the colour map.
   void lay_out(Canvas& canvas, const Image& image) const;
 };
 

@@ -46,6 +46,12 @@ class Patch {
     }
   }
 
+  CUDAVISION_HOST_DEVICE void tint(const Ink& ink, unsigned sixteenths) {
+    for (Ink& pixel : pixels_) {
+      pixel.mix(ink, sixteenths, {}, 0);
+    }
+  }
+
   /// Subsampled chroma takes the mean of its pixels.
   CUDAVISION_HOST_DEVICE void store(const Image& image, int x, int y) const {
     for (int c = 0; c < Ink::channels; ++c) {

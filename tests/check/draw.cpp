@@ -3,69 +3,12 @@
 #include <random>
 #include <set>
 
+#include "tests/check/draw_metas.h"
 #include "tests/check/masks.h"
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
-
-/// An analyser's structure, as an application would make it.
-struct Table {
-  std::vector<double> cells = {};
-  std::string fields = {};
-  std::string columns = "id,x,y,width,height";
-};
-
-struct Region {
-  const char* type;
-  int x;
-  int y;
-  int width;
-  int height;
-  int id = 0;
-};
-
-struct Metas {
-  std::vector<Table> tables = {};
-  std::vector<Region> regions = {};
-};
-
-void add_tables(GstBuffer* buffer, const std::vector<Table>& tables) {
-  GValue results = G_VALUE_INIT;
-  gst_value_array_init(&results, tables.size());
-  for (const Table& table : tables) {
-    const std::string text = "cudalabel,columns=(string)<" + table.columns + ">" + table.fields;
-    GstStructure* structure = gst_structure_new_from_string(text.c_str());
-    fail_if(structure == nullptr, "%s", text.c_str());
-    GValue value = G_VALUE_INIT;
-    g_value_take_boxed(g_value_init(&value, G_TYPE_BYTES),
-                       g_bytes_new(table.cells.data(), table.cells.size() * sizeof(double)));
-    gst_structure_take_value(structure, "table", &value);
-    value = G_VALUE_INIT;
-    g_value_take_boxed(g_value_init(&value, GST_TYPE_STRUCTURE), structure);
-    gst_value_array_append_and_take_value(&results, &value);
-  }
-  GstCustomMeta* meta = gst_buffer_add_custom_meta(buffer, "GstCudaVisionMeta");
-  gst_structure_take_value(gst_custom_meta_get_structure(meta), "results", &results);
-}
-
-Ref<GstBuffer> buffer_with(const Samples& input, const Metas& metas) {
-  Ref<GstBuffer> buffer = tight_buffer(input);
-  add_tables(buffer.get(), metas.tables);
-  for (const Region& region : metas.regions) {
-    gst_buffer_add_video_region_of_interest_meta(buffer.get(), region.type, region.x, region.y,
-                                                 region.width, region.height)
-        ->id = region.id;
-  }
-  return buffer;
-}
-
-Samples drawn(const Samples& input, const Metas& metas, const std::string& chain = "cudadraw") {
-  const Rig rig(chain);
-  rig.set_caps(input.caps());
-  return rig.read(rig.transform(buffer_with(input, metas)));
-}
 
 Samples grey() { return flat_samples("GRAY8", 200, 120, 100); }
 
@@ -90,16 +33,6 @@ Metas random_metas(const Samples& input, int boxes, int largest, unsigned seed) 
                         below(largest)});
   }
   return {{table}, {{"face", width / 2, height / 2, 30, 20}}};
-}
-
-void expect_as_on_cpu(const Samples& input, const Metas& metas) {
-  const Samples output = drawn(input, metas);
-  fail_unless(largest_difference(output, drawn(input, metas, "cudadraw backend=cpu")) == 0,
-              "%s %dx%d", input.info.finfo->name, input.info.width, input.info.height);
-  fail_if(largest_difference(output, input) == 0);
-  if (GST_VIDEO_INFO_HAS_ALPHA(&input.info)) {
-    fail_unless(output.components[3].values == input.components[3].values);
-  }
 }
 
 GST_START_TEST(matches_the_definition_in_every_format) {
@@ -203,6 +136,40 @@ GST_START_TEST(prefers_the_track_id) {
 }
 GST_END_TEST
 
+GST_START_TEST(draws_a_tracked_box_between_pixels_and_a_lost_one_dashed) {
+  const auto lower_edge = [](double height, double found) {
+    const Table table{{1, 40, 40, 120, height, 0.9, found}, "", "id,x,y,width,height,score,found"};
+    const Component output = drawn(grey(), {{table}}).components[0];
+    return std::vector(&output.values[90 * 200 + 45], &output.values[90 * 200 + 155]);
+  };
+  fail_unless(lower_edge(50, 1) == std::vector(110, 255));
+  fail_unless(lower_edge(49.75, 1) == std::vector(110, 191));
+  const std::vector<int> dashed = lower_edge(50, 0);
+  fail_unless(std::ranges::count(dashed, 100) > 20);
+  fail_unless(std::ranges::count_if(dashed, [](int value) { return value > 150; }) > 20);
+
+  const auto lost = [](double x, double width) {
+    return Metas{{{{x, 40, width, 50, 0}, "", "x,y,width,height,found"}}};
+  };
+  fail_unless(look_alike(lost(-1e9, 1e300), lost(-50, 900)));
+  fail_unless(look_alike(lost(std::nan(""), 9), {}));
+}
+GST_END_TEST
+
+GST_START_TEST(tags_a_match_with_its_score) {
+  // A tag's text does not show where it came from, and grey video has no colours.
+  for (const auto& [score, text] : {std::pair{0.98765, "0.988"},
+                                    {-0.5, "-0.500"},
+                                    {123456, "123456"},
+                                    {3.2e11, "3.20e+11"},
+                                    {std::nan(""), ""}}) {
+    fail_unless(look_alike({{{{50, 50, 30, 30, score}, "", "x,y,width,height,score"}}},
+                           {.regions = {{text, 50, 50, 30, 30}}}),
+                "%s", text);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(draws_an_analysers_box_once) {
   const Table table{{7, 50, 50, 30, 30}};
   const Region own{"cudalabel", 50, 50, 30, 30, 1};
@@ -274,11 +241,14 @@ void add_draw_tests(TCase* tests) {
   tcase_add_test(tests, draws_each_frames_own_results_when_frames_queue_up);
   tcase_add_test(tests, writes_each_id_name_and_total_differently);
   tcase_add_test(tests, prefers_the_track_id);
+  tcase_add_test(tests, draws_a_tracked_box_between_pixels_and_a_lost_one_dashed);
+  tcase_add_test(tests, tags_a_match_with_its_score);
   tcase_add_test(tests, draws_an_analysers_box_once);
   tcase_add_test(tests, follows_a_frame_that_was_resized);
   tcase_add_test(tests, draws_the_counting_line_where_it_is);
   tcase_add_test(tests, clips_or_skips_what_is_not_in_the_frame);
   tcase_add_test(tests, draws_on_the_original_or_the_mask);
+  add_draw_field_tests(tests);
 }
 
 }  // namespace cudavision::test
