@@ -26,7 +26,7 @@ void mark_lost(Canvas& canvas, const Style& style, const FieldPoint& point) {
   const double x = point.first_x;
   const double y = point.first_y;
   canvas.figure({{x - arm, y - arm, x + arm, y + arm}, {x - arm, y + arm, x + arm, y - arm}},
-                {style.dull, radius, style.rim});
+                {style.white, radius, style.rim});
 }
 
 /// The choice depends on the first frame alone, so that the same points show in each.

@@ -25,7 +25,7 @@ constexpr Color counting_color{1.0F, 0.93F, 0.1F};
 
 class BoxInks {
  public:
-  explicit BoxInks(const Style& style) : lost_(style.dull) {
+  explicit BoxInks(const Style& style) : lost_(style.white) {
     std::ranges::transform(box_colors, inks_.begin(),
                            [&](const Color& color) { return style.bright(color); });
   }

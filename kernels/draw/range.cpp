@@ -19,9 +19,9 @@ double round_up(double value) {
   return 10 * power;
 }
 
-/// Leaves out a fiftieth of the values at each end, judged from a sample if there are many.
+/// Leaves out a hundredth of the values at each end, judged from a sample if there are many.
 std::optional<Range> bulk_of(std::span<const Field> fields) {
-  constexpr std::size_t enough = 2048;
+  constexpr std::size_t enough = 4096;
   std::vector<double> values;
   for (const Field& field : fields) {
     const auto take = [&](std::size_t stride) {
@@ -49,7 +49,7 @@ std::optional<Range> bulk_of(std::span<const Field> fields) {
     std::ranges::nth_element(values, values.begin() + rank);
     return values[rank];
   };
-  const std::size_t outliers = values.size() / 50;
+  const std::size_t outliers = values.size() / 100;
   return Range{ranked(outliers), ranked(values.size() - 1 - outliers)};
 }
 

@@ -10,10 +10,7 @@ namespace cudavision::draw {
 /// Sizes grow with the frame, so that the overlay looks the same on one screen.
 struct Style {
   explicit Style(const Image& picture)
-      : image(picture),
-        black(ink_for(picture, {})),
-        white(ink_for(picture, {1, 1, 1})),
-        dull(ink_for(picture, {0.7F, 0.7F, 0.7F})) {
+      : image(picture), black(ink_for(picture, {})), white(ink_for(picture, {1, 1, 1})) {
     const double side = std::sqrt(static_cast<double>(image.width()) * image.height());
     radius = std::max(1.0, std::round(side / 800));
     rim = std::ceil(radius / 2);
@@ -34,7 +31,6 @@ struct Style {
   Image image;
   Ink black;
   Ink white;
-  Ink dull;  ///< For what is lost.
   double radius;
   double rim;
   double text_height;

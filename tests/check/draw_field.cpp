@@ -178,7 +178,8 @@ GST_START_TEST(keeps_the_range_steady) {
   next(ramp(0, 0));
   const std::vector<int> first = fixed("2,3");
   for (int n = 0; n < 70; ++n) {
-    fail_unless(next(n == 9 ? ramp(missing, 0) : ramp(2.01, n % 2 == 0 ? 2.98 : 3.02)) == first);
+    fail_unless(next(n == 9 ? ramp(missing, missing) : ramp(2.01, n % 2 == 0 ? 2.98 : 3.02)) ==
+                first);
   }
   const std::vector<int> wide = fixed("2,9");
   fail_unless(next(ramp(2, 8.9)) == wide);
