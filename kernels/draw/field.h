@@ -10,6 +10,8 @@ namespace cudavision::draw {
 
 enum class Quantity { arrows, u, v, exx, eyy, exy };
 
+inline bool is_strain(Quantity quantity) { return quantity >= Quantity::exx; }
+
 /// As the column, for all but arrows.
 inline const char* name_of(Quantity quantity) {
   constexpr const char* names[] = {"arrows", "u", "v", "exx", "eyy", "exy"};

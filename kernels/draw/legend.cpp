@@ -109,7 +109,7 @@ std::optional<Area> draw_legend(Canvas& canvas, const Style& style, std::span<co
   if (fields.empty()) {
     return std::nullopt;
   }
-  const std::string unit = quantity <= Quantity::v && fields[0].units_per_pixel == 1 ? " px" : "";
+  const std::string unit = !is_strain(quantity) && fields[0].units_per_pixel == 1 ? " px" : "";
   const std::optional<Area> inside =
       quantity == Quantity::arrows
           ? draw_key(canvas, style, ArrowStyle(style, fields),

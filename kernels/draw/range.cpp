@@ -20,7 +20,7 @@ double round_up(double value) {
 }
 
 /// Leaves out a hundredth of the values at each end, judged from a sample if there are many.
-std::optional<Range> bulk_of(std::span<const Field> fields) {
+std::optional<Range> bulk_of(std::span<const Field> fields, Quantity quantity) {
   constexpr std::size_t enough = 4096;
   std::vector<double> values;
   for (const Field& field : fields) {
@@ -49,13 +49,22 @@ std::optional<Range> bulk_of(std::span<const Field> fields) {
     std::ranges::nth_element(values, values.begin() + rank);
     return values[rank];
   };
-  const std::size_t outliers = values.size() / 100;
-  return Range{ranked(outliers), ranked(values.size() - 1 - outliers)};
+  const auto without = [&](std::size_t at_each_end) {
+    return Range{ranked(at_each_end), ranked(values.size() - 1 - at_each_end)};
+  };
+  const Range bulk = without(values.size() / 100);
+  if (!is_strain(quantity)) {
+    return bulk;
+  }
+  // Strain is wild along every edge and hole of a specimen, which is more than a hundredth of it.
+  const Range middle = without(values.size() / 10);
+  return Range{std::max(bulk.low, middle.low - middle.span()),
+               std::min(bulk.high, middle.high + middle.span())};
 }
 
 /// Finer differences are below what correlation resolves.
 double least_span(const Field& field, Quantity quantity) {
-  const double least = quantity <= Quantity::v ? 0.01 * field.units_per_pixel : 0.0001;
+  const double least = is_strain(quantity) ? 0.0001 : 0.01 * field.units_per_pixel;
   return std::clamp(least, Range::narrowest, Range::largest);
 }
 
@@ -87,7 +96,7 @@ Range SteadyRange::follow(std::span<const Field> fields, Quantity quantity) {
   }
   const double least = least_span(fields.front(), quantity);
   const auto rounded = [&](const Range& range) { return rounded_outwards(range, quantity, least); };
-  const std::optional<Range> bulk = bulk_of(fields);
+  const std::optional<Range> bulk = bulk_of(fields, quantity);
   // The reference frame is all zeros, which later frames need not include.
   if (!bulk || (!shown_ && bulk->farthest() < least / 2)) {
     return shown_.value_or(rounded({0, 0}));

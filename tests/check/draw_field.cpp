@@ -159,6 +159,16 @@ GST_START_TEST(keeps_outliers_out_of_the_range) {
   const Component output = picture_of(ramp(true), "field=exx");
   fail_unless(legend_in(output) == legend_in(expected));
   fail_unless_equals_int(output.at(50, 180), expected.at(50, 180));
+
+  const Table wild_edge = grid(4, 0, 199, 239, [](double x, double y) {
+    return Reading{.u = y < 12 ? 8 : x / 200, .exx = y < 12 ? 8 : x / 200};
+  });
+  const auto spans = [&](const std::string& field, const std::string& range) {
+    return picture_of(wild_edge, field).values ==
+           picture_of(wild_edge, field + " field-range=" + range).values;
+  };
+  fail_unless(spans("field=exx", "0,2"));
+  fail_unless(spans("field=u", "0,8"));
 }
 GST_END_TEST
 
