@@ -23,29 +23,30 @@ struct Recipe {
   };
 
   Recipe(const Step& step, const Planes& like)
-      : box{step.stencil.left(), step.stencil.top(), step.stencil.width(), step.stencil.height()},
+      : box{step.stencil.left() * like.step, step.stencil.top(),
+            (step.stencil.width() - 1) * like.step + 1, step.stencil.height()},
         tile_height(std::min(like.height, std::max(16, 2 * box.height))),
-        tile_width(std::min(like.width,
-                            std::clamp(tile_bytes / like.sample_bytes / tile_height, 512, 2048))),
+        tile_width(std::min(like.width, tile_width_for(like, tile_height))),
         pitch(tile_width + box.width - 1),
         flip(flip_for(step.extreme, like)),
         is_box(step.stencil.is_box()) {
+    const Stencil& stencil = step.stencil;
     if (is_box) {
-      lengthen(1, box.width, 1);
-      lengthen(1, box.height, pitch);
+      lengthen(1, stencil.width(), like.step);
+      lengthen(1, stencil.height(), pitch);
       return;
     }
     std::map<int, std::vector<Index>> chords_by_length;
     for (int y = 0; y < box.height; ++y) {
-      const auto is_set = [&](int x) { return step.stencil.has(box.x + x, box.y + y); };
-      for (const Run& run : find_runs(0, box.width - 1, is_set)) {
-        chords_by_length[run.length].push_back(y * pitch + run.first);
+      const auto is_set = [&](int x) { return stencil.has(stencil.left() + x, box.y + y); };
+      for (const Run& run : find_runs(0, stencil.width() - 1, is_set)) {
+        chords_by_length[run.length].push_back(y * pitch + Index{run.first} * like.step);
       }
     }
     levels.emplace_back();
     int covered = 1;
     for (auto& [length, chords] : chords_by_length) {
-      lengthen(covered, length, 1);
+      lengthen(covered, length, like.step);
       covered = length;
       levels.back().chords = std::move(chords);
     }
@@ -59,9 +60,14 @@ struct Recipe {
     }
   }
 
-  static constexpr int tile_bytes = 64 << 10;
+  /// Tiles should stay in cache, without being mostly border. They hold whole words.
+  static int tile_width_for(const Planes& like, int tile_height) {
+    constexpr int tile_bytes = 64 << 10;
+    const int fitting = tile_bytes / like.sample_bytes / tile_height / 4 * 4;
+    return std::clamp(fitting, 512 * like.step, 2048);
+  }
 
-  Rect box;
+  Rect box;  ///< In samples.
   int tile_height;
   int tile_width;
   Index pitch;
@@ -90,6 +96,18 @@ void write_flipped(Sample* __restrict to, const Sample* from, Sample flip, Sampl
                    Index count) {
   for (Index i = 0; i < count; ++i) {
     to[i] = (from[i] ^ flip) & bits;
+  }
+}
+
+void copy_bits(std::uint8_t* __restrict to, const std::uint8_t* from, std::uint32_t bits,
+               Index bytes) {
+  for (Index i = 0; i < bytes; i += sizeof bits) {
+    std::uint32_t result = 0;
+    std::uint32_t original = 0;
+    std::memcpy(&result, to + i, sizeof bits);
+    std::memcpy(&original, from + i, sizeof bits);
+    result = (result & ~bits) | (original & bits);
+    std::memcpy(to + i, &result, sizeof bits);
   }
 }
 
@@ -129,6 +147,10 @@ class TileFilter {
       write_flipped<Sample>(samples(to_, plane, tile.y + y) + tile.x,
                             (recipe_.is_box ? table : gathered) + y * recipe_.pitch, recipe_.flip,
                             to_.value_bits, tile.width);
+      if (to_.copied_bits != 0) {
+        copy_bits(to_.row(plane, tile.y + y) + tile.x, from_.row(plane, tile.y + y) + tile.x,
+                  to_.copied_bits, tile.width);
+      }
     }
   }
 

@@ -39,6 +39,12 @@ void for_each_row(const Planes& like, const auto& work) {
   }
 }
 
+/// The ranges form of transform tests two ends, which keeps it from being vectorised.
+template <class Sample>
+void combine(std::span<Sample> a, std::span<Sample> b, std::span<Sample> to, auto function) {
+  std::transform(a.begin(), a.end(), b.begin(), to.begin(), function);
+}
+
 /// Calls `work` with `number`, as a constant if it is one of `Common`, so that loops vectorise.
 template <int... Common>
 void with_constant(int number, const auto& work) {
@@ -113,7 +119,7 @@ void merge(const Cpu& /*cpu*/, Extreme extreme, std::span<const Planes> from, co
       std::ranges::fill(target, flip);
     }
     for (const Planes& planes : from) {
-      std::ranges::transform(target, row_of(planes), target.begin(), [=](Sample a, Sample b) {
+      combine(target, row_of(planes), target, [=](Sample a, Sample b) {
         return static_cast<Sample>(std::max<Sample>(a ^ flip, (b ^ flip) & bits) ^ flip);
       });
     }
@@ -127,9 +133,9 @@ void subtract(const Cpu& /*cpu*/, const Planes& high, const Planes& low, unsigne
     using Sample = typename decltype(target)::value_type;
     const auto bits = static_cast<Sample>(to.value_bits);
     const auto base = static_cast<Sample>(black);
-    std::ranges::transform(row_of(high), row_of(low), target.begin(), [=](Sample a, Sample b) {
-      const Sample difference = std::max<Sample>(a & bits, b & bits) - (b & bits);
-      return static_cast<Sample>(base + std::min<Sample>(difference, bits - base));
+    combine(row_of(high), row_of(low), target, [=](Sample a, Sample b) {
+      const Sample rise = std::max<Sample>(a & bits, b & bits) - (b & bits);
+      return static_cast<Sample>(base + std::min<Sample>(rise, bits - base));
     });
   });
 }

@@ -17,6 +17,10 @@ bool is_hat(Operation operation) {
   return operation == Operation::tophat || operation == Operation::blackhat;
 }
 
+bool subtracts(Operation operation) {
+  return operation == Operation::gradient || is_hat(operation);
+}
+
 Mask mask_of(const Parameters& parameters) {
   Mask mask = parameters.mask
                   ? *parameters.mask
@@ -33,6 +37,13 @@ Planes shape_of(const Image& image) {
           .height = image.height(),
           .sample_bytes = sample.bytes,
           .value_bits = sample.max_value() << sample.shift};
+}
+
+/// The CPU filters packed RGB as it lies, unless whole planes are merged or subtracted.
+Planes working_shape(const Executor& executor, const Image& image, const Parameters& parameters) {
+  const bool packed = std::holds_alternative<Cpu>(executor) && is_packed(image) && image.is_rgb() &&
+                      parameters.depth() == 1 && !subtracts(parameters.operation);
+  return packed ? packed_plane(image) : shape_of(image);
 }
 
 /// The frame's own memory, if the kernels can work on it as it is.
@@ -96,7 +107,7 @@ class Filter::Sequence {
       : parameters_(std::move(parameters)),
         delay_(parameters_.delay()),
         like_(like),
-        workspace_(executor, shape_of(like), memory) {
+        workspace_(executor, working_shape(executor, like, parameters_), memory) {
     add_chains(mask_of(parameters_));
     if (is_temporal()) {
       const int originals = is_hat(parameters_.operation) ? delay_ + 1 : 1;
@@ -120,18 +131,28 @@ class Filter::Sequence {
 
  private:
   /// Saves splitting and joining the channels, where a kernel can do without.
-  [[nodiscard]] bool filter_packed([[maybe_unused]] const Image& input,
-                                   [[maybe_unused]] const Image& output) const {
+  bool filter_packed(const Image& input, const Image& output) {
+    if (!is_packed(input) || subtracts(parameters_.operation)) {
+      return false;
+    }
+    const Planes from = packed_plane(input);
+    const Planes to = packed_plane(output);
+    Transfers none;
+    if (workspace_.like().step > 1) {
+      chains_[0].advance(0, 1, [&](std::int64_t /*frame*/) { return from; }, to, none);
+      return true;
+    }
 #ifdef CUDAVISION_HAVE_CUDA
     const Gpu* gpu = std::get_if<Gpu>(&workspace_.executor());
     const std::optional<Square>& square = chains_[0].as_square();
-    const bool subtracts =
-        parameters_.operation == Operation::gradient || is_hat(parameters_.operation);
-    return gpu != nullptr && square && !subtracts &&
-           filter_packed_square(*gpu, *square, input, output);
-#else
-    return false;
+    if (gpu != nullptr && square &&
+        is_aligned(from.data[0], from.row_stride, from.row_bytes(), vector_bytes) &&
+        is_aligned(to.data[0], to.row_stride, to.row_bytes(), vector_bytes)) {
+      filter_square(*gpu, *square, from, to, none);
+      return true;
+    }
 #endif
+    return false;
   }
 
   void process_with_history(const Image& input, const Image& output) {

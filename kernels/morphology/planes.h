@@ -2,6 +2,8 @@
 // What the CPU and CUDA paths are asked to do.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <span>
 #include <vector>
@@ -23,6 +25,9 @@ struct Planes {
   int height = 0;
   int sample_bytes = 1;
   unsigned value_bits = 0;  ///< The bits of a stored sample that count.
+  // Only for a packed frame, which few kernels take:
+  int step = 1;              ///< Samples from one pixel to the next.
+  unsigned copied_bits = 0;  ///< In every four bytes, those that pass unchanged.
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint8_t* row(int plane, int y) const {
     return data[plane] + y * row_stride;
@@ -30,6 +35,32 @@ struct Planes {
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int row_bytes() const { return width * sample_bytes; }
 };
+
+/// Whether all channels are interleaved bytes.
+inline bool is_packed(const Image& image) {
+  return image.channels[0].sample.bytes == 1 && image.channels[0].pixel_stride > 1;
+}
+
+/// A packed frame as one plane of bytes.
+inline Planes packed_plane(const Image& image) {
+  const Channel& first = image.channels[0];
+  Planes plane{.data = {first.data},
+               .row_stride = first.row_stride,
+               .count = 1,
+               .width = first.width * first.pixel_stride,
+               .height = first.height,
+               .value_bits = first.sample.max_value(),
+               .step = first.pixel_stride};
+  for (int c = 1; c < image.channel_count; ++c) {
+    plane.data[0] = std::min(plane.data[0], image.channels[c].data);
+  }
+  std::array<std::uint8_t, 4> copied{};
+  for (int c = image.is_rgb() ? 3 : 1; c < image.channel_count; ++c) {
+    copied[image.channels[c].data - plane.data[0]] = UINT8_MAX;
+  }
+  std::memcpy(&plane.copied_bits, copied.data(), copied.size());
+  return plane;
+}
 
 enum class Extreme { minimum, maximum };
 

@@ -23,7 +23,7 @@ enum class Walk {
   leftwards,  ///< Serves any stencil.
   inwards,    ///< From both sides at once.
   box,        ///< Inwards, with a single instruction.
-  disc,       ///< Inwards over a round disc up to `max_unrolled_radius`, with no instructions.
+  disc,       ///< Inwards over a round disc up to `max_unrolled_radius`, which can be unrolled.
 };
 
 /// One stage of the walk. Its parts are done in this order. Rows count from the stencil's top.

@@ -54,12 +54,11 @@ __device__ Row slide_across(const Row& row) {
   return result;
 }
 
-/// With `Twice`, the opposite extreme follows, which opens or closes. The `copied_bits` of each
-/// word pass unchanged.
+/// With `Twice`, the opposite extreme follows, which opens or closes.
 template <int Bytes, int Step, int Radius, bool Twice>
 __global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
-                  const __grid_constant__ Cargo cargo, unsigned flip, unsigned copied_bits) {
+                  const __grid_constant__ Cargo cargo, unsigned flip) {
   constexpr int result_rows = rows_per_warp(Radius, Twice);
   constexpr int border = Twice ? 2 * Radius : Radius;
   constexpr int loaded_rows = result_rows + 2 * border;
@@ -96,7 +95,7 @@ __global__ void __launch_bounds__(square_warps* warp_size)
 #pragma unroll
         for (int w = 0; w < packed.size; ++w) {
           packed.words[w] =
-              (packed.words[w] & ~copied_bits) | (loaded[border + i].words[w] & copied_bits);
+              (packed.words[w] & ~to.copied_bits) | (loaded[border + i].words[w] & to.copied_bits);
         }
       }
       output.store(top + i, packed);
@@ -130,7 +129,7 @@ __global__ void __launch_bounds__(square_warps* warp_size)
 
 template <int Bytes, int Step>
 void launch_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
-                   Transfers& pending, unsigned copied_bits) {
+                   Transfers& pending) {
   const auto kernel = square.radius == 1 ? (square.twice ? square_kernel<Bytes, Step, 1, true>
                                                          : square_kernel<Bytes, Step, 1, false>)
                                          : (square.twice ? square_kernel<Bytes, Step, 2, true>
@@ -139,53 +138,17 @@ void launch_square(const Gpu& gpu, const Square& square, const Planes& from, con
                   divide_up(to.height, square_warps * rows_per_warp(square.radius, square.twice)),
                   to.count);
   launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending),
-         repeated(flip_for(square.extreme, to), Bytes), copied_bits);
-}
-
-/// A packed frame as one plane of bytes.
-Planes bytes_of(const Image& image) {
-  const Channel& first = image.channels[0];
-  Planes planes{
-      {first.data}, first.row_stride, 1, first.width * first.pixel_stride, first.height, 1, 0xFF};
-  for (int c = 1; c < image.channel_count; ++c) {
-    planes.data[0] = std::min(planes.data[0], image.channels[c].data);
-  }
-  return planes;
-}
-
-bool is_made_of_vectors(const Planes& planes) {
-  return is_aligned(planes.data[0], planes.row_stride, planes.row_bytes(), vector_bytes);
+         repeated(flip_for(square.extreme, to), Bytes));
 }
 
 }  // namespace
 
 void filter_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
                    Transfers& pending) {
-  (to.sample_bytes == 1 ? launch_square<1, 1> : launch_square<2, 1>)(gpu, square, from, to, pending,
-                                                                     0);
-}
-
-bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& input,
-                          const Image& output) {
-  const int step = input.channels[0].pixel_stride;
-  if (input.channels[0].sample.bytes > 1 || step == 1) {
-    return false;
-  }
-  const Planes from = bytes_of(input);
-  const Planes to = bytes_of(output);
-  if (!is_made_of_vectors(from) || !is_made_of_vectors(to)) {
-    return false;
-  }
-  unsigned copied_bits = 0;
-  for (int c = input.is_rgb() ? 3 : 1; c < input.channel_count; ++c) {
-    copied_bits |= 0xFFU << 8 * (input.channels[c].data - from.data[0]);
-  }
-  Transfers none;
-  const auto launch_with_step = step == 2   ? launch_square<1, 2>
-                                : step == 3 ? launch_square<1, 3>
-                                            : launch_square<1, 4>;
-  launch_with_step(gpu, square, from, to, none, copied_bits);
-  return true;
+  constexpr std::array by_step = {launch_square<1, 1>, launch_square<1, 2>, launch_square<1, 3>,
+                                  launch_square<1, 4>};
+  (to.sample_bytes == 1 ? by_step.at(to.step - 1) : launch_square<2, 1>)(gpu, square, from, to,
+                                                                         pending);
 }
 
 }  // namespace cudavision::morphology

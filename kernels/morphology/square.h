@@ -31,13 +31,9 @@ struct Square {
 };
 
 #ifdef CUDAVISION_HAVE_CUDA
+/// Takes packed frames too.
 void filter_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
                    Transfers& pending);
-
-/// Filters a whole frame of interleaved bytes as it lies. Returns false, and does nothing, for any
-/// other frame and for rows that are not made of vectors.
-bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& input,
-                          const Image& output);
 #endif
 
 }  // namespace cudavision::morphology

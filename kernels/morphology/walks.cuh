@@ -180,17 +180,24 @@ __device__ void walk_disc(const Code& code, SharedRows<Bytes> rows, Rows& result
   }
 }
 
+// Earlier GPUs need several instructions for a maximum, and run out of registers when unrolled.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+inline constexpr bool unroll_discs = false;
+#else
+inline constexpr bool unroll_discs = true;
+#endif
+
 /// `result` starts as zero.
 template <Walk Kind, int Bytes>
 __device__ void walk(const Code& code, SharedRows<Bytes> rows, Rows& result) {
   if constexpr (Kind == Walk::leftwards) {
     walk_leftwards(code, rows, result);
-  } else if constexpr (Kind == Walk::inwards) {
-    walk_inwards(code, rows, result);
   } else if constexpr (Kind == Walk::box) {
     walk_box(code, rows, result);
-  } else {
+  } else if constexpr (Kind == Walk::disc && unroll_discs) {
     walk_disc(code, rows, result);
+  } else {
+    walk_inwards(code, rows, result);
   }
 }
 
