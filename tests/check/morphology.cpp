@@ -146,9 +146,9 @@ GST_START_TEST(is_exact_on_the_longest_frames) {
   for (const char* format : {"GRAY8", "RGBA", "P010_10LE"}) {
     for (const int size : {5, 9, 101}) {
       expect_as_defined(speckled_clip(format, 16384, 2, 1, size),
-                        {.operation = "open", .size = size, .size_y = std::min(size, 5)});
+                        {.operation = "open", .size = size, .size_y = size == 5 ? 5 : 1});
       expect_as_defined(speckled_clip(format, 1, 16384, 1, size),
-                        {.operation = "open", .size = std::min(size, 5), .size_y = size});
+                        {.operation = "open", .size = size == 5 ? 5 : 1, .size_y = size});
     }
   }
 }
