@@ -12,9 +12,6 @@ namespace {
 /// Tiles shorter than this leave too few warps at work.
 constexpr int least_tile_rows = 32;
 
-/// A side of a box that is longer than this gets a line kernel and a pass of its own.
-constexpr int longest_box_side = 64;
-
 /// A step that the strip kernel does, with one launch for each program.
 struct StripStep {
   std::vector<Program> programs;
@@ -43,6 +40,9 @@ class Planner {
   }
 
  private:
+  /// A side of a box that is longer than this gets a line kernel and a pass of its own.
+  static constexpr int longest_box_side = 64 / Bytes;
+  static_assert(longest_box_side >= 2 * lane_samples);
   static constexpr std::size_t shared_row_bytes = warp_size * lane_samples * Bytes;
 
   static auto kernel_for(Walk walk) {

@@ -80,7 +80,7 @@ GST_END_TEST
 
 GST_START_TEST(matches_the_definition_with_long_lines) {
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
-    for (const int length : {49, 65, 80, 81, 130, 255}) {
+    for (const int length : {33, 48, 65, 81, 130, 255}) {
       const char* operation = length % 2 == 0 ? "open" : "dilate";
       expect_as_defined(speckled_clip(format, 700, 3, 1, length / 2),
                         {.operation = operation, .size = length, .size_y = 1});
