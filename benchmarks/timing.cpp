@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace cudavision::bench {
 namespace {
@@ -53,6 +54,11 @@ double KernelTimer::median_us(const Work& work) {
 
   std::vector<Event> marks(timed_frames + 1);
   std::ranges::generate(marks, [] { return make_event(cudaEventDefault); });
+  // A head start for the host, or short kernels would be timed by how fast it launches them.
+  const auto pause = [](void* /*data*/) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  };
+  check(cudaLaunchHostFunc(gpu_.stream, pause, nullptr), "pause a stream");
   record(marks[0], gpu_.stream);
   for (std::size_t n = 0; n < timed_frames; ++n) {
     run(n);
