@@ -35,22 +35,35 @@ GValue column_names(std::span<const Column> columns) {
   return names;
 }
 
-/// A missing value is a missing field.
-GstStructure* new_item(std::span<const Column> columns, std::span<const double> row) {
-  GstStructure* item = gst_structure_new_empty("item");
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    if (std::isnan(row[c])) {
-      continue;
-    }
-    GValue value = G_VALUE_INIT;
-    if (columns[c].type == Column::Type::integer) {
-      g_value_set_int(g_value_init(&value, G_TYPE_INT), static_cast<int>(row[c]));
-    } else {
-      g_value_set_double(g_value_init(&value, G_TYPE_DOUBLE), row[c]);
-    }
-    gst_structure_take_value(item, columns[c].name.c_str(), &value);
+Ref<GstStructure> blank_item(std::span<const Column> columns) {
+  auto item = adopt(gst_structure_new_empty("item"));
+  for (const Column& column : columns) {
+    GValue zero = G_VALUE_INIT;
+    g_value_init(&zero, column.type == Column::Type::integer ? G_TYPE_INT : G_TYPE_DOUBLE);
+    gst_structure_take_value(item.get(), column.name.c_str(), &zero);
   }
   return item;
+}
+
+/// Fields come in the order of the columns. That of a missing value is removed.
+void fill_item(GstStructure* item, const double* row) {
+  const auto fill = [](auto /*name*/, GValue* field, gpointer next) -> gboolean {
+    const double cell = *(*static_cast<const double**>(next))++;
+    if (std::isnan(cell)) {
+      return FALSE;
+    }
+    if (G_VALUE_TYPE(field) == G_TYPE_INT) {
+      g_value_set_int(field, static_cast<int>(cell));
+    } else {
+      g_value_set_double(field, cell);
+    }
+    return TRUE;
+  };
+#if GST_CHECK_VERSION(1, 26, 0)
+  gst_structure_filter_and_map_in_place_id_str(item, fill, &row);
+#else
+  gst_structure_filter_and_map_in_place(item, fill, &row);
+#endif
 }
 
 GValue bytes_of(std::vector<double> cells) {
@@ -88,11 +101,20 @@ std::optional<std::size_t> Results::column(std::string_view name) const {
   return index_of(columns_, name, &Column::name);
 }
 
+void Results::prepare_items(std::size_t count) {
+  while (items_.size() < count) {
+    items_.push_back(items_.empty() ? blank_item(columns_)
+                                    : adopt(gst_structure_copy(items_.front().get())));
+  }
+}
+
 Ref<GstStructure> Results::into_structure(std::size_t max_items) && {
   const std::size_t item_count = std::min(row_count(), max_items);
   GValue items = new_array(item_count);
+  prepare_items(item_count);
   for (std::size_t r = 0; r < item_count; ++r) {
-    append_structure(&items, new_item(columns_, row(r)));
+    fill_item(items_[r].get(), row(r).data());
+    append_structure(&items, items_[r].release());
   }
   gst_structure_set(fields(), "count", G_TYPE_UINT, static_cast<guint>(row_count()), nullptr);
   GValue names = column_names(columns_);

@@ -44,6 +44,9 @@ class Results {
     return std::span(cells_).subspan(index * columns_.size(), columns_.size());
   }
 
+  /// Does ahead of time most of the work of making that many `items`.
+  void prepare_items(std::size_t count);
+
   /// The fields, with `count`, `columns`, `table` and the first rows as `items`.
   Ref<GstStructure> into_structure(std::size_t max_items) &&;
 
@@ -51,6 +54,7 @@ class Results {
   std::span<const Column> columns_;
   std::vector<double> cells_;
   Ref<GstStructure> fields_;
+  std::vector<Ref<GstStructure>> items_;
 };
 
 /// A table in a structure, which must outlive the view.

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/report/reporter.h"
 
+#include <algorithm>
+
 namespace cudavision {
 
 Properties<ReportSettings> ReportSettings::properties() {
@@ -39,6 +41,13 @@ void Reporter::set_columns(std::vector<Column> columns) {
   columns_ = std::move(columns);
 }
 
+Results Reporter::new_table() const {
+  Results results(factory_name_, columns_);
+  // Now the GPU is still busy with upstream's work on this frame. Afterwards it would be idle.
+  results.prepare_items(last_item_count_);
+  return results;
+}
+
 void Reporter::report(Results results, GstBuffer* output, const GstVideoInfo& frame) {
   const ReportSettings settings = settings_.snapshot();
   const guint64 number = frames_++;
@@ -66,6 +75,7 @@ void Reporter::report(Results results, GstBuffer* output, const GstVideoInfo& fr
       "frame-width", G_TYPE_INT, frame.width,
       "frame-height", G_TYPE_INT, frame.height, nullptr);
   // clang-format on
+  last_item_count_ = std::min<std::size_t>(results.row_count(), settings.max_items);
   Ref<GstStructure> structure = std::move(results).into_structure(settings.max_items);
   if (settings.post_messages) {
     gst_element_post_message(

@@ -31,7 +31,7 @@ class Reporter {
 
   /// No table from new_table() may be left.
   void set_columns(std::vector<Column> columns);
-  [[nodiscard]] Results new_table() const { return {factory_name_, columns_}; }
+  [[nodiscard]] Results new_table() const;
 
   /// `output` is writable and has the times of the frame that was analysed.
   void report(Results results, GstBuffer* output, const GstVideoInfo& frame);
@@ -44,6 +44,7 @@ class Reporter {
   std::optional<TableFile> file_;
   BoxMetas boxes_;
   guint64 frames_ = 0;
+  std::size_t last_item_count_ = 0;
 };
 
 }  // namespace cudavision

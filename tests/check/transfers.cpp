@@ -23,10 +23,12 @@ GST_START_TEST(a_chain_uploads_once_and_downloads_at_most_once) {
     for (int n = 1; n <= 4; ++n) {
       Ref<GstBuffer> buffer = n % 2 == 0 ? acquire(pool.get()) : tight_buffer(input);
       write_samples(input, buffer.get());
+      const int earlier = count.downloads;
       const Ref<GstBuffer> output = rig.transform(std::move(buffer));
-      fail_unless(count.uploads == n && count.downloads == n - 1, "%s", format.c_str());
+      fail_unless(count.uploads == n && count.downloads == earlier, "%s", format.c_str());
       fail_unless_equals_int(largest_difference(rig.read(output), rig.read(output)), 0);
-      fail_unless(count.downloads == n, "%s", format.c_str());
+      // What an analyser passes on is still on the host.
+      fail_unless(count.downloads <= earlier + 1, "%s", format.c_str());
     }
   }
 }
@@ -51,6 +53,16 @@ GST_START_TEST(branches_of_a_tee_share_one_frame_on_the_gpu) {
       "videotestsrc num-buffers=20 ! video/x-raw,format=GRAY8 ! cudabilateral ! "
       "tee name=t  t. ! queue ! cudabilateral ! fakesink  "
       "t. ! queue ! cudabilateral ! fakesink");
+  const TrafficCount count;
+  pipeline.play_to_end();
+  fail_unless(count.uploads == 20 && count.downloads == 0);
+}
+GST_END_TEST
+
+GST_START_TEST(a_counting_chain_uploads_once_and_keeps_its_original_there) {
+  const Pipeline pipeline(
+      "videotestsrc num-buffers=20 pattern=ball ! video/x-raw,format=GRAY8 ! cudathreshold ! "
+      "cudamorphology frames=3 ! cudalabel ! cudadraw ! fakesink");
   const TrafficCount count;
   pipeline.play_to_end();
   fail_unless(count.uploads == 20 && count.downloads == 0);
@@ -151,6 +163,7 @@ void add_transfer_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, cuda_frames_never_leave_the_gpu);
   ADD_TEST_FOR_EACH_ELEMENT(tests, allocates_nothing_for_each_frame);
   tcase_add_test(tests, branches_of_a_tee_share_one_frame_on_the_gpu);
+  tcase_add_test(tests, a_counting_chain_uploads_once_and_keeps_its_original_there);
   tcase_add_test(tests, a_writer_waits_for_the_upload);
   tcase_add_test(tests, sees_writes_through_a_map_that_stays_open);
   tcase_add_test(tests, outputs_can_be_copied_shared_and_drawn_on);
