@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "kernels/core/parallel.h"
+#include "kernels/core/vectorised.h"
 #include "kernels/morphology/planes.h"
-#include "kernels/morphology/vectorised.h"
 
 namespace cudavision::morphology {
 namespace {

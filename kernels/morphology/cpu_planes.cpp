@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "kernels/core/parallel.h"
+#include "kernels/core/vectorised.h"
 #include "kernels/morphology/planes.h"
-#include "kernels/morphology/vectorised.h"
 
 namespace cudavision::morphology {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-namespace cudavision::morphology {
+namespace cudavision {
 
 #ifdef __x86_64__
 [[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(const auto& work) { work(); }
@@ -18,4 +18,4 @@ void run_vectorised(const auto& work) {
   work();
 }
 
-}  // namespace cudavision::morphology
+}  // namespace cudavision

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The plain planes of intensities that correlation works on.
+#pragma once
+
+#include "kernels/core/image.h"
+#include "kernels/core/scratch.h"
+
+namespace cudavision::correlation {
+
+/// A view of stored intensities in host or device memory: bytes, or aligned native 16-bit words.
+struct Samples {
+  const std::uint8_t* data = nullptr;
+  int row_stride = 0;  ///< In bytes.
+  int width = 0;
+  int height = 0;
+  int bytes = 1;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const std::uint8_t* row(int y) const {
+    return data + std::ptrdiff_t{y} * row_stride;
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned at(int x, int y) const {
+    return bytes == 1 ? row(y)[x] : reinterpret_cast<const std::uint16_t*>(row(y))[x];
+  }
+
+  /// `area` lies inside.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Samples crop(const Rect& area) const {
+    return {row(area.y) + std::ptrdiff_t{area.x} * bytes, row_stride, area.width, area.height,
+            bytes};
+  }
+};
+
+/// Copies a picture's intensities into `storage`, where they outlive the picture.
+Samples copy_intensities(const Cpu& cpu, const Image& image, Scratch& storage);
+#ifdef CUDAVISION_HAVE_CUDA
+Samples copy_intensities(const Gpu& gpu, const Image& image, Scratch& storage);
+#endif
+
+/// A picture's intensities: its own first plane if that is plain, or else a copy in `storage`.
+Samples intensities(const auto& processor, const Image& image, Scratch& storage) {
+  const Channel& first = image.channels[0];
+  const SampleFormat& sample = first.sample;
+  const auto misalignment =
+      (reinterpret_cast<std::uintptr_t>(first.data) | first.row_stride) & (sample.bytes - 1);
+  // A sample of 10 or 12 bits can have stray bits above it, so those are copied too.
+  if (image.is_rgb() || first.pixel_stride != sample.bytes || sample.depth != 8 * sample.bytes ||
+      sample.swapped || misalignment != 0) {
+    return copy_intensities(processor, image, storage);
+  }
+  return {first.data, static_cast<int>(first.row_stride), first.width, first.height, sample.bytes};
+}
+
+}  // namespace cudavision::correlation

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/correlation/search.h"
+
+#include "kernels/core/error.h"
+#include "kernels/core/parallel.h"
+#include "kernels/correlation/places.h"
+#include "kernels/correlation/sums.h"
+
+namespace cudavision::correlation {
+namespace {
+
+std::vector<float> scores_at(const Query& query, const Rect& places) {
+  const Samples& pattern = query.pattern;
+  const Samples covered = query.scene.crop(
+      {places.x, places.y, places.width + pattern.width - 1, places.height + pattern.height - 1});
+  const Moments own = moments_of(pattern);
+  const std::vector<Moments> windows = window_moments(covered, pattern.width, pattern.height);
+  const std::vector<std::uint64_t> products = window_products(covered, pattern);
+  std::vector<float> scores(products.size());
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    scores[i] = zncc(pattern.width * pattern.height, products[i], windows[i], own);
+  }
+  return scores;
+}
+
+Peak find_peak(const Query& query) {
+  const Rect scored = places_within(query, query.radius + 1);
+  const std::vector<float> scores = scores_at(query, scored);
+  const auto score_at = [&](int x, int y) {
+    x -= scored.x;
+    y -= scored.y;
+    const bool inside = x >= 0 && y >= 0 && x < scored.width && y < scored.height;
+    return inside ? scores[y * scored.width + x] : no_score;
+  };
+  const auto rank = [&](int x, int y) { return tie_rank(x - query.x, y - query.y); };
+
+  const Rect tried = places_within(query, query.radius);
+  Peak peak;
+  float best = no_score;
+  for (int y = tried.y; y < tried.y + tried.height; ++y) {
+    for (int x = tried.x; x < tried.x + tried.width; ++x) {
+      const float score = score_at(x, y);
+      if (score > best || (score == best && rank(x, y) < rank(peak.x, peak.y))) {
+        best = score;
+        peak.x = x;
+        peak.y = y;
+      }
+    }
+  }
+  for (int i = 0; i < 9; ++i) {
+    peak.scores[i / 3][i % 3] = score_at(peak.x + i % 3 - 1, peak.y + i / 3 - 1);
+  }
+  return peak;
+}
+
+}  // namespace
+
+void check_limits(const Batch& batch) {
+  if (batch.pattern_width > largest_pattern || batch.pattern_height > largest_pattern) {
+    throw Error(Error::Kind::settings, "A pattern to search for is larger than " +
+                                           std::to_string(largest_pattern) + " pixels on a side");
+  }
+  if (batch.radius > largest_radius) {
+    throw Error(Error::Kind::settings,
+                "A search radius is above " + std::to_string(largest_radius) + " pixels");
+  }
+}
+
+void search(const Cpu& /*cpu*/, const Batch& batch, const Query* queries, Peak* peaks,
+            Scratch& /*scratch*/) {
+  check_limits(batch);
+  parallel_for(batch.count, divide_up(batch.count + 1, 256), [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      peaks[i] = has_places(batch, queries[i]) ? find_peak(queries[i]) : Peak{};
+    }
+  });
+}
+
+}  // namespace cudavision::correlation

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Seeks many patterns at once by ZNCC, each near its own place. Both back ends give the same bits.
+#pragma once
+
+#include "kernels/correlation/peak.h"
+#include "kernels/correlation/samples.h"
+
+namespace cudavision::correlation {
+
+inline constexpr int largest_pattern = 255;  ///< On each side.
+inline constexpr int largest_radius = 255;
+
+struct Query {
+  Samples pattern;  ///< A crop of a reference frame will do. Its sides are at least 1.
+  Samples scene;    ///< The frame, or any other plane.
+  int x = 0;        ///< Where the pattern's top-left sample is expected; it may be far outside.
+  int y = 0;
+  int radius = -1;  ///< How far to look along each axis. If negative, the query is skipped.
+};
+
+/// What the host knows of queries that may be in device memory. A query that exceeds these bounds
+/// is skipped. They size the work, so keep them tight.
+struct Batch {
+  int count = 0;
+  int pattern_width = 0;
+  int pattern_height = 0;
+  int radius = 0;
+  int bytes = 1;  ///< Of every pattern and scene.
+};
+
+/// Writes a peak for each query: the highest score among the places within its radius where the
+/// pattern lies wholly inside the scene. Ties go to the nearest, then to the first in raster order;
+/// so a flat pattern or scene gives the expected place and a score of 0. The queries, their samples
+/// and the peaks are in the processor's memory; a GPU only queues the work.
+void search(const Cpu& cpu, const Batch& batch, const Query* queries, Peak* peaks,
+            Scratch& scratch);
+#ifdef CUDAVISION_HAVE_CUDA
+void search(const Gpu& gpu, const Batch& batch, const Query* queries, Peak* peaks,
+            Scratch& scratch);
+#endif
+
+}  // namespace cudavision::correlation
