@@ -33,8 +33,14 @@ CUDAVISION_HOST_DEVICE inline bool has_places(const Batch& batch, const Query& q
 /// Of equal scores, the offset from the expected place with the lowest rank wins.
 CUDAVISION_HOST_DEVICE inline unsigned tie_rank(int dx, int dy) {
   const int distance = (dx < 0 ? -dx : dx) + (dy < 0 ? -dy : dy);
-  return distance << 18 | (dy + largest_radius) << 9 | (dx + largest_radius);
+  return (distance * 512 + dy + largest_radius) * 512 + dx + largest_radius;
 }
+
+CUDAVISION_HOST_DEVICE inline int dx_of_rank(unsigned rank) {
+  return static_cast<int>(rank % 512) - largest_radius;
+}
+
+CUDAVISION_HOST_DEVICE inline int dy_of_rank(unsigned rank) { return dx_of_rank(rank / 512); }
 
 /// Throws if the batch is beyond the limits.
 void check_limits(const Batch& batch);

@@ -43,6 +43,21 @@ CUDAVISION_HOST_DEVICE Real normalise(Real cross, Real first, Real second) {
   return ratio > 1 ? 1 : ratio < -1 ? -1 : ratio;
 }
 
+/// About cross / sqrt(spread), for whole numbers of which the first is 0 if the second is.
+CUDAVISION_HOST_DEVICE inline float estimate_ratio(float cross, float spread) {
+  spread = spread > 1 ? spread : 1;
+#ifdef __CUDA_ARCH__
+  // Unlike rsqrtf(), this spends nothing on denormals.
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(spread));
+  return cross * spread;
+#else
+  return cross / std::sqrt(spread);
+#endif
+}
+
+/// Estimates that differ by more than this share are in the order of their exact scores.
+inline constexpr float estimate_error = 4e-6F;
+
 /// For up to 65536 samples, whose pairwise products sum to `products`. A flat side scores 0.
 CUDAVISION_HOST_DEVICE inline float zncc(unsigned count, std::uint64_t products,
                                          const Moments& window, const Moments& pattern) {
