@@ -11,6 +11,7 @@ sources = files(
   'elements/label.cpp',
   'elements/morphology.cpp',
   'elements/threshold.cpp',
+  'elements/tracker.cpp',
   'formats.cpp',
   'lists.cpp',
   'original.cpp',

@@ -1,6 +1,6 @@
 host_sources = []
 cuda_sources = []
-foreach folder : ['core', 'background', 'bilateral', 'correlation', 'draw', 'histogram', 'label', 'morphology', 'threshold']
+foreach folder : ['core', 'background', 'bilateral', 'correlation', 'draw', 'histogram', 'label', 'morphology', 'threshold', 'tracker']
   subdir(folder)
 endforeach
 

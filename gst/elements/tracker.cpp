@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/**
+ * SECTION:element-cudatracker
+ * @title: cudatracker
+ *
+ * Follows boxes from frame to frame by normalised cross-correlation. It follows their size too,
+ * learns as their look changes, and finds them again after they have been hidden.
+ *
+ * ```
+ * gst-launch-1.0 videotestsrc pattern=ball ! cudatracker boxes="135,95,50,50" location=track.csv \
+ *     ! cudadraw ! autovideosink
+ * ```
+ */
+#include "kernels/tracker/tracker.h"
+
+#include "gst/element.h"
+#include "gst/elements/elements.h"
+
+namespace cudavision {
+namespace {
+
+using tracker::Sighting;
+using tracker::State;
+
+std::vector<tracker::Box> parse_boxes(std::string_view text) {
+  std::vector<tracker::Box> boxes;
+  for (const std::string_view item : split(text, ';')) {
+    const std::vector<double> numbers = parse_numbers(item, 4);
+    boxes.push_back({numbers[0], numbers[1], numbers[2], numbers[3]});
+  }
+  tracker::check_boxes(boxes);
+  return boxes;
+}
+
+void warn_of_blank_boxes(const Frame& frame, const std::vector<Sighting>& sightings) {
+  const auto first = std::ranges::find(sightings, State::blank, &Sighting::state);
+  if (first == sightings.end()) {
+    return;
+  }
+  const auto others = std::ranges::count(sightings, State::blank, &Sighting::state) - 1;
+  frame.warn("Box " + std::to_string(first - sightings.begin() + 1) +
+             " is flat or outside the frame, so it cannot be followed" +
+             (others > 0 ? ", and nor can " + std::to_string(others) + " more" : ""));
+}
+
+class Tracker {
+ public:
+  static constexpr Identity identity{
+      .name = "cudatracker",
+      .type_name = "GstCudaVisionTracker",
+      .long_name = "CUDA box tracker",
+      .classification = "Filter/Analyzer/Video/Hardware",
+      .description = "Follows boxes by normalised cross-correlation",
+  };
+
+  struct Settings {
+    Parsed<std::vector<tracker::Box>> boxes;
+    int search_radius = tracker::Parameters{}.search_radius;
+    double learning_rate = tracker::Parameters{}.learning_rate;
+    bool adapt_scale = tracker::Parameters{}.adapt_scale;
+    double min_score = tracker::Parameters{}.min_score;
+
+    static Properties<Settings> properties() {
+      return {
+          repeatable(list(&Settings::boxes, parse_boxes, "\"x,y,w,h;...\"",
+                          {"boxes", "Boxes",
+                           "What to follow, as \"x,y,w,h;...\". Setting it starts afresh on the "
+                           "next frame"})),
+          number(&Settings::search_radius, 1, tracker::largest_radius,
+                 {"search-radius", "Search radius",
+                  "How far a box may move along each axis, in pixels a frame"}),
+          number(&Settings::learning_rate, 0, 1,
+                 {"learning-rate", "Learning rate",
+                  "The share of each frame in what a box looks like (0 = the first frame alone)"}),
+          flag(&Settings::adapt_scale,
+               {"adapt-scale", "Adapt scale", "Let boxes grow and shrink with what they follow"}),
+          number(&Settings::min_score, 0, 1,
+                 {"min-score", "Minimum score", "A box that scores less is lost"}),
+      };
+    }
+  };
+
+  static std::vector<Column> columns(const Settings& /*settings*/) {
+    using enum Column::Type;
+    return {{"id", integer},  {"x", real},     {"y", real},       {"width", real},
+            {"height", real}, {"score", real}, {"found", integer}};
+  }
+
+  void process(const Settings& settings, const Frame& frame, Results& results) {
+    const std::vector<Sighting> sightings =
+        revision_ == settings.boxes.revision
+            ? tracker_.follow(frame.executor, frame.input,
+                              {settings.search_radius, settings.learning_rate, settings.adapt_scale,
+                               settings.min_score})
+            : start(settings, frame);
+
+    auto cell = results.add_rows(sightings.size()).begin();
+    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    for (int id = 0; const auto& [box, score, state] : sightings) {
+      put(++id, box.x, box.y, box.width, box.height, score, state == State::found);
+    }
+  }
+
+  void reset() { revision_.reset(); }
+
+ private:
+  std::vector<Sighting> start(const Settings& settings, const Frame& frame) {
+    const std::string size =
+        std::to_string(frame.input.width()) + "x" + std::to_string(frame.input.height());
+    if (!size_.empty() && size != size_ && !settings.boxes.value.empty()) {
+      frame.warn("The frame size changed from " + size_ + " to " + size +
+                 ": the boxes start afresh on this frame");
+    }
+    size_ = size;
+    std::vector<Sighting> sightings =
+        tracker_.start(frame.executor, frame.input, settings.boxes.value);
+    warn_of_blank_boxes(frame, sightings);
+    revision_ = settings.boxes.revision;
+    return sightings;
+  }
+
+  tracker::Tracker tracker_;
+  std::optional<unsigned> revision_;  ///< Of the boxes being followed.
+  std::string size_;
+};
+
+}  // namespace
+}  // namespace cudavision
+
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudatracker, cudavision::register_element<cudavision::Tracker>);

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/core/parallel.h"
+#include "kernels/core/vectorised.h"
+#include "kernels/tracker/stages.h"
+
+namespace cudavision::tracker {
+namespace {
+
+struct OneThread {
+  Sheets& sheets;
+
+  static void for_each(int columns, int rows, const auto& body) {
+    for (int y = 0; y < rows; ++y) {
+      for (int x = 0; x < columns; ++x) {
+        body(x, y);
+      }
+    }
+  }
+
+  static void once(const auto& body) { body(); }
+};
+
+}  // namespace
+
+template <class Stage>
+void run(const Cpu& /*cpu*/, const Stage& stage, int count) {
+  parallel_for(count, divide_up(count + 1, 256), [&](int begin, int end) {
+    Sheets sheets;
+    run_vectorised([&] {
+      for (int job = begin; job < end; ++job) {
+        stage(OneThread{sheets}, job);
+      }
+    });
+  });
+}
+
+template void run(const Cpu&, const Start&, int);
+template void run(const Cpu&, const Scan&, int);
+template void run(const Cpu&, const Propose&, int);
+template void run(const Cpu&, const Measure&, int);
+template void run(const Cpu&, const Settle&, int);
+
+}  // namespace cudavision::tracker

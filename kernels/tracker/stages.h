@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// A frame's work between its searches. Each stage is called with a team and the number of a job,
+// and is the same code on both back ends.
+//
+//   Scan      cuts coarse tiles over the whole search area       -> search
+//   Propose   cuts fine windows at the predicted and the best coarse place  -> search
+//   Measure   cuts three sizes at the better of those two        -> search
+//   Settle    moves the box and learns, or marks it lost
+#pragma once
+
+#include "kernels/tracker/target.h"
+
+namespace cudavision::tracker {
+
+using correlation::Peak;
+using correlation::Query;
+
+/// The last search only recentres, since a fit is best close to a whole place.
+inline constexpr int measuring_radius = 1;
+static_assert(Fine::cells + 2 * (near_radius + 1) + 4 * Fine::surround < Sheets::side);
+
+/// What every stage works on. The pointers are to the processor's memory.
+struct Pass {
+  View view;
+  Rules rules;
+  Target* targets = nullptr;
+  Status* table = nullptr;  ///< The host can reach this too.
+  Query* queries = nullptr;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Sweep sweep(const Status& status) const {
+    return {status, rules.search_radius, view};
+  }
+};
+
+template <class Level, class Team>
+CUDAVISION_HOST_DEVICE Cutting<Level, Team> cut_pattern(const Team& team, const View& view,
+                                                        const Pose& pose) {
+  return {team, view, pose, Rect{0, 0, Level::cells, Level::cells}};
+}
+
+template <class Level, class Team>
+CUDAVISION_HOST_DEVICE void cut_window(const Team& team, const View& view, const Pose& pose,
+                                       const Rect& area, int contrast, Window& window) {
+  Cutting<Level, Team>(team, view, pose, area).finish(contrast, [&](int x, int y, int texture) {
+    window.cells[y][x] = static_cast<std::uint8_t>(texture);
+  });
+}
+
+/// Cuts a probe's window, and gives the query for it. One with a negative radius is skipped.
+CUDAVISION_HOST_DEVICE Query prepare(const auto& team, const View& view, const Probe& probe,
+                                     const Target& target, Window& window) {
+  if (probe.radius < 0) {
+    return {};
+  }
+  const Rect area = probe.area();
+  cut_window<Fine>(team, view, probe.pose, area, target.course.contrast, window);
+  return {target.fine.samples(), window.samples(area), -area.x, -area.y, probe.radius};
+}
+
+/// One job a box, whose pose the host has put in the table.
+struct Start : Pass {
+  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
+    Target& target = targets[box];
+    Course course{table[box]};
+    if (const Pose& pose = course.status.pose; pose.overlaps(view)) {
+      const auto fine = cut_pattern<Fine>(team, view, pose);
+      course.contrast = fine.contrast();
+      fine.finish(course.contrast,
+                  [&](int x, int y, int texture) { target.fine.set(x, y, texture); });
+      cut_pattern<Coarse>(team, view, pose).finish(course.contrast, [&](int x, int y, int texture) {
+        target.coarse.set(x, y, texture);
+      });
+    }
+    course.status.blank = course.contrast == 0;
+    course.status.score = course.status.blank ? 0 : unit;
+    team.once([&] {
+      target.course = course;
+      table[box] = course.status;
+    });
+  }
+};
+
+/// Each box has the same number of slots for tiles. A job is the slot `first_slot` + its number.
+struct Scan : Pass {
+  int slots_per_box = 0;
+  int first_slot = 0;
+  Window* windows = nullptr;
+
+  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
+    const Target& target = targets[(first_slot + job) / slots_per_box];
+    const int index = (first_slot + job) % slots_per_box;
+    Query query;
+    if (const Sweep tiles = sweep(target.course.status); index < tiles.tile_count()) {
+      const Sweep::Tile tile = tiles.tile(index);
+      const Rect area{0, 0, tile.columns + Coarse::cells - 1, tile.rows + Coarse::cells - 1};
+      cut_window<Coarse>(team, view, tile.first, area, target.course.contrast, windows[job]);
+      query = {target.coarse.samples(), windows[job].samples(area), tile.columns / 2, tile.rows / 2,
+               tiles.radius()};
+    }
+    team.once([&] { queries[job] = query; });
+  }
+};
+
+/// Two jobs a box: near and far.
+struct Propose : Pass {
+  int slots_per_box = 0;
+  const Peak* tile_peaks = nullptr;
+
+  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
+    Target& target = targets[job / 2];
+    const int which = job % 2;
+    Probe probe{target.course.status.pose, -1};
+    if (!target.course.status.blank) {
+      probe = near_probe(target.course);
+      if (which == 1) {
+        probe = far_probe(target.course, probe,
+                          tile_peaks + static_cast<std::ptrdiff_t>(job / 2) * slots_per_box);
+      }
+    }
+    const Query query = prepare(team, view, probe, target, target.windows[which]);
+    team.once([&] {
+      target.places[which] = probe;
+      queries[job] = query;
+    });
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe near_probe(const Course& course) const {
+    const Pose pose = course.predicted(rules);
+    const Fixed reach = rules.search_radius * unit;
+    const Fixed cells = greater(pose.x.cells_for<Fine>(reach), pose.y.cells_for<Fine>(reach));
+    return {pose, static_cast<int>(lesser(cells, near_radius))};
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe far_probe(const Course& course, const Probe& near,
+                                                       const Peak* peaks) const {
+    const Sweep tiles = sweep(course.status);
+    int best = 0;
+    for (int i = 1; i < tiles.tile_count(); ++i) {
+      best = peaks[i].score() > peaks[best].score() ? i : best;
+    }
+    const Pose pose =
+        tiles.tile(best).first.moved<Coarse>(peaks[best].x * unit, peaks[best].y * unit);
+    const bool covered = near.pose.distance_to(pose) * Fine::cells <= (near.radius - 2) * unit;
+    return {pose, covered || peaks[best].score() <= 0 ? -1 : far_radius};
+  }
+};
+
+/// One job for each size of each box.
+struct Measure : Pass {
+  int sizes = 1;  ///< 1 or 3.
+  const Peak* peaks = nullptr;
+
+  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
+    const int box = job / sizes;
+    const int which = job % sizes;
+    Target& target = targets[box];
+    const Peak* own = peaks + std::ptrdiff_t{box} * 2;
+    const Match near = target.places[0].match(own[0]);
+    const Match far = target.places[1].match(own[1]);
+    const Fixed larger = unit + scale_step;
+    const Fixed factor = which == 0 ? unit : which == 1 ? unit * unit / larger : larger;
+    const Probe probe{(target.course.leaps(rules, near, far) ? far : near).pose.scaled(factor),
+                      target.course.status.blank ? -1 : measuring_radius};
+    const Query query = prepare(team, view, probe, target, target.windows[which]);
+    team.once([&] {
+      target.sizes[which] = probe;
+      queries[job] = query;
+    });
+  }
+};
+
+/// One job a box.
+struct Settle : Pass {
+  int sizes = 1;
+  const Peak* peaks = nullptr;
+
+  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
+    Target& target = targets[box];
+    Course course = target.course;
+    if (course.status.blank) {
+      return;
+    }
+    const auto match_of = [&](int which) {
+      return target.sizes[which].match(peaks[box * sizes + which]);
+    };
+    Match match = match_of(0);
+    if (match.score >= rules.min_score && match.pose.overlaps(view)) {
+      if (sizes > 1) {
+        match.pose = resized(match, match_of(1).score, match_of(2).score);
+      }
+      course.arrive(match);
+      learn(team, target, course);
+    } else {
+      course.miss(match.score);
+    }
+    team.once([&] {
+      target.course = course;
+      table[box] = course.status;
+    });
+  }
+
+  CUDAVISION_HOST_DEVICE void learn(const auto& team, Target& target, Course& course) const {
+    const Fixed rate = course.learning_rate(rules);
+    const auto blend = [&](const auto& cutting, auto& pattern) {
+      cutting.finish(course.contrast, [&](int x, int y, int texture) {
+        // Otherwise a box that is leaving would learn to match the edge of the frame.
+        if (cutting.is_in_frame(x, y)) {
+          pattern.blend(x, y, texture, rate);
+        }
+      });
+    };
+    const auto fine = cut_pattern<Fine>(team, view, course.status.pose);
+    course.contrast = fine.contrast();
+    if (rate > 0) {
+      blend(fine, target.fine);
+      blend(cut_pattern<Coarse>(team, view, course.status.pose), target.coarse);
+    }
+    ++course.lessons;
+  }
+};
+
+/// Does jobs 0 to `count` - 1 of one of the stages above. A GPU only queues them.
+template <class Stage>
+void run(const Cpu& cpu, const Stage& stage, int count);
+#ifdef CUDAVISION_HAVE_CUDA
+template <class Stage>
+void run(const Gpu& gpu, const Stage& stage, int count);
+#endif
+
+}  // namespace cudavision::tracker

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What is remembered of a box, and the rules that change it.
+#pragma once
+
+#include "kernels/correlation/search.h"
+#include "kernels/tracker/texture.h"
+
+namespace cudavision::tracker {
+
+/// What a box looks like: a running mean of its texture.
+template <class Level>
+struct Pattern {
+  static constexpr int cells = Level::cells;
+
+  alignas(16) std::uint8_t rounded[cells][cells];
+  std::uint16_t mean[cells][cells];  ///< In 256ths.
+
+  CUDAVISION_HOST_DEVICE void set(int x, int y, int texture) {
+    mean[y][x] = static_cast<std::uint16_t>(texture * 256);
+    rounded[y][x] = static_cast<std::uint8_t>(texture);
+  }
+
+  CUDAVISION_HOST_DEVICE void blend(int x, int y, int texture, Fixed rate) {
+    const Fixed blended = mean[y][x] + times(texture * 256 - mean[y][x], rate);
+    mean[y][x] = static_cast<std::uint16_t>(blended);
+    rounded[y][x] = static_cast<std::uint8_t>((blended + 128) / 256);
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Samples samples() const {
+    return {&rounded[0][0], cells, cells, cells};
+  }
+};
+
+struct Window {
+  alignas(16) std::uint8_t cells[window_side][window_side];
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Samples samples(const Rect& area) const {
+    return {&cells[0][0], window_side, area.width, area.height};
+  }
+};
+
+/// The parameters, in fixed point.
+struct Rules {
+  int search_radius = 0;
+  Fixed learning_rate = 0;
+  Fixed min_score = 0;
+};
+
+struct Match {
+  Pose pose;
+  Fixed score = -unit;
+};
+
+/// The highest point of the parabola through three scores, between the outer two. Unlike
+/// correlation::fit_peak it is in fixed point, where no compiler can fuse two roundings into one.
+struct Summit {
+  Fixed offset = 0;
+  Fixed rise = 0;
+
+  CUDAVISION_HOST_DEVICE Summit(Fixed before, Fixed middle, Fixed after) {
+    // An exact copy lies in the middle, though its neighbours are never quite symmetric.
+    if (const Fixed slope = (after - before) / 2; slope != 0 && middle < unit) {
+      offset = slope * unit / greater(2 * middle - before - after, magnitude(slope));
+      rise = times(slope, offset) / 2;
+    }
+  }
+};
+
+/// A fine window, cut so that its middle place is `pose`.
+struct Probe {
+  Pose pose;
+  int radius = 0;
+
+  /// With one more place on each side, for the fit.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Rect area() const {
+    const int border = radius + 1;
+    return {-border, -border, Fine::cells + 2 * border, Fine::cells + 2 * border};
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Match match(const correlation::Peak& peak) const {
+    if (!peak.exists()) {
+      return {pose};
+    }
+    const auto score = [&](int dx, int dy) {
+      return static_cast<Fixed>(peak.scores[1 + dy][1 + dx] * unit);
+    };
+    const Summit across(score(-1, 0), score(0, 0), score(1, 0));
+    const Summit down(score(0, -1), score(0, 0), score(0, 1));
+    return {pose.moved<Fine>((area().x + peak.x) * unit + across.offset,
+                             (area().y + peak.y) * unit + down.offset),
+            lesser(score(0, 0) + across.rise + down.rise, unit)};
+  }
+};
+
+/// Where a box is, and how well it has been going.
+struct Course {
+  Status status;
+  Fixed velocity_x = 0;
+  Fixed velocity_y = 0;
+  Fixed usual_score = unit;
+  std::int64_t lessons = 1;  ///< How many frames the patterns have been made from.
+  int contrast = 0;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Pose predicted(const Rules& rules) const {
+    const Fixed most = rules.search_radius * unit;
+    Pose pose = status.pose;
+    pose.x.centre += within(velocity_x, -most, most);
+    pose.y.centre += within(velocity_y, -most, most);
+    return pose;
+  }
+
+  /// Whether `far` is convincing enough to leave `near` for.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool leaps(const Rules& rules, const Match& near,
+                                                  const Match& far) const {
+    const Fixed length = lesser(predicted(rules).distance_to(far.pose), unit);
+    const Fixed headroom = greater(usual_score - rules.min_score, 0);
+    return far.score > near.score + times(leap_margin, lesser(2 * length, unit)) &&
+           far.score >= rules.min_score + times(headroom, times(leap_bar, length));
+  }
+
+  /// Early frames count alike, so that the first one's background soon fades from the patterns.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed learning_rate(const Rules& rules) const {
+    if (rules.learning_rate == 0 || status.score >= learnt_score) {
+      return 0;
+    }
+    return greater(rules.learning_rate, unit / (lessons + 1));
+  }
+
+  CUDAVISION_HOST_DEVICE void arrive(const Match& match) {
+    if (status.missed == 0) {
+      velocity_x += times(match.pose.x.centre - status.pose.x.centre - velocity_x, velocity_rate);
+      velocity_y += times(match.pose.y.centre - status.pose.y.centre - velocity_y, velocity_rate);
+    }
+    usual_score += times(match.score - usual_score, usual_rate);
+    status = {match.pose, match.score};
+  }
+
+  CUDAVISION_HOST_DEVICE void miss(Fixed score) {
+    velocity_x = 0;
+    velocity_y = 0;
+    status.score = score;
+    ++status.missed;
+  }
+};
+
+/// A poor match says little about size, so it goes only part of the way to the best one.
+CUDAVISION_HOST_DEVICE inline Pose resized(const Match& same, Fixed smaller, Fixed larger) {
+  const Fixed steps = Summit(smaller, same.score, larger).offset;
+  const Fixed trust = times(same.score, same.score);
+  const Pose pose = same.pose.scaled(unit + times(times(scale_step, steps), trust));
+  const bool fits = steps < 0 ? lesser(pose.x.size, pose.y.size) >= unit
+                              : greater(pose.x.size, pose.y.size) <= largest_side * unit;
+  return fits ? pose : same.pose;
+}
+
+struct Target {
+  static constexpr int most_probes = 3;
+
+  Course course;
+  Pattern<Fine> fine;
+  Pattern<Coarse> coarse;
+  Probe places[2];           ///< Near and far.
+  Probe sizes[most_probes];  ///< The same, smaller and larger.
+  Window windows[most_probes];
+};
+
+}  // namespace cudavision::tracker

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/tracker/tracker.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/core/error.h"
+#include "kernels/tracker/stages.h"
+
+namespace cudavision::tracker {
+namespace {
+
+/// More tiles than this are searched in several rounds, which bounds their memory.
+constexpr int tiles_per_round = 4096;
+
+Status* reserve_table(const Cpu& cpu, Scratch& scratch, int count) {
+  return scratch.reserve<Status>(cpu, count);
+}
+
+void wait(const Cpu& /*cpu*/) {}
+
+#ifdef CUDAVISION_HAVE_CUDA
+Status* reserve_table(const Gpu& /*gpu*/, Scratch& scratch, int count) {
+  return scratch.reserve_pinned<Status>(count);
+}
+
+void wait(const Gpu& gpu) { check(cudaStreamSynchronize(gpu.stream), "track boxes"); }
+#endif
+
+View view_of(const auto& processor, const Image& frame, Scratch& storage) {
+  return {correlation::intensities(processor, frame, storage), frame.channels[0].sample.depth};
+}
+
+Span span_of(double start, double size) {
+  return {to_fixed(start) + to_fixed(size) / 2, to_fixed(size)};
+}
+
+std::vector<Sighting> sightings_of(std::span<const Status> table) {
+  const auto real = [](Fixed number) { return static_cast<double>(number) / unit; };
+  std::vector<Sighting> sightings;
+  sightings.reserve(table.size());
+  for (const Status& status : table) {
+    const auto& [x, y] = status.pose;
+    const State sought = status.missed > 0 ? State::lost : State::found;
+    sightings.push_back(
+        {{real(x.centre - x.size / 2), real(y.centre - y.size / 2), real(x.size), real(y.size)},
+         real(status.score),
+         status.blank ? State::blank : sought});
+  }
+  return sightings;
+}
+
+template <class Level>
+correlation::Batch batch_of(int count, int radius) {
+  return {count, Level::cells, Level::cells, radius};
+}
+
+}  // namespace
+
+void check_boxes(std::span<const Box> boxes) {
+  const auto refuse = [](const std::string& reason) { throw Error(Error::Kind::settings, reason); };
+  if (boxes.size() > most_boxes) {
+    refuse("there are " + std::to_string(boxes.size()) + " boxes, and the limit is " +
+           std::to_string(most_boxes));
+  }
+  for (const Box& box : boxes) {
+    if (std::min(box.width, box.height) < 1 || std::max(box.width, box.height) > largest_side) {
+      refuse("a width or a height is not between 1 and " + std::to_string(largest_side));
+    }
+    if (std::max(std::abs(box.x), std::abs(box.y)) > furthest_corner) {
+      refuse("a coordinate is beyond " + std::to_string(furthest_corner));
+    }
+  }
+}
+
+std::vector<Sighting> Tracker::start(const Executor& executor, const Image& frame,
+                                     std::span<const Box> boxes) {
+  check_boxes(boxes);
+  count_ = static_cast<int>(boxes.size());
+  if (count_ == 0) {
+    return {};
+  }
+  return std::visit(
+      [&](const auto& processor) {
+        const Pass pass{.view = view_of(processor, frame, intensities_),
+                        .rules = {},
+                        .targets = targets_.reserve<Target>(processor, count_),
+                        .table = reserve_table(processor, table_, count_)};
+        std::ranges::transform(boxes, pass.table, [](const Box& box) {
+          return Status{{span_of(box.x, box.width), span_of(box.y, box.height)}};
+        });
+        run(processor, Start{pass}, count_);
+        wait(processor);
+        return sightings_of({pass.table, boxes.size()});
+      },
+      executor);
+}
+
+std::vector<Sighting> Tracker::follow(const Executor& executor, const Image& frame,
+                                      const Parameters& parameters) {
+  if (count_ == 0) {
+    return {};
+  }
+  // Room for the worst case, so that losing a box allocates nothing.
+  const int most_slots = count_ * Sweep::most_tiles(parameters.search_radius);
+  const int round = std::min(most_slots, tiles_per_round);
+  static_assert(tiles_per_round >= Target::most_probes * most_boxes);
+  const Rules rules{parameters.search_radius, to_fixed(parameters.learning_rate),
+                    static_cast<Fixed>(std::ceil(parameters.min_score * unit))};
+  const int sizes = parameters.adapt_scale ? Target::most_probes : 1;
+
+  return std::visit(
+      [&](const auto& processor) {
+        const Pass pass{.view = view_of(processor, frame, intensities_),
+                        .rules = rules,
+                        .targets = targets_.reserve<Target>(processor, count_),
+                        .table = reserve_table(processor, table_, count_),
+                        .queries = queries_.reserve<Query>(processor, round)};
+        Window* tiles = tiles_.reserve<Window>(processor, round);
+        Peak* tile_peaks = tile_peaks_.reserve<Peak>(processor, most_slots);
+        Peak* peaks = peaks_.reserve<Peak>(processor, std::size_t{Target::most_probes} * count_);
+        const auto seek = [&](const auto& stage, const correlation::Batch& batch, Peak* found) {
+          run(processor, stage, batch.count);
+          correlation::search(processor, batch, pass.queries, found, search_);
+        };
+
+        const std::span<const Status> table(pass.table, count_);
+        int slots_per_box = 0;
+        int tile_radius = 0;
+        for (const Status& status : table) {
+          const Sweep sweep = pass.sweep(status);
+          slots_per_box = std::max(slots_per_box, sweep.tile_count());
+          tile_radius = std::max(tile_radius, sweep.radius());
+        }
+        const int slots = count_ * slots_per_box;
+        for (int first = 0; first < slots; first += round) {
+          seek(Scan{pass, slots_per_box, first, tiles},
+               batch_of<Coarse>(std::min(slots - first, round), tile_radius), tile_peaks + first);
+        }
+        seek(Propose{pass, slots_per_box, tile_peaks},
+             batch_of<Fine>(2 * count_, std::max(near_radius, far_radius)), peaks);
+        seek(Measure{pass, sizes, peaks}, batch_of<Fine>(sizes * count_, measuring_radius), peaks);
+        run(processor, Settle{pass, sizes, peaks}, count_);
+        wait(processor);
+        return sightings_of(table);
+      },
+      executor);
+}
+
+}  // namespace cudavision::tracker
