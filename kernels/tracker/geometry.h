@@ -61,18 +61,25 @@ struct Pose {
     return {x.moved<Level>(columns), y.moved<Level>(rows)};
   }
 
+  /// Unchanged if a side would leave the limits of a box.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Pose scaled(Fixed factor) const {
-    return {{x.centre, times(x.size, factor)}, {y.centre, times(y.size, factor)}};
+    const Fixed width = times(x.size, factor);
+    const Fixed height = times(y.size, factor);
+    const bool fits =
+        lesser(width, height) >= unit && greater(width, height) <= largest_side * unit;
+    return fits ? Pose{{x.centre, width}, {y.centre, height}} : *this;
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool overlaps(const View& view) const {
     return x.overlaps(view.samples.width) && y.overlaps(view.samples.height);
   }
 
-  /// In sizes of this box, along the axis where it is greater.
+  /// In sizes of this box, along the axis where it is greater, up to 1. A box of another size is
+  /// that far away wherever it is.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed distance_to(const Pose& other) const {
-    return greater(magnitude(other.x.centre - x.centre) * unit / x.extent(),
-                   magnitude(other.y.centre - y.centre) * unit / y.extent());
+    const Fixed across = magnitude(other.x.centre - x.centre) * unit / x.extent();
+    const Fixed down = magnitude(other.y.centre - y.centre) * unit / y.extent();
+    return other.x.size == x.size ? lesser(greater(across, down), unit) : unit;
   }
 };
 
@@ -84,85 +91,15 @@ struct Status {
   bool blank = false;
 };
 
-/// The coarse places that one frame tries for a box, cut into tiles.
-class Sweep {
- public:
-  /// Places along each side of a tile.
-  static constexpr int tile_places = 49;
-  /// A lost box gets no more a frame, so a wider area takes several frames to sweep.
-  static constexpr int lost_tiles = 32;
+/// The parameters, in fixed point.
+struct Rules {
+  int search_radius = 0;
+  Fixed learning_rate = 0;
+  Fixed min_score = 0;
+  bool adapt_scale = false;
 
-  struct Tile {
-    Pose first;  ///< At the top left.
-    int columns = 0;
-    int rows = 0;
-  };
-
-  CUDAVISION_HOST_DEVICE Sweep(const Status& status, int search_radius, const View& view)
-      : pose_(status.pose), missed_(status.missed) {
-    if (!status.blank) {
-      const Fixed reach = search_radius * (unit + missed_ * widening);
-      across_ = Axis(pose_.x, reach, view.samples.width);
-      down_ = Axis(pose_.y, reach, view.samples.height);
-    }
-  }
-
-  /// No box has more tiles than this.
-  static int most_tiles(int search_radius) {
-    const auto cells = static_cast<int>(Span{}.cells_for<Coarse>(search_radius * unit));
-    const int side = divide_up(2 * cells + 1, tile_places);
-    return static_cast<int>(greater(Fixed{side} * side, lost_tiles));
-  }
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int tile_count() const {
-    const int all = across_.tiles * down_.tiles;
-    return missed_ > 0 && all > lost_tiles ? lost_tiles : all;
-  }
-
-  /// From the middle of a tile.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int radius() const {
-    return static_cast<int>(greater(across_.places, down_.places)) / 2;
-  }
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {
-    const int all = across_.tiles * down_.tiles;
-    const std::int64_t turn = missed_ * tile_count() + index;
-    const auto which = static_cast<int>(turn % all);
-    // Fine texture that lies between two places matches neither, so passes differ by half a cell.
-    const std::int64_t pass = turn / all;
-    return {pose_.moved<Coarse>(across_.start(which % across_.tiles) + pass % 2 * unit / 2,
-                                down_.start(which / across_.tiles) + pass / 2 % 2 * unit / 2),
-            across_.places, down_.places};
-  }
-
- private:
-  struct Axis {
-    int first = 0;
-    int last = 0;
-    int tiles = 0;
-    int places = 0;  ///< In each tile.
-
-    Axis() = default;
-
-    /// Only places whose centre is in the frame.
-    CUDAVISION_HOST_DEVICE Axis(const Span& span, Fixed reach, int pixels) {
-      const Fixed cells = span.cells_for<Coarse>(reach);
-      const Fixed cell = span.cell<Coarse>();
-      first = -static_cast<int>(within(span.centre / cell, 0, cells));
-      last = static_cast<int>(within((pixels * unit - span.centre) / cell, 0, cells));
-      tiles = divide_up(last - first + 1, tile_places);
-      places = divide_up(last - first + 1, tiles);
-    }
-
-    [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed start(int tile) const {
-      return lesser(first + tile * places, last + 1 - places) * unit;
-    }
-  };
-
-  Pose pose_;
-  std::int64_t missed_;
-  Axis across_;
-  Axis down_;
+  /// How many sizes each frame compares.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int sizes() const { return adapt_scale ? 3 : 1; }
 };
 
 }  // namespace cudavision::tracker

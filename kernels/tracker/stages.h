@@ -28,7 +28,7 @@ struct Pass {
   Query* queries = nullptr;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Sweep sweep(const Status& status) const {
-    return {status, rules.search_radius, view};
+    return {status, rules, view};
   }
 };
 
@@ -91,7 +91,7 @@ struct Scan : Pass {
     const int index = (first_slot + job) % slots_per_box;
     Query query;
     if (const Sweep tiles = sweep(target.course.status); index < tiles.tile_count()) {
-      const Sweep::Tile tile = tiles.tile(index);
+      const Tile tile = tiles.tile(index);
       const Rect area{0, 0, tile.columns + Coarse::cells - 1, tile.rows + Coarse::cells - 1};
       cut_window<Coarse>(team, view, tile.first, area, target.course.contrast, windows[job]);
       query = {target.coarse.samples(), windows[job].samples(area), tile.columns / 2, tile.rows / 2,
@@ -147,12 +147,11 @@ struct Propose : Pass {
 
 /// One job for each size of each box.
 struct Measure : Pass {
-  int sizes = 1;  ///< 1 or 3.
   const Peak* peaks = nullptr;
 
   CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
-    const int box = job / sizes;
-    const int which = job % sizes;
+    const int box = job / rules.sizes();
+    const int which = job % rules.sizes();
     Target& target = targets[box];
     const Peak* own = peaks + std::ptrdiff_t{box} * 2;
     const Match near = target.places[0].match(own[0]);
@@ -171,7 +170,6 @@ struct Measure : Pass {
 
 /// One job a box.
 struct Settle : Pass {
-  int sizes = 1;
   const Peak* peaks = nullptr;
 
   CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
@@ -181,11 +179,11 @@ struct Settle : Pass {
       return;
     }
     const auto match_of = [&](int which) {
-      return target.sizes[which].match(peaks[box * sizes + which]);
+      return target.sizes[which].match(peaks[box * rules.sizes() + which]);
     };
     Match match = match_of(0);
     if (match.score >= rules.min_score && match.pose.overlaps(view)) {
-      if (sizes > 1) {
+      if (rules.adapt_scale) {
         match.pose = resized(match, match_of(1).score, match_of(2).score);
       }
       course.arrive(match);

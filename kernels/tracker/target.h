@@ -39,13 +39,6 @@ struct Window {
   }
 };
 
-/// The parameters, in fixed point.
-struct Rules {
-  int search_radius = 0;
-  Fixed learning_rate = 0;
-  Fixed min_score = 0;
-};
-
 struct Match {
   Pose pose;
   Fixed score = -unit;
@@ -112,7 +105,7 @@ struct Course {
   /// Whether `far` is convincing enough to leave `near` for.
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool leaps(const Rules& rules, const Match& near,
                                                   const Match& far) const {
-    const Fixed length = lesser(predicted(rules).distance_to(far.pose), unit);
+    const Fixed length = predicted(rules).distance_to(far.pose);
     const Fixed headroom = greater(usual_score - rules.min_score, 0);
     return far.score > near.score + times(leap_margin, lesser(2 * length, unit)) &&
            far.score >= rules.min_score + times(headroom, times(leap_bar, length));
@@ -147,10 +140,7 @@ struct Course {
 CUDAVISION_HOST_DEVICE inline Pose resized(const Match& same, Fixed smaller, Fixed larger) {
   const Fixed steps = Summit(smaller, same.score, larger).offset;
   const Fixed trust = times(same.score, same.score);
-  const Pose pose = same.pose.scaled(unit + times(times(scale_step, steps), trust));
-  const bool fits = steps < 0 ? lesser(pose.x.size, pose.y.size) >= unit
-                              : greater(pose.x.size, pose.y.size) <= largest_side * unit;
-  return fits ? pose : same.pose;
+  return same.pose.scaled(unit + times(times(scale_step, steps), trust));
 }
 
 struct Target {

@@ -8,7 +8,7 @@
 //   team.once(body)                     waits for the team, and has one member call body()
 #pragma once
 
-#include "kernels/tracker/geometry.h"
+#include "kernels/tracker/sweep.h"
 
 namespace cudavision::tracker {
 
@@ -16,7 +16,7 @@ namespace cudavision::tracker {
 inline constexpr int plain = 128;
 
 /// Cells along each side of the largest window: a tile.
-inline constexpr int window_side = Coarse::cells + Sweep::tile_places - 1;
+inline constexpr int window_side = Coarse::cells + tile_places - 1;
 
 /// Working memory of a team.
 struct Sheets {

@@ -101,13 +101,13 @@ std::vector<Sighting> Tracker::follow(const Executor& executor, const Image& fra
   if (count_ == 0) {
     return {};
   }
+  const Rules rules{parameters.search_radius, to_fixed(parameters.learning_rate),
+                    static_cast<Fixed>(std::ceil(parameters.min_score * unit)),
+                    parameters.adapt_scale};
   // Room for the worst case, so that losing a box allocates nothing.
-  const int most_slots = count_ * Sweep::most_tiles(parameters.search_radius);
+  const int most_slots = count_ * Sweep::most_tiles(rules);
   const int round = std::min(most_slots, tiles_per_round);
   static_assert(tiles_per_round >= Target::most_probes * most_boxes);
-  const Rules rules{parameters.search_radius, to_fixed(parameters.learning_rate),
-                    static_cast<Fixed>(std::ceil(parameters.min_score * unit))};
-  const int sizes = parameters.adapt_scale ? Target::most_probes : 1;
 
   return std::visit(
       [&](const auto& processor) {
@@ -139,8 +139,8 @@ std::vector<Sighting> Tracker::follow(const Executor& executor, const Image& fra
         }
         seek(Propose{pass, slots_per_box, tile_peaks},
              batch_of<Fine>(2 * count_, std::max(near_radius, far_radius)), peaks);
-        seek(Measure{pass, sizes, peaks}, batch_of<Fine>(sizes * count_, measuring_radius), peaks);
-        run(processor, Settle{pass, sizes, peaks}, count_);
+        seek(Measure{pass, peaks}, batch_of<Fine>(rules.sizes() * count_, measuring_radius), peaks);
+        run(processor, Settle{pass, peaks}, count_);
         wait(processor);
         return sightings_of(table);
       },

@@ -47,10 +47,13 @@ inline constexpr Fixed usual_rate = to_fixed(0.04);
 /// Among thousands of places some match by chance. So a leap of the box's own size must beat the
 /// near place by a margin, and must get part of the way from the least score to the usual one.
 inline constexpr Fixed leap_margin = to_fixed(0.1);
-inline constexpr Fixed leap_bar = to_fixed(0.7);
+inline constexpr Fixed leap_bar = to_fixed(0.5);
 
 /// Each frame without the box adds this share of the search radius.
 inline constexpr Fixed widening = to_fixed(0.5);
+
+/// A lost box is also sought one and two of these steps larger and smaller.
+inline constexpr Fixed lost_scale_step = to_fixed(0.15);
 
 /// How much larger and smaller the other two sizes are.
 inline constexpr Fixed scale_step = to_fixed(0.04);
