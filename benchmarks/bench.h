@@ -35,5 +35,6 @@ void add_label_cases(std::vector<Case>& cases);
 void add_mask_cases(std::vector<Case>& cases);
 void add_morphology_cases(std::vector<Case>& cases);
 void add_stream_cases(std::vector<Case>& cases);
+void add_tracker_cases(std::vector<Case>& cases);
 
 }  // namespace cudavision::bench

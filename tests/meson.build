@@ -17,6 +17,8 @@ test_sources = files(
   'check/morphology_definition.cpp',
   'check/morphology_temporal.cpp',
   'check/threshold.cpp',
+  'check/tracker.cpp',
+  'check/tracker_loss.cpp',
   'check/common.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
@@ -24,7 +26,7 @@ test_sources = files(
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
+suites = {'cpu': ['common', 'negotiation', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold', 'tracker']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(

@@ -28,6 +28,7 @@ constexpr NamedSuite suites[] = {
     {"label", add_label_tests, false},
     {"morphology", add_morphology_tests, false},
     {"threshold", add_threshold_tests, false},
+    {"tracker", add_tracker_tests, false},
 #ifdef CUDAVISION_HAVE_CUDA
     {"cuda-memory", add_cuda_memory_tests, true},
     {"transfers", add_transfer_tests, true},
