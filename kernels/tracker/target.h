@@ -7,23 +7,25 @@
 
 namespace cudavision::tracker {
 
-/// What a box looks like: a running mean of its texture.
+/// What a box looks like: a running mean of its texture, with a little of the first frame.
 template <class Level>
 struct Pattern {
   static constexpr int cells = Level::cells;
 
   alignas(16) std::uint8_t rounded[cells][cells];
+  std::uint8_t first[cells][cells];
   std::uint16_t mean[cells][cells];  ///< In 256ths.
 
   CUDAVISION_HOST_DEVICE void set(int x, int y, int texture) {
     mean[y][x] = static_cast<std::uint16_t>(texture * 256);
-    rounded[y][x] = static_cast<std::uint8_t>(texture);
+    rounded[y][x] = first[y][x] = static_cast<std::uint8_t>(texture);
   }
 
   CUDAVISION_HOST_DEVICE void blend(int x, int y, int texture, Fixed rate) {
     const Fixed blended = mean[y][x] + times(texture * 256 - mean[y][x], rate);
     mean[y][x] = static_cast<std::uint16_t>(blended);
-    rounded[y][x] = static_cast<std::uint8_t>((blended + 128) / 256);
+    const Fixed anchored = blended + times(Fixed{first[y][x]} * 256 - blended, first_share);
+    rounded[y][x] = static_cast<std::uint8_t>((anchored + 128) / 256);
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Samples samples() const {

@@ -58,6 +58,9 @@ inline constexpr Fixed lost_scale_step = to_fixed(0.15);
 /// How much larger and smaller the other two sizes are.
 inline constexpr Fixed scale_step = to_fixed(0.04);
 
+/// What the first frame keeps of a pattern for ever. Without it a box creeps over a noisy scene.
+inline constexpr Fixed first_share = to_fixed(0.1);
+
 /// A match this good has nothing to teach, and learning it would let rounding errors add up.
 inline constexpr Fixed learnt_score = to_fixed(0.9);
 
