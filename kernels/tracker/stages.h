@@ -17,7 +17,7 @@ using correlation::Query;
 
 /// The last search only recentres, since a fit is best close to a whole place.
 inline constexpr int measuring_radius = 1;
-static_assert(Fine::cells + 2 * (near_radius + 1) + 4 * Fine::surround < Sheets::side);
+static_assert(measuring_radius <= near_radius && far_radius <= near_radius);
 
 /// What every stage works on. The pointers are to the processor's memory.
 struct Pass {

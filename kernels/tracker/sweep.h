@@ -6,8 +6,8 @@
 
 namespace cudavision::tracker {
 
-/// Along each side of a tile, at most.
-inline constexpr int tile_places = 49;
+/// Along each side of a tile, at most: what one block of the search on a GPU covers.
+inline constexpr int tile_places = 37;
 
 struct Tile {
   Pose first;  ///< At the top left.
@@ -117,7 +117,7 @@ class Sweep {
 
  private:
   // These bound what a lost box costs a frame.
-  static constexpr int lost_own_tiles = 32;
+  static constexpr int lost_own_tiles = 48;
   static constexpr int lost_other_tiles = 16;
 
   Tiling own_;

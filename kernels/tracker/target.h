@@ -34,10 +34,13 @@ struct Pattern {
 };
 
 struct Window {
-  alignas(16) std::uint8_t cells[window_side][window_side];
+  static constexpr int rows = greater(coarse_window_side, fine_window_side);
+  static constexpr int row_stride = divide_up(rows, 16) * 16;
+
+  alignas(16) std::uint8_t cells[rows][row_stride];
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Samples samples(const Rect& area) const {
-    return {&cells[0][0], window_side, area.width, area.height};
+    return {&cells[0][0], row_stride, area.width, area.height};
   }
 };
 

@@ -15,12 +15,14 @@ namespace cudavision::tracker {
 /// The texture of a flat area, and of all that lies outside the frame.
 inline constexpr int plain = 128;
 
-/// Cells along each side of the largest window: a tile.
-inline constexpr int window_side = Coarse::cells + tile_places - 1;
+// Cells along each side of the largest windows.
+inline constexpr int coarse_window_side = Coarse::cells + tile_places - 1;
+inline constexpr int fine_window_side = Fine::cells + 2 * (near_radius + 1);
 
 /// Working memory of a team.
 struct Sheets {
-  static constexpr int side = window_side + 4 * Coarse::surround + 1;
+  static constexpr int side =
+      1 + greater(coarse_window_side + 4 * Coarse::surround, fine_window_side + 4 * Fine::surround);
 
   int values[side][side];
   int sums[side][side];

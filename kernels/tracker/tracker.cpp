@@ -137,8 +137,8 @@ std::vector<Sighting> Tracker::follow(const Executor& executor, const Image& fra
           seek(Scan{pass, slots_per_box, first, tiles},
                batch_of<Coarse>(std::min(slots - first, round), tile_radius), tile_peaks + first);
         }
-        seek(Propose{pass, slots_per_box, tile_peaks},
-             batch_of<Fine>(2 * count_, std::max(near_radius, far_radius)), peaks);
+        seek(Propose{pass, slots_per_box, tile_peaks}, batch_of<Fine>(2 * count_, near_radius),
+             peaks);
         seek(Measure{pass, peaks}, batch_of<Fine>(rules.sizes() * count_, measuring_radius), peaks);
         run(processor, Settle{pass, peaks}, count_);
         wait(processor);

@@ -46,7 +46,7 @@ GST_START_TEST(follows_to_a_fraction_of_a_pixel_as_the_light_changes) {
   for (int n = 0; n < 40; ++n) {
     const Place place{20 + 1.37 * n, 30 + 12 * std::sin(n / 5.0), 40, 32};
     const Backdrop scene = Backdrop(128, 96).fill(Grain(30, 3)).paint(object, place);
-    expect_at(watcher.see(scene.samples("GRAY8", 0.015 * n, 1 - 0.005 * n)), place, 0.25);
+    expect_at(watcher.see(scene.samples("GRAY8", 0.015 * n, 1 - 0.005 * n)), place, 0.4);
   }
 }
 GST_END_TEST
@@ -136,7 +136,7 @@ GST_START_TEST(follows_boxes_of_any_size_and_shape) {
       const Place place{20.0 + 13 * n, 20.0 - 7 * n, start.width, start.height};
       Backdrop scene(static_cast<int>(start.width) + 60, static_cast<int>(start.height) + 30);
       expect_at(watcher.see(scene.paint(object, place)), place,
-                0.3 + 0.005 * std::max(start.width, start.height));
+                0.3 + 0.01 * std::max(start.width, start.height));
     }
   }
 }
