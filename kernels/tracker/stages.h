@@ -83,12 +83,18 @@ struct Start : Pass {
 /// Each box has the same number of slots for tiles. A job is the slot `first_slot` + its number.
 struct Scan : Pass {
   int slots_per_box = 0;
+  int slots_if_found = 0;  ///< No box that is not lost needs more.
   int first_slot = 0;
   Window* windows = nullptr;
 
   CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
     const Target& target = targets[(first_slot + job) / slots_per_box];
     const int index = (first_slot + job) % slots_per_box;
+    // One lost box gives all the others empty slots, and working out a sweep is dear.
+    if (index >= slots_if_found && target.course.status.missed == 0) {
+      team.once([&] { queries[job] = {}; });
+      return;
+    }
     Query query;
     if (const Sweep tiles = sweep(target.course.status); index < tiles.tile_count()) {
       const Tile tile = tiles.tile(index);

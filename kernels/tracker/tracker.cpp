@@ -126,15 +126,17 @@ std::vector<Sighting> Tracker::follow(const Executor& executor, const Image& fra
 
         const std::span<const Status> table(pass.table, count_);
         int slots_per_box = 0;
+        int slots_if_found = 0;
         int tile_radius = 0;
         for (const Status& status : table) {
           const Sweep sweep = pass.sweep(status);
           slots_per_box = std::max(slots_per_box, sweep.tile_count());
+          slots_if_found = std::max(slots_if_found, status.missed == 0 ? sweep.tile_count() : 0);
           tile_radius = std::max(tile_radius, sweep.radius());
         }
         const int slots = count_ * slots_per_box;
         for (int first = 0; first < slots; first += round) {
-          seek(Scan{pass, slots_per_box, first, tiles},
+          seek(Scan{pass, slots_per_box, slots_if_found, first, tiles},
                batch_of<Coarse>(std::min(slots - first, round), tile_radius), tile_peaks + first);
         }
         seek(Propose{pass, slots_per_box, tile_peaks}, batch_of<Fine>(2 * count_, near_radius),
