@@ -80,7 +80,7 @@ GST_END_TEST
 
 GST_START_TEST(matches_the_definition_with_long_lines) {
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
-    for (const int length : {49, 65, 80, 81, 130, 255}) {
+    for (const int length : {33, 48, 65, 81, 130, 255}) {
       const char* operation = length % 2 == 0 ? "open" : "dilate";
       expect_as_defined(speckled_clip(format, 700, 3, 1, length / 2),
                         {.operation = operation, .size = length, .size_y = 1});
@@ -146,9 +146,9 @@ GST_START_TEST(is_exact_on_the_longest_frames) {
   for (const char* format : {"GRAY8", "RGBA", "P010_10LE"}) {
     for (const int size : {5, 9, 101}) {
       expect_as_defined(speckled_clip(format, 16384, 2, 1, size),
-                        {.operation = "open", .size = size, .size_y = std::min(size, 5)});
+                        {.operation = "open", .size = size, .size_y = size == 5 ? 5 : 1});
       expect_as_defined(speckled_clip(format, 1, 16384, 1, size),
-                        {.operation = "open", .size = std::min(size, 5), .size_y = size});
+                        {.operation = "open", .size = size == 5 ? 5 : 1, .size_y = size});
     }
   }
 }
