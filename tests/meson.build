@@ -18,6 +18,8 @@ test_sources = files(
   'check/morphology_definition.cpp',
   'check/morphology_temporal.cpp',
   'check/threshold.cpp',
+  'check/tracker.cpp',
+  'check/tracker_loss.cpp',
   'check/common.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
@@ -27,7 +29,7 @@ test_sources = files(
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
+suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold', 'tracker']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(
