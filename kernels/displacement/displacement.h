@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Digital image correlation: how far points have moved since a first frame, and the strain.
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+
+namespace cudavision::displacement {
+
+inline constexpr int smallest_subset = 5;
+inline constexpr int largest_subset = 255;
+inline constexpr int largest_radius = 128;
+inline constexpr int largest_strain_window = 63;
+inline constexpr int most_points = 1 << 20;
+inline constexpr double furthest_point = 1e6;
+
+struct Position {
+  double x = 0;
+  double y = 0;
+
+  bool operator==(const Position&) const = default;
+};
+
+struct Grid {
+  int step = 0;  ///< 0 for no grid.
+  int x = 0;     ///< Of the first point.
+  int y = 0;
+  int columns = 0;
+  int rows = 0;
+
+  /// The multiples of `step` whose subsets lie inside `area`, which lies inside a frame.
+  static Grid inside(const Rect& area, int step, int subset);
+
+  bool operator==(const Grid&) const = default;
+};
+
+enum class Reference { first, previous };
+enum class Refinement { none, peak, icgn };
+
+/// What is followed. A change to it takes a new reference.
+struct Layout {
+  Grid grid;
+  std::vector<Position> chosen;  ///< Used if there is no grid.
+  int subset = 0;
+  Reference reference = Reference::first;
+
+  [[nodiscard]] std::size_t count() const {
+    return grid.step > 0 ? static_cast<std::size_t>(grid.columns) * grid.rows : chosen.size();
+  }
+
+  [[nodiscard]] Position position(int index) const;
+
+  bool operator==(const Layout&) const = default;
+};
+
+/// How it is followed. This may change from frame to frame.
+struct Method {
+  int radius = 0;
+  Refinement refinement = Refinement::icgn;
+  float min_score = 0;
+  int strain_window = 0;
+};
+
+/// A point in one frame, in pixels. What is not known is NaN.
+struct alignas(16) Reading {
+  double u = NAN;
+  double v = NAN;
+  float score = 0;
+  float exx = NAN;
+  float eyy = NAN;
+  float exy = NAN;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool found() const { return !std::isnan(u); }
+};
+
+/// Throws if that is more points, or more work a frame, than the limits allow.
+void check_limits(std::size_t points, int subset, int radius);
+
+struct Workspace;
+
+/// Keeps its reference and its points in the memory of one executor, which must not change.
+class Gauge {
+ public:
+  Gauge();
+  ~Gauge();
+  Gauge(const Gauge&) = delete;
+  Gauge& operator=(const Gauge&) = delete;
+
+  /// Waits for a reading of each point, valid until the next call. The picture becomes the
+  /// reference if there is none of its size, depth and layout.
+  std::span<const Reading> measure(const Executor& executor, const Image& image,
+                                   const Layout& layout, const Method& method);
+
+  /// Forgets the reference.
+  void reset();
+
+ private:
+  std::unique_ptr<Workspace> workspace_;
+};
+
+}  // namespace cudavision::displacement

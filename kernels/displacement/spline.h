@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The quintic B-spline through a picture's samples: making its coefficients, and reading it.
+#pragma once
+
+#include <cmath>
+
+#include "kernels/core/image.h"
+
+#ifdef __CUDA_ARCH__
+#define CUDAVISION_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CUDAVISION_UNROLL
+#else
+#define CUDAVISION_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+namespace cudavision::displacement {
+
+inline constexpr int spline_taps = 6;
+/// What the weights along an axis add up to. The coefficients are divided by it in advance.
+inline constexpr float weight_total = 120;
+/// The prefilter makes this many coefficients at a time.
+inline constexpr int run_length = 32;
+/// The samples that it needs on either side. One further away weighs under 0.00005.
+inline constexpr int run_margin = 12;
+inline constexpr int run_samples = run_length + 2 * run_margin;
+
+/// The border rule that reflects about the edge sample, and so adds no step for the spline to ring
+/// at.
+CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
+  return replicate(position < 0 ? -position : position < size ? position : 2 * size - 2 - position,
+                   size);
+}
+
+/// Turns samples into coefficients along one axis, all but the margins. `Value` is a float or a
+/// vector of them.
+template <class Value>
+CUDAVISION_HOST_DEVICE void prefilter(Value (&run)[run_samples]) {
+  constexpr float poles[] = {-0.430575347F, -0.043096288F};
+  CUDAVISION_UNROLL
+  for (const float pole : poles) {
+    // Each pass starts as if its first sample went on for ever, so brightness leaves no error.
+    const float steady_gain = 1 / (1 - pole);
+    run[0] *= steady_gain;
+    CUDAVISION_UNROLL
+    for (int n = 1; n < run_samples; ++n) {
+      run[n] += pole * run[n - 1];
+    }
+    run[run_samples - 1] *= steady_gain;
+    CUDAVISION_UNROLL
+    for (int n = run_samples - 2; n >= 0; --n) {
+      run[n] += pole * run[n + 1];
+    }
+  }
+  constexpr float root_gain = (1 - poles[0]) * (1 - poles[1]);
+  CUDAVISION_UNROLL
+  for (int n = run_margin; n < run_margin + run_length; ++n) {
+    run[n] *= root_gain * root_gain / weight_total;
+  }
+}
+
+/// The weights at `offset` from the middle of the third and fourth taps. Opposite taps share their
+/// even and odd terms.
+template <class Value>
+CUDAVISION_HOST_DEVICE void spline_weights(const Value& offset, Value (&weights)[spline_taps]) {
+  constexpr float terms[3][6] = {{0.03125F, 0.3125F, 1.25F, 2.5F, 2.5F, 1},
+                                 {7.40625F, 23.4375F, 26.25F, 7.5F, -7.5F, -5},
+                                 {52.5625F, 48.125F, -27.5F, -35, 5, 10}};
+  const Value square = offset * offset;
+  CUDAVISION_UNROLL
+  for (int n = 0; n < 3; ++n) {
+    const Value even = terms[n][0] + square * (terms[n][2] + square * terms[n][4]);
+    const Value odd = terms[n][1] + square * (terms[n][3] + square * terms[n][5]);
+    weights[n] = even - offset * odd;
+    weights[spline_taps - 1 - n] = even + offset * odd;
+  }
+}
+
+/// How far from its middle a cell's polynomial is still used. Neighbouring polynomials agree in four
+/// derivatives, so an eighth of a pixel too far costs no accuracy, and lets a whole subset share its
+/// taps when the displacement is near a whole number.
+inline constexpr float cell_reach = 0.625F;
+
+/// Coefficients for a frame and an apron around it, made only in the tiles that points can reach.
+struct Spline {
+  static constexpr int tile_width = 3 * run_length;
+  static constexpr int tile_height = run_length;
+  static constexpr int apron = 4;
+
+  float* coefficients = nullptr;
+  /// Set for each tile that a point asks for, and cleared when that is made.
+  unsigned* tiles_needed = nullptr;
+  int tiles_across = 0;
+  int tiles_down = 0;
+
+  static Spline for_frame(int width, int height) {
+    return {.tiles_across = divide_up(width + 2 * apron, tile_width),
+            .tiles_down = divide_up(height + 2 * apron, tile_height)};
+  }
+
+  [[nodiscard]] int tile_count() const { return tiles_across * tiles_down; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int stride() const { return tiles_across * tile_width; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int left_of(int tile) const {
+    return tile % tiles_across * tile_width - apron;
+  }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int top_of(int tile) const {
+    return tile / tiles_across * tile_height - apron;
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float* at(int x, int y) const {
+    return coefficients + ((y + apron) * stride() + x + apron);
+  }
+
+  /// As near to the picture's brightness there as its contrast, give or take a small factor.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float rough_value(int x, int y) const {
+    return *at(x, y) * (weight_total * weight_total);
+  }
+};
+
+}  // namespace cudavision::displacement
