@@ -10,6 +10,7 @@ sources = files(
   'elements/draw_results.cpp',
   'elements/label.cpp',
   'elements/morphology.cpp',
+  'elements/normxcorr.cpp',
   'elements/threshold.cpp',
   'formats.cpp',
   'lists.cpp',

@@ -18,6 +18,7 @@
 namespace cudavision {
 namespace {
 
+using displacement::Interpolation;
 using displacement::Position;
 using displacement::Reference;
 using displacement::Refinement;
@@ -35,6 +36,13 @@ GType refinement_type() {
       {{Refinement::none, "none", "Whole pixels"},
        {Refinement::peak, "peak", "A quadratic fitted to the 3x3 scores"},
        {Refinement::icgn, "icgn", "Inverse-compositional Gauss-Newton with an affine subset"}});
+}
+
+GType interpolation_type() {
+  return enum_type<Interpolation>(
+      "GstCudaVisionInterpolation",
+      {{Interpolation::cubic, "cubic", "Cubic B-spline, to compare with tools that use one"},
+       {Interpolation::quintic, "quintic", "Quintic B-spline, which has less bias"}});
 }
 
 std::vector<Position> parse_points(std::string_view text) {
@@ -68,6 +76,7 @@ class NormXCorr {
     int search_radius = 15;
     Reference reference = Reference::first;
     Refinement refine = Refinement::icgn;
+    Interpolation interpolation = Interpolation::quintic;
     double min_score = 0.8;
     double units_per_pixel = 1;
     int strain_window = 5;
@@ -88,6 +97,8 @@ class NormXCorr {
                  {"reference", "Reference", "The frame that each frame is compared with"}),
           choice(&Settings::refine, refinement_type(),
                  {"refine", "Refinement", "How to find fractions of a pixel"}),
+          choice(&Settings::interpolation, interpolation_type(),
+                 {"interpolation", "Interpolation", "How IC-GN reads the frame between pixels"}),
           number(&Settings::min_score, -1, 1,
                  {"min-score", "Minimum score", "A point that scores less is not found"}),
           number(&Settings::units_per_pixel, 1e-30, 1e30,
@@ -121,7 +132,7 @@ class NormXCorr {
     const std::span<const displacement::Reading> readings =
         gauge_.measure(frame.executor, frame.input, layout,
                        {settings.search_radius, settings.refine,
-                        static_cast<float>(settings.min_score), settings.strain_window});
+                        static_cast<float>(settings.min_score), settings.strain_window, settings.interpolation});
 
     auto cell = results.add_rows(readings.size()).begin();
     const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };

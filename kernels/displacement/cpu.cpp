@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/core/parallel.h"
+#include "kernels/displacement/cpu_rows.h"
 #include "kernels/displacement/steps.h"
 #include "kernels/displacement/strain.h"
 
@@ -15,6 +16,9 @@ struct Alone {
   static int size() { return 1; }
   static void meet() {}
   static void sum(const auto& /*values*/) {}
+  static Comparison compare(const auto& pairing, const Square& square) {
+    return compare_rows(pairing, square);
+  }
 };
 
 void with_pixel_type(const Job& job, const auto& work) {
@@ -44,6 +48,7 @@ void prefilter_tile(const Job& job, int tile) {
   constexpr int columns = Spline::tile_width + 2 * run_margin;
   const int left = job.spline.left_of(tile);
   const int top = job.spline.top_of(tile);
+  const Basis basis = job.spline.basis;
   float between[columns][Spline::tile_height];
   Lanes run[run_samples];
   for (int x = 0; x < columns; x += lanes) {
@@ -51,7 +56,7 @@ void prefilter_tile(const Job& job, int tile) {
       const Pixel* samples = job.frame.at<Pixel>(left - run_margin + x, top - run_margin + n);
       run[n] = Lanes{1.0F * samples[0], 1.0F * samples[1], 1.0F * samples[2], 1.0F * samples[3]};
     }
-    prefilter(run);
+    basis.prefilter(run);
     for (int lane = 0; lane < lanes; ++lane) {
       for (int n = 0; n < run_length; ++n) {
         between[x + lane][n] = run[run_margin + n][lane];
@@ -63,7 +68,7 @@ void prefilter_tile(const Job& job, int tile) {
       for (int n = 0; n < run_samples; ++n) {
         std::memcpy(&run[n], &between[x + n][y], sizeof(Lanes));
       }
-      prefilter(run);
+      basis.prefilter(run);
       for (int lane = 0; lane < lanes; ++lane) {
         float* coefficients = job.spline.at(left + x, top + y + lane);
         for (int n = 0; n < run_length; ++n) {

@@ -75,8 +75,10 @@ Job new_job(const auto& processor, const Layout& layout, const correlation::Samp
   } else {
     job.album.rows = layout.subset + 2 * subset_apron;
     job.album.row_bytes = round_up(job.album.rows * samples.bytes, 4);
+    // Vectors may load a little past the last page.
+    constexpr std::size_t slack = 16;
     job.album.data = work.reference.reserve<std::uint8_t>(
-        processor, layout.count() * job.album.rows * job.album.row_bytes);
+        processor, layout.count() * job.album.rows * job.album.row_bytes + slack);
   }
 
   job.points = work.points.reserve<Point>(processor, job.count);
@@ -114,9 +116,9 @@ const Reading* follow(const auto& processor, const Image& image, const Method& m
                       {job.count, job.square.size, job.square.size, method.radius, job.frame.bytes},
                       job.queries, job.peaks, work.search);
   if (method.refinement == Refinement::icgn) {
-    job.spline.coefficients = work.coefficients.reserve<float>(
-        processor, static_cast<std::size_t>(job.spline.tile_count()) * Spline::tile_width *
-                       Spline::tile_height);
+    job.spline.basis = method.interpolation == Interpolation::cubic ? cubic_basis : quintic_basis;
+    job.spline.coefficients =
+        work.coefficients.reserve<float>(processor, job.spline.coefficient_count());
     place_by_icgn(processor, job);
   } else {
     place_by_peaks(processor, job);

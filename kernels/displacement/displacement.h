@@ -41,6 +41,7 @@ struct Grid {
 
 enum class Reference { first, previous };
 enum class Refinement { none, peak, icgn };
+enum class Interpolation { cubic, quintic };
 
 /// What is followed. A change to it takes a new reference.
 struct Layout {
@@ -64,6 +65,7 @@ struct Method {
   Refinement refinement = Refinement::icgn;
   float min_score = 0;
   int strain_window = 0;
+  Interpolation interpolation = Interpolation::quintic;
 };
 
 /// A point in one frame, in pixels. What is not known is NaN.

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "kernels/core/launch.cuh"
+#include "kernels/displacement/column.cuh"
 #include "kernels/displacement/steps.h"
 
 namespace cudavision::displacement {
@@ -49,6 +50,16 @@ struct Block {
       }
     }
     meet();
+  }
+
+  template <class Pixel>
+  __device__ static Comparison compare(const Pairing<Pixel>& pairing, const Square& square) {
+    Comparison sums;
+    square.share_out(Block{}, [&](int x, int top, int bottom) {
+      compare_column(pairing, x, top, bottom, sums);
+    });
+    sum(sums.all);
+    return sums;
   }
 };
 
@@ -127,7 +138,7 @@ __global__ void __launch_bounds__(prefilter_block_size)
     for (int n = 0; n < run_samples; ++n) {
       run[n] = column[n * stride];
     }
-    prefilter(run);
+    spline.basis.prefilter(run);
     keep_run(&tile[0][thread], columns + 1);
   }
   __syncthreads();
@@ -139,7 +150,7 @@ __global__ void __launch_bounds__(prefilter_block_size)
     for (int n = 0; n < run_samples; ++n) {
       run[n] = in_row[n];
     }
-    prefilter(run);
+    spline.basis.prefilter(run);
   }
   __syncthreads();
   if (has_run) {

@@ -18,6 +18,16 @@ struct Comparison {
   CUDAVISION_HOST_DEVICE float& fg() { return all[2]; }
   /// Times Subset::slope_scale.
   CUDAVISION_HOST_DEVICE float& jg(int n) { return all[3 + n]; }
+
+  /// Takes column x's sums of g times each slope, and of those times y.
+  CUDAVISION_HOST_DEVICE void add_column(int x, float by_x, float by_x_y, float by_y, float by_y_y) {
+    jg(0) += by_x;
+    jg(1) += by_x * static_cast<float>(x);
+    jg(2) += by_x_y;
+    jg(3) += by_y;
+    jg(4) += by_y * static_cast<float>(x);
+    jg(5) += by_y_y;
+  }
 };
 
 /// What a Comparison is made from.
@@ -25,92 +35,10 @@ template <class Pixel>
 struct Pairing {
   Subset<Pixel> subset;
   int subset_pivot = 0;
-  Spline spline;
+  const Spline& spline;
   float frame_pivot = 0;
   Warp warp;
 };
-
-/// Adds a piece of a column. Its taps stay in registers, and one new row of them serves the next
-/// pixel, unless the warp has carried that into another cell.
-template <class Pixel>
-CUDAVISION_HOST_DEVICE void compare_column(const Pairing<Pixel>& pairing, int x, int top,
-                                           int bottom, Comparison& sums) {
-  const Warp& warp = pairing.warp;
-  const float column_u = warp.u(x, 0);
-  const float column_v = warp.v(x, 0);
-  float taps[spline_taps][spline_taps] = {};
-  const float* next_taps = nullptr;
-  const auto load_row = [&](float(&row)[spline_taps]) {
-    CUDAVISION_UNROLL
-    for (int n = 0; n < spline_taps; ++n) {
-      row[n] = next_taps[n];
-    }
-    next_taps += pairing.spline.stride();
-  };
-  float cell_u = HUGE_VALF;
-  float cell_v = HUGE_VALF;
-  float along_x[2] = {};
-  float along_y[2] = {};
-  const Pixel* pixel = pairing.subset.at(x, top);
-
-  for (int y = top; y < bottom;) {
-    CUDAVISION_UNROLL
-    for (int oldest = 0; oldest < spline_taps; ++oldest) {
-      const auto row = static_cast<float>(y);
-      const float u = column_u + warp.uy * row;
-      const float v = column_v + warp.vy * row;
-      if (fmaxf(fabsf(u - cell_u), fabsf(v - cell_v)) > cell_reach) {
-        const float whole_u = floorf(u);
-        const float whole_v = floorf(v);
-        cell_u = whole_u + 0.5F;
-        cell_v = whole_v + 0.5F;
-        next_taps = pairing.spline.at(warp.x + x + static_cast<int>(whole_u) - 2,
-                                      warp.y + y + static_cast<int>(whole_v) - 2);
-        CUDAVISION_UNROLL
-        for (int n = 0; n < spline_taps - 1; ++n) {
-          load_row(taps[(oldest + n) % spline_taps]);
-        }
-      }
-      load_row(taps[(oldest + spline_taps - 1) % spline_taps]);
-
-      float across[spline_taps];
-      float down[spline_taps];
-      spline_weights(u - cell_u, across);
-      spline_weights(v - cell_v, down);
-      float g = -pairing.frame_pivot;
-      CUDAVISION_UNROLL
-      for (int j = 0; j < spline_taps; ++j) {
-        const float(&line)[spline_taps] = taps[(oldest + j) % spline_taps];
-        float value = across[0] * line[0];
-        CUDAVISION_UNROLL
-        for (int i = 1; i < spline_taps; ++i) {
-          value += across[i] * line[i];
-        }
-        g += down[j] * value;
-      }
-
-      const float by_x = Subset<Pixel>::slope(pixel, 1) * g;
-      const float by_y = Subset<Pixel>::slope(pixel, pairing.subset.stride) * g;
-      sums.g() += g;
-      sums.gg() += g * g;
-      sums.fg() += static_cast<float>(*pixel - pairing.subset_pivot) * g;
-      along_x[0] += by_x;
-      along_x[1] += by_x * row;
-      along_y[0] += by_y;
-      along_y[1] += by_y * row;
-      pixel += pairing.subset.stride;
-      if (++y == bottom) {
-        break;
-      }
-    }
-  }
-  sums.jg(0) += along_x[0];
-  sums.jg(1) += along_x[0] * static_cast<float>(x);
-  sums.jg(2) += along_x[1];
-  sums.jg(3) += along_y[0];
-  sums.jg(4) += along_y[0] * static_cast<float>(x);
-  sums.jg(5) += along_y[1];
-}
 
 struct Fit {
   Warp warp;
@@ -128,6 +56,7 @@ struct Problem {
   float min_score = 0;
 };
 
+/// The team's `compare(pairing, square)` gives each member the Comparison of the whole square.
 template <class Team, class Pixel>
 CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& problem,
                                     const Warp& start) {
@@ -145,10 +74,7 @@ CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& prob
     if (iteration == 1) {
       pairing.frame_pivot = spline.rough_value(warp.x, warp.y);
     }
-    Comparison sums;
-    square.share_out(
-        team, [&](int x, int top, int bottom) { compare_column(pairing, x, top, bottom, sums); });
-    team.sum(sums.all);
+    Comparison sums = team.compare(pairing, square);
     const float mean = sums.g() / square.area();
     const float energy = sums.gg() - mean * sums.g();
     const float covariance = sums.fg() - texture.mean * sums.g();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The quintic B-spline through a picture's samples: making its coefficients, and reading it.
+// The B-spline through a picture's samples: making its coefficients, and reading it.
 #pragma once
 
 #include <cmath>
@@ -32,54 +32,66 @@ CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
                    size);
 }
 
-/// Turns samples into coefficients along one axis, all but the margins. `Value` is a float or a
-/// vector of them.
-template <class Value>
-CUDAVISION_HOST_DEVICE void prefilter(Value (&run)[run_samples]) {
-  constexpr float poles[] = {-0.430575347F, -0.043096288F};
-  CUDAVISION_UNROLL
-  for (const float pole : poles) {
-    // Each pass starts as if its first sample went on for ever, so brightness leaves no error.
-    const float steady_gain = 1 / (1 - pole);
-    run[0] *= steady_gain;
-    CUDAVISION_UNROLL
-    for (int n = 1; n < run_samples; ++n) {
-      run[n] += pole * run[n - 1];
-    }
-    run[run_samples - 1] *= steady_gain;
-    CUDAVISION_UNROLL
-    for (int n = run_samples - 2; n >= 0; --n) {
-      run[n] += pole * run[n + 1];
-    }
-  }
-  constexpr float root_gain = (1 - poles[0]) * (1 - poles[1]);
-  CUDAVISION_UNROLL
-  for (int n = run_margin; n < run_margin + run_length; ++n) {
-    run[n] *= root_gain * root_gain / weight_total;
-  }
-}
+/// A B-spline of up to six taps.
+struct Basis {
+  float poles[2];
+  /// For the last tap and the two before it: the polynomial in the offset from the middle of a cell.
+  float terms[spline_taps / 2][spline_taps];
+  /// How far from its middle a cell's polynomial is as good as the next one's. The more derivatives
+  /// they agree in, the further. Any slack lets a whole column keep its taps when the displacement
+  /// wavers about a whole number.
+  float reach;
 
-/// The weights at `offset` from the middle of the third and fourth taps. Opposite taps share their
-/// even and odd terms.
-template <class Value>
-CUDAVISION_HOST_DEVICE void spline_weights(const Value& offset, Value (&weights)[spline_taps]) {
-  constexpr float terms[3][6] = {{0.03125F, 0.3125F, 1.25F, 2.5F, 2.5F, 1},
-                                 {7.40625F, 23.4375F, 26.25F, 7.5F, -7.5F, -5},
-                                 {52.5625F, 48.125F, -27.5F, -35, 5, 10}};
-  const Value square = offset * offset;
-  CUDAVISION_UNROLL
-  for (int n = 0; n < 3; ++n) {
-    const Value even = terms[n][0] + square * (terms[n][2] + square * terms[n][4]);
-    const Value odd = terms[n][1] + square * (terms[n][3] + square * terms[n][5]);
-    weights[n] = even - offset * odd;
-    weights[spline_taps - 1 - n] = even + offset * odd;
+  /// Turns samples into coefficients along one axis, all but the margins. `Value` is a float or a
+  /// vector of them.
+  template <class Value>
+  CUDAVISION_HOST_DEVICE void prefilter(Value (&run)[run_samples]) const {
+    float gain = 1 / weight_total;
+    CUDAVISION_UNROLL
+    for (const float pole : poles) {
+      // Each pass starts as if its first sample went on for ever, so brightness leaves no error.
+      const float steady_gain = 1 / (1 - pole);
+      run[0] *= steady_gain;
+      CUDAVISION_UNROLL
+      for (int n = 1; n < run_samples; ++n) {
+        run[n] += pole * run[n - 1];
+      }
+      run[run_samples - 1] *= steady_gain;
+      CUDAVISION_UNROLL
+      for (int n = run_samples - 2; n >= 0; --n) {
+        run[n] += pole * run[n + 1];
+      }
+      gain *= (1 - pole) * (1 - pole);
+    }
+    CUDAVISION_UNROLL
+    for (int n = run_margin; n < run_margin + run_length; ++n) {
+      run[n] *= gain;
+    }
   }
-}
 
-/// How far from its middle a cell's polynomial is still used. Neighbouring polynomials agree in four
-/// derivatives, so an eighth of a pixel too far costs no accuracy, and lets a whole subset share its
-/// taps when the displacement is near a whole number.
-inline constexpr float cell_reach = 0.625F;
+  /// The weights at `offset` from the middle of the third and fourth taps. Opposite taps share their
+  /// even and odd terms.
+  template <class Value>
+  CUDAVISION_HOST_DEVICE void weigh(const Value& offset, Value (&weights)[spline_taps]) const {
+    const Value square = offset * offset;
+    CUDAVISION_UNROLL
+    for (int n = 0; n < spline_taps / 2; ++n) {
+      const Value even = terms[n][0] + square * (terms[n][2] + square * terms[n][4]);
+      const Value odd = terms[n][1] + square * (terms[n][3] + square * terms[n][5]);
+      weights[n] = even - offset * odd;
+      weights[spline_taps - 1 - n] = even + offset * odd;
+    }
+  }
+};
+
+inline constexpr Basis cubic_basis{
+    {-0.267949192F, 0}, {{}, {2.5F, 15, 30, 20}, {57.5F, 75, -30, -60}}, 0.51F};
+
+inline constexpr Basis quintic_basis{{-0.430575347F, -0.043096288F},
+                                     {{0.03125F, 0.3125F, 1.25F, 2.5F, 2.5F, 1},
+                                      {7.40625F, 23.4375F, 26.25F, 7.5F, -7.5F, -5},
+                                      {52.5625F, 48.125F, -27.5F, -35, 5, 10}},
+                                     0.625F};
 
 /// Coefficients for a frame and an apron around it, made only in the tiles that points can reach.
 struct Spline {
@@ -87,6 +99,10 @@ struct Spline {
   static constexpr int tile_height = run_length;
   static constexpr int apron = 4;
 
+  /// After the last coefficient, so that a vector can load the taps of a row at once.
+  static constexpr int slack = 2;
+
+  Basis basis{};
   float* coefficients = nullptr;
   /// Set for each tile that a point asks for, and cleared when that is made.
   unsigned* tiles_needed = nullptr;
@@ -99,6 +115,9 @@ struct Spline {
   }
 
   [[nodiscard]] int tile_count() const { return tiles_across * tiles_down; }
+  [[nodiscard]] int coefficient_count() const {
+    return tile_count() * tile_width * tile_height + slack;
+  }
   [[nodiscard]] CUDAVISION_HOST_DEVICE int stride() const { return tiles_across * tile_width; }
   [[nodiscard]] CUDAVISION_HOST_DEVICE int left_of(int tile) const {
     return tile % tiles_across * tile_width - apron;
