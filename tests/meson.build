@@ -16,6 +16,8 @@ test_sources = files(
   'check/morphology.cpp',
   'check/morphology_definition.cpp',
   'check/morphology_temporal.cpp',
+  'check/normxcorr.cpp',
+  'check/normxcorr_measurement.cpp',
   'check/threshold.cpp',
   'check/common.cpp',
   'check/main.cpp',
@@ -24,7 +26,7 @@ test_sources = files(
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
+suites = {'cpu': ['common', 'negotiation', 'background', 'bilateral', 'draw', 'label', 'morphology', 'normxcorr', 'threshold']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(

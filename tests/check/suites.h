@@ -21,6 +21,7 @@ inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudathreshold method=otsu", 0},
     ElementUnderTest{"cudalabel output=colors", 0},
     ElementUnderTest{"cudamorphology operation=close shape=disc size=7", 0},
+    ElementUnderTest{"cudanormxcorr subset=11 search-radius=2 grid-step=24", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.
@@ -34,6 +35,7 @@ void add_bilateral_tests(TCase* tests);
 void add_draw_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_morphology_tests(TCase* tests);
+void add_normxcorr_tests(TCase* tests);
 void add_threshold_tests(TCase* tests);
 void add_cuda_memory_tests(TCase* tests);
 void add_transfer_tests(TCase* tests);
