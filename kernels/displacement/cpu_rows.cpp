@@ -77,6 +77,7 @@ struct Pixels {
   Integers values;
 };
 
+/// As slope_between.
 template <class Pixel>
 void find_slopes(const Pixel* first, int step, Floats& slopes) {
   const Integers near = Pixels(first + step).values - Pixels(first - step).values;

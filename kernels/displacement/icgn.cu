@@ -56,7 +56,11 @@ struct Block {
   __device__ static Comparison compare(const Pairing<Pixel>& pairing, const Square& square) {
     Comparison sums;
     square.share_out(Block{}, [&](int x, int top, int bottom) {
-      compare_column(pairing, x, top, bottom, sums);
+      if (pairing.spline.basis.taps == 4) {
+        compare_column<4>(pairing, x, top, bottom, sums);
+      } else {
+        compare_column<6>(pairing, x, top, bottom, sums);
+      }
     });
     sum(sums.all);
     return sums;

@@ -16,7 +16,7 @@ struct Comparison {
   CUDAVISION_HOST_DEVICE float& g() { return all[0]; }
   CUDAVISION_HOST_DEVICE float& gg() { return all[1]; }
   CUDAVISION_HOST_DEVICE float& fg() { return all[2]; }
-  /// Times Subset::slope_scale.
+  /// Times `slope_scale`.
   CUDAVISION_HOST_DEVICE float& jg(int n) { return all[3 + n]; }
 
   /// Takes column x's sums of g times each slope, and of those times y.
@@ -91,7 +91,7 @@ CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& prob
     CUDAVISION_UNROLL
     for (int n = 0; n < warp_parameters; ++n) {
       step[n] = descent[n] =
-          gain * (sums.jg(n) * (1 / subset.slope_scale) - texture.mean_slope[n] * sums.g() -
+          gain * (sums.jg(n) * (1 / slope_scale) - texture.mean_slope[n] * sums.g() -
                   texture.contrast_slope[n] * covariance);
     }
     texture.solve(step);

@@ -34,6 +34,7 @@ CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
 
 /// A B-spline of up to six taps.
 struct Basis {
+  int taps;
   float poles[2];
   /// For the last tap and the two before it: the polynomial in the offset from the middle of a cell.
   float terms[spline_taps / 2][spline_taps];
@@ -84,10 +85,10 @@ struct Basis {
   }
 };
 
-inline constexpr Basis cubic_basis{
+inline constexpr Basis cubic_basis{4,
     {-0.267949192F, 0}, {{}, {2.5F, 15, 30, 20}, {57.5F, 75, -30, -60}}, 0.51F};
 
-inline constexpr Basis quintic_basis{{-0.430575347F, -0.043096288F},
+inline constexpr Basis quintic_basis{6, {-0.430575347F, -0.043096288F},
                                      {{0.03125F, 0.3125F, 1.25F, 2.5F, 2.5F, 1},
                                       {7.40625F, 23.4375F, 26.25F, 7.5F, -7.5F, -5},
                                       {52.5625F, 48.125F, -27.5F, -35, 5, 10}},

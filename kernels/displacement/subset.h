@@ -34,21 +34,20 @@ struct Square {
 /// Slopes take this many pixels beyond the square.
 inline constexpr int subset_apron = 2;
 
+/// The fourth-order central difference, from the rises over two pixels and over four, times
+/// `slope_scale`.
+CUDAVISION_HOST_DEVICE inline float slope_between(int near, int far) {
+  return static_cast<float>(8 * near - far);
+}
+inline constexpr float slope_scale = 12;
+
 template <class Pixel>
 struct Subset {
-  /// What slope() must be divided by to be in levels a pixel.
-  static constexpr float slope_scale = 12;
-
   const Pixel* centre = nullptr;
   int stride = 0;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE const Pixel* at(int x, int y) const {
     return centre + (y * stride + x);
-  }
-
-  /// The fourth-order central difference along a `step` of 1 or `stride`.
-  CUDAVISION_HOST_DEVICE static float slope(const Pixel* pixel, int step) {
-    return static_cast<float>(8 * (pixel[step] - pixel[-step]) - (pixel[2 * step] - pixel[-2 * step]));
   }
 };
 
@@ -195,8 +194,11 @@ CUDAVISION_HOST_DEVICE Texture measure_texture(const Team& team, const Subset<Pi
   square.share_out(team, [&](int x, int top, int bottom) {
     for (int y = top; y < bottom; ++y) {
       const Pixel* pixel = subset.at(x, y);
-      sums.add(*pixel - pivot, subset.slope(pixel, 1) * (1 / subset.slope_scale),
-               subset.slope(pixel, subset.stride) * (1 / subset.slope_scale), x, y);
+      const auto slope = [&](int step) {
+        return slope_between(pixel[step] - pixel[-step], pixel[2 * step] - pixel[-2 * step]) *
+               (1 / slope_scale);
+      };
+      sums.add(*pixel - pivot, slope(1), slope(subset.stride), x, y);
     }
   });
   team.sum(sums.all);
