@@ -4,6 +4,7 @@
 #include <gst/base/gstbasesink.h>
 
 #include "benchmarks/timing.h"
+#include "gst/results.h"
 
 namespace cudavision::bench {
 namespace {
@@ -106,17 +107,28 @@ double Feeder::median_us() {
   return median_wall_us(frames_per_batch, [this](int frames) { push_batch(frames); });
 }
 
-HostFrame Feeder::output() {
+Ref<GstBuffer> Feeder::one_more() {
   const auto sink = pipeline_.element("sink");
   gst_base_sink_set_last_sample_enabled(GST_BASE_SINK(sink.get()), TRUE);
   pipeline_.require(gst_pad_push(pad_.get(), acquire().release()) == GST_FLOW_OK);
   drain();
   const auto sample = adopt(gst_base_sink_get_last_sample(GST_BASE_SINK(sink.get())));
   pipeline_.require(sample != nullptr);
+  return share(gst_sample_get_buffer(sample.get()));
+}
+
+HostFrame Feeder::output() {
   HostFrame frame(frame_.info);
-  copy_picture({gst_sample_get_buffer(sample.get()), frame.info},
-               {frame.buffer().get(), frame.info});
+  copy_picture({one_more().get(), frame.info}, {frame.buffer().get(), frame.info});
   return frame;
+}
+
+Ref<GBytes> Feeder::table() {
+  const Ref<GstBuffer> buffer = one_more();
+  GBytes* table = nullptr;
+  gst_structure_get(results_on(buffer.get()).at(0).structure(), "table", G_TYPE_BYTES, &table,
+                    nullptr);
+  return adopt(table);
 }
 
 }  // namespace cudavision::bench

@@ -31,6 +31,8 @@ class Feeder {
 
   /// Sends one more frame, and gives what reaches the sink.
   HostFrame output();
+  /// The same for the table of the first analyser.
+  Ref<GBytes> table();
 
  private:
   void start_stream();
@@ -38,6 +40,7 @@ class Feeder {
   Ref<GstBuffer> acquire();
   void push_batch(int frames);
   void drain();
+  Ref<GstBuffer> one_more();
 
   Pipeline pipeline_;
   HostFrame frame_;
