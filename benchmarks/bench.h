@@ -31,6 +31,7 @@ struct Case {
 };
 
 void add_bilateral_cases(std::vector<Case>& cases);
+void add_grid_cases(std::vector<Case>& cases);
 void add_label_cases(std::vector<Case>& cases);
 void add_mask_cases(std::vector<Case>& cases);
 void add_morphology_cases(std::vector<Case>& cases);

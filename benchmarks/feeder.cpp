@@ -75,7 +75,12 @@ void Feeder::fill_pool() {
   gst_buffer_pool_config_set_params(config, caps_.get(), size, pool_buffers, pool_buffers);
   pipeline_.require(gst_buffer_pool_set_config(pool, config) &&
                     gst_buffer_pool_set_active(pool, TRUE));
+  set_picture(frame_);
+}
 
+void Feeder::set_picture(HostFrame frame) {
+  drain();
+  frame_ = std::move(frame);
   std::vector<Ref<GstBuffer>> all;
   for (guint n = 0; n < pool_buffers; ++n) {
     all.push_back(acquire());

@@ -26,6 +26,9 @@ class Feeder {
   Feeder(const Feeder&) = delete;
   Feeder& operator=(const Feeder&) = delete;
 
+  /// Another picture of the same format and size, for the frames to come.
+  void set_picture(HostFrame frame);
+
   /// Wall time a frame, over batches that each end with the chain drained.
   double median_us();
 
