@@ -49,7 +49,7 @@ Ref<GstBuffer> HostFrame::buffer() {
                                            nullptr));
 }
 
-Scene::Scene(const std::string& photo_folder) {
+Scene::Scene(const std::string& photo_folder) : has_photos_(!photo_folder.empty()) {
   if (photo_folder.empty()) {
     tiles_.push_back(first_frame("videotestsrc ! video/x-raw,format=RGBA,width=512,height=512"));
     return;

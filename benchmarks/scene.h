@@ -31,9 +31,11 @@ class Scene {
   explicit Scene(const std::string& photo_folder);
 
   [[nodiscard]] HostFrame frame(GstVideoFormat format, int width, int height) const;
+  [[nodiscard]] bool has_photos() const { return has_photos_; }
 
  private:
   std::vector<HostFrame> tiles_;
+  bool has_photos_;
 };
 
 /// Throws if any sample is more than `tolerance` levels off.

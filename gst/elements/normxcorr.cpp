@@ -129,10 +129,10 @@ class NormXCorr {
       layout.grid = displacement::Grid::inside(frame.region(settings.roi), settings.grid_step,
                                                settings.subset);
     }
-    const std::span<const displacement::Reading> readings =
-        gauge_.measure(frame.executor, frame.input, layout,
-                       {settings.search_radius, settings.refine,
-                        static_cast<float>(settings.min_score), settings.strain_window, settings.interpolation});
+    const std::span<const displacement::Reading> readings = gauge_.measure(
+        frame.executor, frame.input, layout,
+        {settings.search_radius, settings.refine, static_cast<float>(settings.min_score),
+         settings.strain_window, settings.interpolation});
 
     auto cell = results.add_rows(readings.size()).begin();
     const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };

@@ -5,9 +5,9 @@
 
 namespace cudavision::displacement {
 
-/// Adds a piece of a column, with the spline of `Taps` taps. They stay in registers, and one new row
-/// of them serves the next pixel, unless the warp has carried that into another cell. That row, and
-/// the next row of the subset, are loaded a pixel early to hide the wait.
+/// Adds a piece of a column, with the spline of `Taps` taps. They stay in registers, and one new
+/// row of them serves the next pixel, unless the warp has carried that into another cell. That row,
+/// and the next row of the subset, are loaded a pixel early to hide the wait.
 template <int Taps, class Pixel>
 __device__ void compare_column(const Pairing<Pixel>& pairing, int x, int top, int bottom,
                                Comparison& sums) {

@@ -37,7 +37,9 @@ void for_each_index(int count, int grain, const auto& work) {
   });
 }
 
-int subsets_per_task(const Job& job) { return divide_up(1 << 13, job.square.size * job.square.size); }
+int subsets_per_task(const Job& job) {
+  return divide_up(1 << 13, job.square.size * job.square.size);
+}
 
 /// Four columns, or four rows, that go through the prefilter together.
 using Lanes = float __attribute__((vector_size(16)));

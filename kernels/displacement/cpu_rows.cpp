@@ -22,7 +22,8 @@ constexpr Integers lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
 
 /// The cells that displacements along one axis fall in, and the weights of their taps.
 struct Taps {
-  Taps(const Basis& basis, const Floats& shifts) : whole(__builtin_convertvector(shifts, Integers)) {
+  Taps(const Basis& basis, const Floats& shifts)
+      : whole(__builtin_convertvector(shifts, Integers)) {
     whole += shifts < __builtin_convertvector(whole, Floats);  // True is -1.
     basis.weigh<Floats>(shifts - __builtin_convertvector(whole, Floats) - 0.5F, weights);
   }

@@ -6,7 +6,7 @@
 
 namespace cudavision::displacement {
 
-inline constexpr int most_iterations = 30;
+inline constexpr int most_iterations = 20;
 
 /// Sums over a warped subset. g stands for the frame's value less a pivot; see Texture for f and J.
 struct Comparison {
@@ -20,7 +20,8 @@ struct Comparison {
   CUDAVISION_HOST_DEVICE float& jg(int n) { return all[3 + n]; }
 
   /// Takes column x's sums of g times each slope, and of those times y.
-  CUDAVISION_HOST_DEVICE void add_column(int x, float by_x, float by_x_y, float by_y, float by_y_y) {
+  CUDAVISION_HOST_DEVICE void add_column(int x, float by_x, float by_x_y, float by_y,
+                                         float by_y_y) {
     jg(0) += by_x;
     jg(1) += by_x * static_cast<float>(x);
     jg(2) += by_x_y;
@@ -56,19 +57,57 @@ struct Problem {
   float min_score = 0;
 };
 
+/// Differences misjudge the slopes of fine or noisy detail, which makes every step too long or too
+/// short by a like factor. This learns the factor from how much of the last step is left to do.
+class Pace {
+ public:
+  /// Scales `step`, which solves for `descent`. Gives the unscaled step's effect on the picture.
+  CUDAVISION_HOST_DEVICE float apply(float (&step)[warp_parameters],
+                                     const float (&descent)[warp_parameters]) {
+    float left = 0;
+    float effect = 0;
+    CUDAVISION_UNROLL
+    for (int n = 0; n < warp_parameters; ++n) {
+      left += last_step_[n] * descent[n];
+      effect += step[n] * descent[n];
+      last_step_[n] = step[n];
+    }
+    if (last_effect_ > 0) {
+      const float done = 1 - left / last_effect_;
+      factor_ = fmaxf(factor_ / fmaxf(done, factor_ / 2), 0.5F);
+    }
+    last_effect_ = effect;
+    CUDAVISION_UNROLL
+    for (float& part : step) {
+      part *= factor_;
+    }
+    return effect;
+  }
+
+ private:
+  float last_step_[warp_parameters] = {};
+  float last_effect_ = 0;
+  float factor_ = 1;
+};
+
 /// The team's `compare(pairing, square)` gives each member the Comparison of the whole square.
 template <class Team, class Pixel>
 CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& problem,
                                     const Warp& start) {
-  // In pixels: a step that ends the fit, and one that will do when the iterations have run out.
+  // In pixels: a step that ends the fit, one that will do when the iterations have run out, and one
+  // after which the score hardly rises.
   constexpr float small_step = 0.001F;
-  constexpr float tolerable_step = 0.02F;
+  constexpr float tolerable_step = 0.005F;
+  constexpr float near_step = 0.02F;
   // Below this there is nothing to climb.
   constexpr float hopeless_score = 0.2F;
+  // A lopsided subset can take blur for stretch, which would carry its centre off.
+  constexpr float lopsided_leash = 0.5F;
 
   const auto& [subset, square, texture, spline, allowed, min_score] = problem;
   Pairing<Pixel> pairing{subset, texture.pivot, spline, 0, start};
   Warp& warp = pairing.warp;
+  Pace pace;
   float score = 0;
   for (int iteration = 1; allowed.contains(warp.bounds(square)); ++iteration) {
     if (iteration == 1) {
@@ -95,24 +134,20 @@ CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& prob
                   texture.contrast_slope[n] * covariance);
     }
     texture.solve(step);
+    const float effect = pace.apply(step, descent);
     warp.compose_inverse(step);
-    if (!warp.is_plausible()) {
+    const float strayed = fmaxf(fabsf(warp.u0 - start.u0), fabsf(warp.v0 - start.v0));
+    if (!warp.is_plausible() || (texture.is_lopsided && strayed > lopsided_leash)) {
       break;
     }
 
-    // Measured by what it changes in the picture, so that a parameter that cannot be seen need
-    // not settle.
-    float change = 0;
-    CUDAVISION_UNROLL
-    for (int n = 0; n < warp_parameters; ++n) {
-      change += step[n] * descent[n];
-    }
-    const float squared_step = fmaxf(2 * change / (texture.weakest + texture.strongest),
+    // Measured by its effect on the picture, so that a parameter that cannot be seen need not
+    // settle.
+    const float squared_step = fmaxf(2 * effect / (texture.weakest + texture.strongest),
                                      step[0] * step[0] + step[3] * step[3]);
-    const bool will_do = squared_step < tolerable_step * tolerable_step;
-    const bool is_futile = will_do && score < min_score - 0.05F;
+    const bool is_futile = squared_step < near_step * near_step && score < min_score - 0.05F;
     if (squared_step < small_step * small_step || is_futile || iteration == most_iterations) {
-      return {warp, score, will_do};
+      return {warp, score, squared_step < tolerable_step * tolerable_step};
     }
   }
   return {warp, score, false};

@@ -39,7 +39,8 @@ struct Padded {
   }
 };
 
-/// With a moving reference, each point keeps its own subset from the last frame that it was found in.
+/// With a moving reference, each point keeps its own subset from the last frame that it was found
+/// in.
 struct Album {
   std::uint8_t* data = nullptr;  ///< Null for a fixed reference.
   int row_bytes = 0;

@@ -28,7 +28,9 @@ inline constexpr int run_samples = run_length + 2 * run_margin;
 /// The border rule that reflects about the edge sample, and so adds no step for the spline to ring
 /// at.
 CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
-  return replicate(position < 0 ? -position : position < size ? position : 2 * size - 2 - position,
+  return replicate(position < 0      ? -position
+                   : position < size ? position
+                                     : 2 * size - 2 - position,
                    size);
 }
 
@@ -36,7 +38,8 @@ CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
 struct Basis {
   int taps;
   float poles[2];
-  /// For the last tap and the two before it: the polynomial in the offset from the middle of a cell.
+  /// For the last tap and the two before it: the polynomial in the offset from the middle of a
+  /// cell.
   float terms[spline_taps / 2][spline_taps];
   /// How far from its middle a cell's polynomial is as good as the next one's. The more derivatives
   /// they agree in, the further. Any slack lets a whole column keep its taps when the displacement
@@ -70,8 +73,8 @@ struct Basis {
     }
   }
 
-  /// The weights at `offset` from the middle of the third and fourth taps. Opposite taps share their
-  /// even and odd terms.
+  /// The weights at `offset` from the middle of the third and fourth taps. Opposite taps share
+  /// their even and odd terms.
   template <class Value>
   CUDAVISION_HOST_DEVICE void weigh(const Value& offset, Value (&weights)[spline_taps]) const {
     const Value square = offset * offset;
@@ -85,14 +88,15 @@ struct Basis {
   }
 };
 
-inline constexpr Basis cubic_basis{4,
-    {-0.267949192F, 0}, {{}, {2.5F, 15, 30, 20}, {57.5F, 75, -30, -60}}, 0.51F};
+inline constexpr Basis cubic_basis{
+    4, {-0.267949192F, 0}, {{}, {2.5F, 15, 30, 20}, {57.5F, 75, -30, -60}}, 0.51F};
 
-inline constexpr Basis quintic_basis{6, {-0.430575347F, -0.043096288F},
+inline constexpr Basis quintic_basis{6,
+                                     {-0.430575347F, -0.043096288F},
                                      {{0.03125F, 0.3125F, 1.25F, 2.5F, 2.5F, 1},
                                       {7.40625F, 23.4375F, 26.25F, 7.5F, -7.5F, -5},
                                       {52.5625F, 48.125F, -27.5F, -35, 5, 10}},
-                                     0.625F};
+                                     0.5625F};
 
 /// Coefficients for a frame and an apron around it, made only in the tiles that points can reach.
 struct Spline {

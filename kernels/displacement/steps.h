@@ -32,7 +32,8 @@ CUDAVISION_HOST_DEVICE inline correlation::Samples pattern_of(const Job& job, in
     return job.first.crop(
         {point.anchor_x + job.square.first(), point.anchor_y + job.square.first(), size, size});
   }
-  const correlation::Samples page{job.album.page(index), job.album.row_bytes, 0, 0, job.frame.bytes};
+  const correlation::Samples page{job.album.page(index), job.album.row_bytes, 0, 0,
+                                  job.frame.bytes};
   return page.crop({subset_apron, subset_apron, size, size});
 }
 
@@ -123,7 +124,8 @@ CUDAVISION_HOST_DEVICE inline void aim_search(const Job& job, int index) {
 }
 
 /// `warp` moved to where the search found the subset, and then by `fit`.
-CUDAVISION_HOST_DEVICE inline Warp moved_to(Warp warp, const Job& job, const correlation::Peak& peak,
+CUDAVISION_HOST_DEVICE inline Warp moved_to(Warp warp, const Job& job,
+                                            const correlation::Peak& peak,
                                             const correlation::PeakFit& fit) {
   warp.x = peak.x - job.square.first() - search_overhang;
   warp.y = peak.y - job.square.first() - search_overhang;
@@ -162,7 +164,8 @@ CUDAVISION_HOST_DEVICE inline void place_by_peak(const Job& job, int index) {
   const correlation::PeakFit top = job.method.refinement == Refinement::peak
                                        ? correlation::fit_peak(peak)
                                        : correlation::PeakFit{.score = peak.score()};
-  conclude(job, index, {moved_to({}, job, peak, top), top.score, peak.is_summit() && top.score > 0});
+  conclude(job, index,
+           {moved_to({}, job, peak, top), top.score, peak.is_summit() && top.score > 0});
 }
 
 /// The spline must be ready in the tiles that aim_search asked for.
@@ -172,18 +175,24 @@ CUDAVISION_HOST_DEVICE void refine_point(const Team& team, const Job& job, int i
   const Point& point = job.points[index];
   Fit fit;
   if (peak.exists()) {
-    const Problem<Pixel> problem{subset_of<Pixel>(job, index, point), job.square,
-                                 job.textures[index], job.spline, range_of(job, point),
+    const Problem<Pixel> problem{subset_of<Pixel>(job, index, point),
+                                 job.square,
+                                 job.textures[index],
+                                 job.spline,
+                                 range_of(job, point),
                                  job.method.min_score};
     // The search knows nothing of the warp, so it misses a subset that has turned or stretched far.
     // If it leads nowhere, the point may still be near its last place.
     const bool has_moved = peak.x != job.queries[index].x || peak.y != job.queries[index].y;
-    for (int attempt = 0; attempt < (has_moved ? 2 : 1) && !is_found(job, index, fit); ++attempt) {
+    for (int attempt = 0; attempt < (has_moved ? 2 : 1); ++attempt) {
       const Fit other = fit_warp(
           team, problem,
           attempt == 0 ? moved_to(point.warp, job, peak, correlation::fit_peak(peak)) : point.warp);
       if (attempt == 0 || other.score > fit.score) {
         fit = other;
+      }
+      if (fit.score >= job.method.min_score) {
+        break;
       }
     }
   }

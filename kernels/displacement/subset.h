@@ -58,20 +58,25 @@ inline constexpr int warp_parameters = 6;
 struct Texture {
   int pivot = 0;  ///< Near the mean, so that sums of floats do not cancel.
   float mean = 0;
-  float energy = 0;                           ///< Of f about its mean. 0 for a flat subset.
-  float mean_slope[warp_parameters] = {};     ///< Of J.
-  float contrast_slope[warp_parameters] = {}; ///< J's regression on f.
+  float energy = 0;                            ///< Of f about its mean. 0 for a flat subset.
+  float mean_slope[warp_parameters] = {};      ///< Of J.
+  float contrast_slope[warp_parameters] = {};  ///< J's regression on f.
   /// The Cholesky factor of the Hessian, with its diagonal inverted.
   float factor[warp_parameters][warp_parameters] = {};
   /// The sum of squared slopes along the directions where it is least and greatest.
   float weakest = 0;
   float strongest = 0;
+  /// The detail is small and far from the centre, whose movement is then mostly extrapolated.
+  bool is_lopsided = false;
 
   /// Whether a match that scored `score` fixes the subset in every direction. One on a straight
   /// edge does not: all the slope that it has along the edge is noise.
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool pins_down(float score) const {
+    // With less, rounding to whole levels alone would move it by a tenth of a pixel.
+    constexpr float least_slopes = 16;
     const float noise = (1 - score) * energy;
-    return weakest > 0.002F * strongest && (weakest > 0.1F * strongest || weakest > 1.5F * noise);
+    return weakest > least_slopes && weakest > 0.002F * strongest &&
+           (weakest > 0.1F * strongest || weakest > 1.5F * noise);
   }
 
   /// Multiplies by the inverse of the Hessian.
@@ -173,7 +178,20 @@ CUDAVISION_HOST_DEVICE inline Texture texture_from(Moments& sums, int pivot, con
   for (int n = 0; n < warp_parameters; ++n) {
     hessian[n][n] += n % 3 == 0 ? 0 : damping;
   }
+  const float determinant = texture.weakest * texture.strongest;
+  const float rigid_variances[] = {hessian[3][3] / determinant, hessian[0][0] / determinant};
   factorise(hessian);
+
+  // How much less sure the centre is for the subset's freedom to deform. Speckle that fills only a
+  // quarter of the square gives 7.
+  constexpr float most_inflation = 10;
+  CUDAVISION_UNROLL
+  for (int axis = 0; axis < 2; ++axis) {
+    float variances[warp_parameters] = {};
+    variances[3 * axis] = 1;
+    texture.solve(variances);
+    texture.is_lopsided |= variances[3 * axis] > most_inflation * rigid_variances[axis];
+  }
   return texture;
 }
 

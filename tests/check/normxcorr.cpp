@@ -207,7 +207,8 @@ GST_START_TEST(refuses_bad_points_and_too_many) {
     many += "9,9;";
   }
   for (const auto& [setting, cause] : std::initializer_list<std::pair<std::string, const char*>>{
-           {"points=\"1,2;3\"", "points must have the form \"x,y;x,y;...\": \"3\" is not 2 numbers"},
+           {"points=\"1,2;3\"",
+            "points must have the form \"x,y;x,y;...\": \"3\" is not 2 numbers"},
            {"points=1,nan", "\"nan\" is not a number"},
            {"points=1,1e7", "beyond 1000000"},
            {many, "1025 points are too many"}}) {

@@ -86,7 +86,8 @@ GST_END_TEST
 GST_START_TEST(measures_faint_texture_on_a_bright_ground) {
   const Motion motion{{1.37, 0.82}};
   const Gauge gauge(inner_grid);
-  gauge.measure(Camera{.format = "GRAY16_LE", .brightness = 0.99, .contrast = 0.001}.shoot(Speckle()));
+  gauge.measure(
+      Camera{.format = "GRAY16_LE", .brightness = 0.99, .contrast = 0.001}.shoot(Speckle()));
   const Camera darker{.format = "GRAY16_LE", .brightness = 0.6, .contrast = 0.001};
   expect_motion(gauge.measure(darker.shoot(Speckle(), motion)), motion, 0.01);
 }

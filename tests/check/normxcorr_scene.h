@@ -29,7 +29,8 @@ struct Motion {
 
   static Motion turn(double degrees, Vector centre) {
     const double angle = degrees * std::numbers::pi / 180;
-    return {{}, std::cos(angle) - 1, -std::sin(angle), std::sin(angle), std::cos(angle) - 1, centre};
+    return {{},    std::cos(angle) - 1, -std::sin(angle), std::sin(angle), std::cos(angle) - 1,
+            centre};
   }
 
   [[nodiscard]] Vector displacement(double x, double y) const {
@@ -90,7 +91,8 @@ struct Camera {
       for (int x = 0; x < width; ++x) {
         const Vector from = motion.source(x, y);
         const double level = (brightness + contrast * surface(from.x, from.y)) * white;
-        picture.components[0].at(x, y) = static_cast<int>(std::lround(std::clamp(level, 0.0, white)));
+        picture.components[0].at(x, y) =
+            static_cast<int>(std::lround(std::clamp(level, 0.0, white)));
       }
     }
     if (GST_VIDEO_INFO_IS_RGB(&picture.info)) {
