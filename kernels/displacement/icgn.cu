@@ -69,7 +69,7 @@ struct Block {
 
 /// A warp for each point wastes least, but a few points are done sooner by larger teams.
 int team_size(const Gpu& gpu, const Job& job) {
-  constexpr int enough_threads_per_multiprocessor = 1536;
+  constexpr int enough_threads_per_multiprocessor = 3072;
   constexpr int fewest_pixels_per_thread = 3;
   int size = warp_size;
   while (size < largest_team &&

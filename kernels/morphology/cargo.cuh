@@ -16,7 +16,7 @@ class Cargo {
     const std::span<const Transfer> transfers(pending.planes, pending.count);
     if (std::ranges::all_of(transfers, &Transfer::vectors)) {
       for (const Transfer& plane : transfers) {
-        copies_[count_++] = {plane.sources[0].data, plane.data, plane.sources[0].row_stride,
+        copies_[count_++] = {plane.sources[0].data, plane.data,      plane.sources[0].row_stride,
                              plane.row_stride,      plane.row_bytes, plane.rows};
       }
       pending.count = 0;
@@ -46,7 +46,8 @@ class Cargo {
 #pragma unroll
         for (int i = 0; i < batch; ++i) {
           if (i < rows) {
-            vectors[i] = *reinterpret_cast<const uint4*>(copy.from + (top + i) * copy.from_stride + x);
+            vectors[i] =
+                *reinterpret_cast<const uint4*>(copy.from + (top + i) * copy.from_stride + x);
           }
         }
 #pragma unroll

@@ -46,7 +46,8 @@ class Chain {
 
   [[nodiscard]] std::vector<Pass> plan(const std::vector<Step>& steps) const;
   [[nodiscard]] Stage temporal_stage(const Mask& mask, Extreme extreme, bool reflected) const;
-  void run(const std::vector<Pass>& passes, Planes from, const Planes& to, Transfers& pending) const;
+  void run(const std::vector<Pass>& passes, Planes from, const Planes& to,
+           Transfers& pending) const;
   void run(const Stage& stage, std::int64_t frame, std::int64_t count, const Frames& input,
            const Planes& to, Transfers& pending) const;
   void merge(Extreme extreme, std::span<const Planes> from, const Planes& to) const;

@@ -25,7 +25,8 @@ struct Recipe {
   Recipe(const Step& step, const Planes& like)
       : box{step.stencil.left(), step.stencil.top(), step.stencil.width(), step.stencil.height()},
         tile_height(std::min(like.height, std::max(16, 2 * box.height))),
-        tile_width(std::min(like.width, std::clamp(tile_bytes / like.sample_bytes / tile_height, 512, 2048))),
+        tile_width(std::min(like.width,
+                            std::clamp(tile_bytes / like.sample_bytes / tile_height, 512, 2048))),
         pitch(tile_width + box.width - 1),
         flip(flip_for(step.extreme, like)),
         is_box(step.stencil.is_box()) {
@@ -85,7 +86,8 @@ void raise_to(Sample* __restrict to, const Sample* a, const Sample* b, Index cou
 }
 
 template <class Sample>
-void write_flipped(Sample* __restrict to, const Sample* from, Sample flip, Sample bits, Index count) {
+void write_flipped(Sample* __restrict to, const Sample* from, Sample flip, Sample bits,
+                   Index count) {
   for (Index i = 0; i < count; ++i) {
     to[i] = (from[i] ^ flip) & bits;
   }
@@ -146,8 +148,8 @@ class TileFilter {
       const Index inside = y >= 0 && y < from_.height ? end - begin : 0;
       std::fill_n(table, begin, 0);
       if (inside > 0) {
-        write_flipped<Sample>(table + begin, samples(from_, plane, y) + (left + begin), recipe_.flip,
-                              from_.value_bits, inside);
+        write_flipped<Sample>(table + begin, samples(from_, plane, y) + (left + begin),
+                              recipe_.flip, from_.value_bits, inside);
       }
       std::fill(table + begin + inside, table + pitch, 0);
     }

@@ -26,8 +26,9 @@ void for_each_row(const Planes& like, const auto& work) {
   const auto run = [&]<class Sample>(Sample /*type*/) {
     for_each_row(like.count * like.height, like.row_bytes(), [&](int row) {
       work([&](const Planes& planes) {
-        return std::span(reinterpret_cast<Sample*>(planes.row(row / like.height, row % like.height)),
-                         like.width);
+        return std::span(
+            reinterpret_cast<Sample*>(planes.row(row / like.height, row % like.height)),
+            like.width);
       });
     });
   };

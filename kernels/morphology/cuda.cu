@@ -69,7 +69,8 @@ class Planner {
     const int max_height = shared_rows_ - least_tile_rows + 1;
     const int tallest_box = std::min(TUNE("line", 64), max_height);
     const bool with_line = stencil.is_box() && stencil.height() > tallest_box;
-    const Stencil across = with_line ? stencil.cropped({stencil.left(), 0, stencil.width(), 1}) : stencil;
+    const Stencil across =
+        with_line ? stencil.cropped({stencil.left(), 0, stencil.width(), 1}) : stencil;
     const auto strip = std::make_shared<StripStep>(compile(across, max_height), flip_of(step));
     for (int n = 0; n < step.count; ++n) {
       if (!with_line || stencil.width() > 1) {
@@ -123,7 +124,8 @@ class Planner {
     return is_small(first) && is_small(second) && first.programs[0].walk == second.programs[0].walk;
   }
 
-  [[nodiscard]] StripLaunch launch_for(const Program& first, unsigned flip, const StripStep* second) const {
+  [[nodiscard]] StripLaunch launch_for(const Program& first, unsigned flip,
+                                       const StripStep* second) const {
     StripJob job;
     int length = 0;
     int reach_left = 0;
@@ -131,7 +133,8 @@ class Planner {
     const auto append = [&](const Program& program, unsigned stage_flip) {
       std::ranges::copy(program.code, job.code + length);
       length += static_cast<int>(program.code.size());
-      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height, stage_flip};
+      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height,
+                                       stage_flip};
       reach_left += program.reach_left;
       reach_right += program.reach_right;
     };
@@ -153,16 +156,19 @@ class Planner {
     const int strips = divide_up(like_.width, job.useful_lanes * lane_samples);
     job.tile_rows = least_tile_rows;
     int resident = TUNE("res", 2);
-    while (resident > 1 && (job.shared_rows() + 2) * resident > shared_rows_) --resident;
+    while (resident > 1 && (job.shared_rows() + 2) * resident > shared_rows_)
+      --resident;
     for (int waves = TUNE("waves", 1);; ++waves) {
-      const int tiles = std::max(gpu_.multiprocessors * resident * waves / (strips * like_.count), 1);
+      const int tiles =
+          std::max(gpu_.multiprocessors * resident * waves / (strips * like_.count), 1);
       job.tile_rows = divide_up(like_.height, tiles * strip_rows_per_warp) * strip_rows_per_warp;
       if ((job.shared_rows() + (resident > 1 ? 2 : 0)) * resident <= shared_rows_) {
         break;
       }
     }
     const int warps = std::min({TUNE("warps", 16) / resident, strip_max_warps, job.loaded_rows()});
-    return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count), dim3(warp_size, warps),
+    return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count),
+            dim3(warp_size, warps),
             static_cast<std::size_t>(job.shared_rows()) * shared_row_bytes_};
   }
 
@@ -178,7 +184,8 @@ class Planner {
 
   [[nodiscard]] Pass line_pass(const Stencil& stencil, unsigned flip) const {
     const int border = stencil.height() - 1;
-    const int tiles = divide_up(like_.height, TUNE("segments", line_max_segments) * line_segment_rows - border);
+    const int tiles =
+        divide_up(like_.height, TUNE("segments", line_max_segments) * line_segment_rows - border);
     const LineJob job{stencil.top(), stencil.height(), divide_up(like_.height, tiles), flip};
     const LaunchShape shape{
         dim3(divide_up(like_.row_bytes(), line_tile_words * 4), tiles, like_.count),

@@ -144,8 +144,8 @@ void merge(const Gpu& gpu, Extreme extreme, std::span<const Planes> from, const 
   Pictures pictures;
   std::ranges::copy(from, pictures.planes);
   pictures.count = static_cast<int>(from.size());
-  launch(gpu, to.sample_bytes == 1 ? merge_kernel<1> : merge_kernel<2>, shape_over(to), pictures, to,
-         repeated(flip_for(extreme, to), to.sample_bytes));
+  launch(gpu, to.sample_bytes == 1 ? merge_kernel<1> : merge_kernel<2>, shape_over(to), pictures,
+         to, repeated(flip_for(extreme, to), to.sample_bytes));
 }
 
 void subtract(const Gpu& gpu, const Planes& high, const Planes& low, unsigned black,

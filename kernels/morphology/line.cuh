@@ -21,7 +21,7 @@ struct LineJob {
 
 /// A thread has one word of each row of one segment.
 template <int Bytes>
-__global__ void __launch_bounds__(line_tile_words * line_max_segments)
+__global__ void __launch_bounds__(line_tile_words* line_max_segments)
     line_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                 const LineJob job) {
   // The extra row puts the segments of a warp into different banks.

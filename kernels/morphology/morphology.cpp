@@ -120,12 +120,15 @@ class Filter::Sequence {
 
  private:
   /// Saves splitting and joining the channels, where a kernel can do without.
-  [[nodiscard]] bool filter_packed([[maybe_unused]] const Image& input, [[maybe_unused]] const Image& output) const {
+  [[nodiscard]] bool filter_packed([[maybe_unused]] const Image& input,
+                                   [[maybe_unused]] const Image& output) const {
 #ifdef CUDAVISION_HAVE_CUDA
     const Gpu* gpu = std::get_if<Gpu>(&workspace_.executor());
     const std::optional<Square>& square = chains_[0].as_square();
-    const bool subtracts = parameters_.operation == Operation::gradient || is_hat(parameters_.operation);
-    return gpu != nullptr && square && !subtracts && filter_packed_square(*gpu, *square, input, output);
+    const bool subtracts =
+        parameters_.operation == Operation::gradient || is_hat(parameters_.operation);
+    return gpu != nullptr && square && !subtracts &&
+           filter_packed_square(*gpu, *square, input, output);
 #else
     return false;
 #endif
@@ -191,7 +194,8 @@ class Filter::Sequence {
   /// Where a frame is kept, with each channel in a plane of its own.
   Image remembered(std::int64_t frame) {
     Image image = with_planes(like_, workspace_.planes(filtered_history_[frame]));
-    const std::span copied(image.channels + filtered_channels(), image.channels + image.channel_count);
+    const std::span copied(image.channels + filtered_channels(),
+                           image.channels + image.channel_count);
     std::size_t size = 0;
     for (Channel& channel : copied) {
       channel.pixel_stride = channel.sample.bytes;
@@ -238,8 +242,9 @@ class Filter::Sequence {
 
   void subtract(const Planes& high, const Planes& low, const Planes& to) const {
     const unsigned black = like_.colorimetry.black << like_.channels[0].sample.shift;
-    std::visit([&](const auto& processor) { morphology::subtract(processor, high, low, black, to); },
-               workspace_.executor());
+    std::visit(
+        [&](const auto& processor) { morphology::subtract(processor, high, low, black, to); },
+        workspace_.executor());
   }
 
   Parameters parameters_;

@@ -56,7 +56,8 @@ std::vector<Pass> plan_passes(const Cpu& cpu, std::span<const Step> steps, const
 /// The extreme of up to `max_frames` pictures, sample by sample. `to` may be the first of them.
 void merge(const Cpu& cpu, Extreme extreme, std::span<const Planes> from, const Planes& to);
 
-/// `to` = `black` + `high` - `low`, kept between `black` and the largest sample. `to` may be either.
+/// `to` = `black` + `high` - `low`, kept between `black` and the largest sample. `to` may be
+/// either.
 void subtract(const Cpu& cpu, const Planes& high, const Planes& low, unsigned black,
               const Planes& to);
 

@@ -46,7 +46,8 @@ class Compiler {
     bool nested = radius() >= 0;
     for (int i = 0; nested && 2 * i < stencil_.width(); ++i) {
       const int x = stencil_.left() + i;
-      nested = same(x, stencil_.right() - i) && holds(x, x - 1) && (i <= radius() || same(x, x - 1));
+      nested =
+          same(x, stencil_.right() - i) && holds(x, x - 1) && (i <= radius() || same(x, x - 1));
     }
     return nested;
   }
@@ -71,8 +72,8 @@ class Compiler {
     const std::vector<Run> added = keep ? rows_beyond(x, previous) : rows_of(x);
     const std::vector<Run> held = rows_of(previous);
     const std::size_t first = code.size();
-    if (program_.walk != Walk::leftwards && held.size() == 1 && added.size() == 2 && added[0].length <= most_growth &&
-        added[0].last() + 1 == held[0].first &&
+    if (program_.walk != Walk::leftwards && held.size() == 1 && added.size() == 2 &&
+        added[0].length <= most_growth && added[0].last() + 1 == held[0].first &&
         added[1] == Run{held[0].last() + 1, added[0].length}) {
       emit(held[0], added[0].length);
     } else {

@@ -28,8 +28,8 @@ enum class Walk {
 
 /// One stage of the walk. Its parts are done in this order. Rows count from the stencil's top.
 struct alignas(8) Instruction {
-  bool clear = false;       ///< column = 0
-  std::uint8_t top = 0;     ///< column takes in `length` rows from `top` on, unless it grows.
+  bool clear = false;    ///< column = 0
+  std::uint8_t top = 0;  ///< column takes in `length` rows from `top` on, unless it grows.
   std::uint8_t length = 0;
   std::uint8_t growth = 0;  ///< column, which spans those rows, gains so many at both ends.
   /// So often, result(x) = max(column(x), result(x + 1)), and inwards result(x - 1) too.
@@ -51,8 +51,9 @@ struct Program {
   int skew = 0;
   int top = 0;
   int height = 0;
-  int source_shift = 0;  ///< The result at x comes from around x plus this, a number of whole lanes.
-  int reach_left = 0;    ///< How far around.
+  int source_shift =
+      0;               ///< The result at x comes from around x plus this, a number of whole lanes.
+  int reach_left = 0;  ///< How far around.
   int reach_right = 0;
 };
 

@@ -80,7 +80,7 @@ __device__ inline Row widened_by_lanes(const Row& from, int lanes) {
   for (int i = 0; i < Row::size; ++i) {
     const unsigned word = from.words[i];
     row.words[i] = larger(__shfl_up_sync(whole_warp, word, lanes), word,
-                                  __shfl_down_sync(whole_warp, word, lanes));
+                          __shfl_down_sync(whole_warp, word, lanes));
   }
   return row;
 }

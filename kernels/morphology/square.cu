@@ -34,7 +34,8 @@ template <int Radius, int Step>
 __device__ Row slide_across(const Row& row) {
   if constexpr (Step > 1) {
     const Row near = widened<Step>(row);
-    return Radius == 1 ? near : larger(shifted<-Radius * Step>(row), near, shifted<Radius * Step>(row));
+    return Radius == 1 ? near
+                       : larger(shifted<-Radius * Step>(row), near, shifted<Radius * Step>(row));
   }
   const Row left = shifted<-Radius>(row);
   const Row right = shifted<Radius>(row);
@@ -52,7 +53,7 @@ __device__ Row slide_across(const Row& row) {
 /// With `Twice`, the opposite extreme follows, which opens or closes. The `copied_bits` of each
 /// word pass unchanged.
 template <int Bytes, int Step, int Radius, bool Twice>
-__global__ void __launch_bounds__(square_warps * warp_size)
+__global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                   const __grid_constant__ Cargo cargo, unsigned flip, unsigned copied_bits) {
   constexpr int border = Twice ? 2 * Radius : Radius;
@@ -89,7 +90,8 @@ __global__ void __launch_bounds__(square_warps * warp_size)
       if constexpr (Step % 2 == 0) {
 #pragma unroll
         for (int w = 0; w < packed.size; ++w) {
-          packed.words[w] = (packed.words[w] & ~copied_bits) | (loaded[border + i].words[w] & copied_bits);
+          packed.words[w] =
+              (packed.words[w] & ~copied_bits) | (loaded[border + i].words[w] & copied_bits);
         }
       }
       output.store(top + i, packed);
@@ -124,10 +126,10 @@ __global__ void __launch_bounds__(square_warps * warp_size)
 template <int Bytes, int Step>
 void launch_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
                    Transfers& pending, unsigned copied_bits) {
-  const auto kernel =
-      square.radius == 1
-          ? (square.twice ? square_kernel<Bytes, Step, 1, true> : square_kernel<Bytes, Step, 1, false>)
-          : (square.twice ? square_kernel<Bytes, Step, 2, true> : square_kernel<Bytes, Step, 2, false>);
+  const auto kernel = square.radius == 1 ? (square.twice ? square_kernel<Bytes, Step, 1, true>
+                                                         : square_kernel<Bytes, Step, 1, false>)
+                                         : (square.twice ? square_kernel<Bytes, Step, 2, true>
+                                                         : square_kernel<Bytes, Step, 2, false>);
   const dim3 grid(divide_up(to.width, square_useful_lanes * lane_samples),
                   divide_up(to.height, square_warps * square_rows), to.count);
   launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending),
@@ -137,7 +139,8 @@ void launch_square(const Gpu& gpu, const Square& square, const Planes& from, con
 /// A packed frame as one plane of bytes.
 Planes bytes_of(const Image& image) {
   const Channel& first = image.channels[0];
-  Planes planes{{first.data}, first.row_stride, 1, first.width * first.pixel_stride, first.height, 1, 0xFF};
+  Planes planes{
+      {first.data}, first.row_stride, 1, first.width * first.pixel_stride, first.height, 1, 0xFF};
   for (int c = 1; c < image.channel_count; ++c) {
     planes.data[0] = std::min(planes.data[0], image.channels[c].data);
   }
@@ -152,7 +155,8 @@ bool is_made_of_vectors(const Planes& planes) {
 
 void filter_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
                    Transfers& pending) {
-  (to.sample_bytes == 1 ? launch_square<1, 1> : launch_square<2, 1>)(gpu, square, from, to, pending, 0);
+  (to.sample_bytes == 1 ? launch_square<1, 1> : launch_square<2, 1>)(gpu, square, from, to, pending,
+                                                                     0);
 }
 
 bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& input,
@@ -171,7 +175,9 @@ bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& inp
     copied_bits |= 0xFFU << 8 * (input.channels[c].data - from.data[0]);
   }
   Transfers none;
-  const auto launch_with_step = step == 2 ? launch_square<1, 2> : step == 3 ? launch_square<1, 3> : launch_square<1, 4>;
+  const auto launch_with_step = step == 2   ? launch_square<1, 2>
+                                : step == 3 ? launch_square<1, 3>
+                                            : launch_square<1, 4>;
   launch_with_step(gpu, square, from, to, none, copied_bits);
   return true;
 }

@@ -91,7 +91,7 @@ __device__ void store_rows(Rows& result, const Lane<Bytes>& lane, int top, unsig
 }
 
 template <int Bytes, Walk Kind>
-__global__ void __launch_bounds__(strip_max_warps * warp_size)
+__global__ void __launch_bounds__(strip_max_warps* warp_size)
     strip_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                  const __grid_constant__ Cargo cargo, const __grid_constant__ StripJob job) {
   extern __shared__ uint4 shared_vectors[];
@@ -109,10 +109,12 @@ __global__ void __launch_bounds__(strip_max_warps * warp_size)
   for (int s = 0; s < job.stage_count; ++s) {
     __syncthreads();
     const StripJob::Stage& stage = job.stages[s];
-    const Code code{job.code, s == 0 ? 0 : job.stages[0].code_end, stage.code_end, stage.skew, stage.height};
+    const Code code{job.code, s == 0 ? 0 : job.stages[0].code_end, stage.code_end, stage.skew,
+                    stage.height};
     const bool last = s + 1 == job.stage_count;
     const int rows = last ? min(job.tile_rows, to.height - tile_top) : job.first_stage_rows();
-    for (int row = warp * strip_rows_per_warp; row < rows; row += blockDim.y * strip_rows_per_warp) {
+    for (int row = warp * strip_rows_per_warp; row < rows;
+         row += blockDim.y * strip_rows_per_warp) {
       Rows result;
       walk<Kind>(code, source.from(row), result);
       const Lane<Bytes> output(to, x);

@@ -23,7 +23,15 @@ class Workspace {
   };
 
   /// Blocks that hold nothing from one frame to the next.
-  enum Temporary { staged_input, staged_output, eroded, between_passes, merged, layer, temporaries };
+  enum Temporary {
+    staged_input,
+    staged_output,
+    eroded,
+    between_passes,
+    merged,
+    layer,
+    temporaries
+  };
 
   /// `memory` may come from an earlier workspace, so that new settings need not allocate.
   Workspace(const Executor& executor, const Planes& like, std::deque<Scratch>& memory)
@@ -47,7 +55,9 @@ class Workspace {
 
   std::uint8_t* bytes(int block, std::size_t count) {
     return std::visit(
-        [&](const auto& processor) { return memory_[block].reserve<std::uint8_t>(processor, count); },
+        [&](const auto& processor) {
+          return memory_[block].reserve<std::uint8_t>(processor, count);
+        },
         executor_);
   }
 

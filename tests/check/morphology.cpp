@@ -57,8 +57,9 @@ GST_START_TEST(matches_the_definition_with_small_squares) {
     for (const char* operation : operations) {
       expect_as_defined(speckled_clip(format, 496, 15, 1, 1), {.operation = operation, .size = 3});
       for (const int width : {176, 487}) {
- expect_as_defined(speckled_clip(format, width, 14, 1, 3), {.operation = operation, .size = 5});
-}
+        expect_as_defined(speckled_clip(format, width, 14, 1, 3),
+                          {.operation = operation, .size = 5});
+      }
     }
   }
 }
@@ -97,7 +98,8 @@ GST_START_TEST(matches_the_definition_with_free_masks) {
     const auto height = static_cast<int>(1 + random() % (trial < 21 ? 9 : 40));
     expect_as_defined(
         speckled_clip(trial % 2 == 0 ? "GRAY8" : "I420_10LE", 90, 37, 1, 1 + width * height / 8),
-        {.operation = operations[trial % 7], .mask = random_mask(random, width, height, random() % 100)});
+        {.operation = operations[trial % 7],
+         .mask = random_mask(random, width, height, random() % 100)});
   }
 }
 GST_END_TEST
@@ -107,7 +109,8 @@ GST_START_TEST(is_exact_with_random_settings) {
   const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
   for (int trial = 0; trial < 120; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
-    Settings settings{operations[trial % 7], shapes[random() % 4], up_to(12), up_to(13) - 1, up_to(3)};
+    Settings settings{operations[trial % 7], shapes[random() % 4], up_to(12), up_to(13) - 1,
+                      up_to(3)};
     if (trial % 4 == 0) {
       settings.mask = random_mask(random, settings.size, 5, 40);
     }
@@ -126,13 +129,15 @@ GST_START_TEST(is_exact_with_the_largest_masks) {
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
     for (const char* shape : shapes) {
       for (const auto& [width, height] : {std::pair{300, 9}, {9, 300}}) {
-        expect_as_defined(speckled_clip(format, width, height, 1, 300), {.shape = shape, .size = 255});
+        expect_as_defined(speckled_clip(format, width, height, 1, 300),
+                          {.shape = shape, .size = 255});
       }
     }
     const Clip input = speckled_clip(format, 140, 135, 1, 300);
     expect_as_defined(input, {.operation = "erode", .mask = ring});
     expect_as_defined(input, {.operation = "close", .mask = random_mask(random, 255, 254, 2)});
-    expect_as_defined(input, {.mask = mask_text(255, 255, [](int x, int y) { return x + y == 0; })});
+    expect_as_defined(input,
+                      {.mask = mask_text(255, 255, [](int x, int y) { return x + y == 0; })});
   }
 }
 GST_END_TEST
@@ -179,14 +184,17 @@ GST_END_TEST
 
 GST_START_TEST(open_and_close_enclose_the_input_and_are_idempotent) {
   const Samples input = random_samples("GRAY8", 83, 47);
-  for (const std::string shape : {"size=2", "size=4 size-y=7", "shape=disc size=6", "shape=cross size=4",
-                                  "mask=\"1000,0011\"", "size=2 iterations=3"}) {
+  for (const std::string shape :
+       {"size=2", "size=4 size-y=7", "shape=disc size=6", "shape=cross size=4",
+        "mask=\"1000,0011\"", "size=2 iterations=3"}) {
     for (const bool open : {true, false}) {
-      const std::string element = (open ? "cudamorphology operation=open " : "cudamorphology operation=close ") + shape;
+      const std::string element =
+          (open ? "cudamorphology operation=open " : "cudamorphology operation=close ") + shape;
       const Samples result = run_alone(element, input);
       fail_unless(largest_difference(result, input) > 0);
       fail_unless(std::ranges::equal((open ? result : input).components[0].values,
-                                     (open ? input : result).components[0].values, std::less_equal()));
+                                     (open ? input : result).components[0].values,
+                                     std::less_equal()));
       fail_unless_equals_int(largest_difference(run_alone(element, result), result), 0);
     }
   }
@@ -207,9 +215,11 @@ GST_END_TEST
 GST_START_TEST(reads_masks_as_people_type_them) {
   const Samples input = random_samples("GRAY8", 20, 20);
   const Samples cross = run_alone("cudamorphology shape=cross", input);
-  for (const std::string mask : {"010,111,010", " 0 1 0, 1 1 1, 0 1 0 ", "010,111,010,", "010,111,010, /"}) {
+  for (const std::string mask :
+       {"010,111,010", " 0 1 0, 1 1 1, 0 1 0 ", "010,111,010,", "010,111,010, /"}) {
     fail_unless_equals_int(
-        largest_difference(run_alone("cudamorphology size=9 mask=\"" + mask + "\"", input), cross), 0);
+        largest_difference(run_alone("cudamorphology size=9 mask=\"" + mask + "\"", input), cross),
+        0);
   }
 }
 GST_END_TEST
@@ -233,10 +243,12 @@ GST_START_TEST(refuses_malformed_masks_with_the_cause) {
   for (const auto& [mask, cause] : cases) {
     const Pipeline pipeline("videotestsrc ! cudamorphology name=filter ! fakesink");
     g_object_set(pipeline.element("filter"), "mask", mask.c_str(), nullptr);
-    fail_unless(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE);
+    fail_unless(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) ==
+                GST_STATE_CHANGE_FAILURE);
     const std::vector<std::string> errors = pipeline.messages(GST_MESSAGE_ERROR);
     fail_unless(!errors.empty() && errors[0].starts_with("mask must have the form"));
-    fail_if(errors[0].find(cause) == std::string::npos, "'%s' lacks '%s'", errors[0].c_str(), cause);
+    fail_if(errors[0].find(cause) == std::string::npos, "'%s' lacks '%s'", errors[0].c_str(),
+            cause);
   }
 }
 GST_END_TEST

@@ -53,7 +53,8 @@ std::vector<Offset> offsets_of(const Settings& settings) {
   std::vector<Offset> offsets;
   for (int t = 0; t < repeats; ++t) {
     for (const Offset& cell : cells) {
-      offsets.push_back({cell.x - size.x / 2, cell.y - size.y / 2, cell.t + t - size.t * repeats / 2});
+      offsets.push_back(
+          {cell.x - size.x / 2, cell.y - size.y / 2, cell.t + t - size.t * repeats / 2});
     }
   }
   return offsets;
@@ -141,7 +142,8 @@ Clip speckled_clip(const std::string& format, int width, int height, int length,
     const int most = frame.max_value();
     for (Component& component : frame.components) {
       for (int& value : component.values) {
-        value = static_cast<int>(random() % rarity == 0 ? random() & most : most / 2 + random() % 4);
+        value =
+            static_cast<int>(random() % rarity == 0 ? random() & most : most / 2 + random() % 4);
       }
     }
   }
@@ -152,8 +154,9 @@ void expect_equal(const Clip& actual, const Clip& expected, const Settings& sett
   fail_unless_equals_int(actual.size(), expected.size());
   for (std::size_t n = 0; n < actual.size(); ++n) {
     const GstVideoInfo& info = expected[n].info;
-    fail_unless(largest_difference(actual[n], expected[n]) == 0, "frame %zu of %s %dx%d with %.200s",
-                n, info.finfo->name, info.width, info.height, settings.element().c_str());
+    fail_unless(largest_difference(actual[n], expected[n]) == 0,
+                "frame %zu of %s %dx%d with %.200s", n, info.finfo->name, info.width, info.height,
+                settings.element().c_str());
   }
 }
 

@@ -42,7 +42,9 @@ void expect_next(const Rig& rig, const Clip& clip, guint64 first_number, const S
   expect_equal(actual, defined_result(clip, settings), settings);
 }
 
-void send(const Rig& rig, GstEvent* event) { fail_unless(gst_harness_push_event(rig.harness(), event)); }
+void send(const Rig& rig, GstEvent* event) {
+  fail_unless(gst_harness_push_event(rig.harness(), event));
+}
 
 void send_segment(const Rig& rig, guint64 first_number) {
   GstSegment segment;
@@ -51,7 +53,9 @@ void send_segment(const Rig& rig, guint64 first_number) {
   send(rig, gst_event_new_segment(&segment));
 }
 
-int waiting(const Rig& rig) { return static_cast<int>(gst_harness_buffers_in_queue(rig.harness())); }
+int waiting(const Rig& rig) {
+  return static_cast<int>(gst_harness_buffers_in_queue(rig.harness()));
+}
 
 GST_START_TEST(matches_the_definition_in_time) {
   int turn = 0;
@@ -72,7 +76,8 @@ GST_START_TEST(is_exact_with_random_masks_in_time) {
     const int width = up_to(4);
     const int cells = width * up_to(3);
     const int depth = trial % 10 == 0 ? 15 : up_to(5);
-    Settings settings{.operation = operations[trial % 7], .iterations = up_to(2), .frames = up_to(3)};
+    Settings settings{
+        .operation = operations[trial % 7], .iterations = up_to(2), .frames = up_to(3)};
     const int certain = up_to(cells * depth) - 1;
     for (int cell = 0; cell < cells * depth; ++cell) {
       settings.mask += cell == 0 ? "" : cell % cells == 0 ? "/" : cell % width == 0 ? "," : "";
@@ -109,8 +114,9 @@ GST_END_TEST
 
 GST_START_TEST(a_change_of_caps_ends_one_clip_and_starts_another) {
   const Settings settings{.operation = "tophat", .frames = 3};
-  const Clip clips[] = {speckled_clip("GRAY8", 160, 120, 4, 30), speckled_clip("NV12", 322, 242, 1, 30),
-                        speckled_clip("RGB", 64, 48, 5, 30), speckled_clip("I420_10LE", 64, 48, 3, 30)};
+  const Clip clips[] = {speckled_clip("GRAY8", 160, 120, 4, 30),
+                        speckled_clip("NV12", 322, 242, 1, 30), speckled_clip("RGB", 64, 48, 5, 30),
+                        speckled_clip("I420_10LE", 64, 48, 3, 30)};
   const Rig rig(settings.element());
   for (const Clip& clip : clips) {
     rig.set_caps(clip[0].caps());
@@ -152,7 +158,8 @@ GST_START_TEST(new_settings_lose_no_frame) {
   for (const int frames : depths) {
     g_object_set(rig.element("filter"), "frames", frames, nullptr);
     push_all(rig, clip, frames);
-    fail_unless_equals_uint64(gst_harness_query_latency(rig.harness()), (frames - 1) / 2 * frame_time);
+    fail_unless_equals_uint64(gst_harness_query_latency(rig.harness()),
+                              (frames - 1) / 2 * frame_time);
   }
   send(rig, gst_event_new_eos());
   for (const int frames : depths) {
@@ -163,9 +170,10 @@ GST_END_TEST
 
 /// The frames numbered `start` to 9 of a moving ball, after a seek from a paused start.
 Clip frames_after_seek(const std::string& element, int start) {
-  const Pipeline pipeline("videotestsrc pattern=ball ! "
-                          "video/x-raw,format=GRAY8,width=64,height=48,framerate=25/1 ! " +
-                          element + " ! appsink name=sink sync=false wait-on-eos=false");
+  const Pipeline pipeline(
+      "videotestsrc pattern=ball ! "
+      "video/x-raw,format=GRAY8,width=64,height=48,framerate=25/1 ! " +
+      element + " ! appsink name=sink sync=false wait-on-eos=false");
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   gst_element_get_state(pipeline.get(), nullptr, nullptr, GST_CLOCK_TIME_NONE);
   fail_unless(gst_element_seek(pipeline.element("sink"), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
@@ -187,7 +195,8 @@ GST_START_TEST(a_seek_starts_a_new_clip) {
   for (const int start : {3, 9}) {
     const Clip source = frames_after_seek("identity", start);
     fail_unless_equals_int(source.size(), 10 - start);
-    expect_equal(frames_after_seek(settings.element(), start), defined_result(source, settings), settings);
+    expect_equal(frames_after_seek(settings.element(), start), defined_result(source, settings),
+                 settings);
   }
 }
 GST_END_TEST
