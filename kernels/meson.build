@@ -1,6 +1,6 @@
 host_sources = []
 cuda_sources = []
-foreach folder : ['core', 'background', 'bilateral', 'correlation', 'draw', 'histogram', 'label', 'morphology', 'threshold']
+foreach folder : ['core', 'background', 'bilateral', 'correlation', 'draw', 'histogram', 'label', 'match', 'morphology', 'threshold']
   subdir(folder)
 endforeach
 

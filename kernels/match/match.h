@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The places in a picture that are most like a template. Both back ends give the same bits.
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+
+namespace cudavision::match {
+
+enum class Metric { sad, zsad, lsad, ssd, zssd, lssd, ncc, zncc, shd };
+
+/// Whether a higher score is a better match.
+CUDAVISION_HOST_DEVICE constexpr bool is_similarity(Metric metric) {
+  return metric == Metric::ncc || metric == Metric::zncc;
+}
+
+inline constexpr int most_matches = 65536;
+
+/// Stored intensities in raster order, at the depth of the pictures to search.
+struct Template {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint16_t> values;
+  std::vector<bool> counts;  ///< For each value, whether it takes part. At least one does.
+};
+
+struct Parameters {
+  Rect roi;  ///< Inside the picture. A match lies wholly in it.
+  Metric metric = Metric::zncc;
+  double min_score = -1;        ///< For a similarity.
+  double max_score = INFINITY;  ///< For the other metrics.
+  int max_matches = 1;
+};
+
+struct Match {
+  int x = 0;  ///< Of the template's top-left sample.
+  int y = 0;
+  double score = 0;
+
+  bool operator==(const Match&) const = default;
+};
+
+/// Keeps the template and its working memory between frames. It serves one executor and, if that is
+/// a GPU, must be destroyed with that context current.
+class Matcher {
+ public:
+  Matcher();
+  ~Matcher();
+  Matcher(const Matcher&) = delete;
+  Matcher& operator=(const Matcher&) = delete;
+
+  /// `sample_bytes` is that of the pictures to search.
+  void set_template(const Executor& executor, const Template& wanted, int sample_bytes);
+
+  [[nodiscard]] bool template_is_flat() const;
+
+  /// Best first, ties in raster order, each the best that overlaps no earlier one. Waits for a GPU.
+  std::vector<Match> find(const Executor& executor, const Image& input,
+                          const Parameters& parameters);
+
+ private:
+  std::unique_ptr<struct Workspace> workspace_;
+};
+
+}  // namespace cudavision::match

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/correlation/samples.h"
+
+namespace cudavision::match {
+
+/// Pieces that cover a rectangle at the origin, in raster order.
+inline std::vector<Rect> cut(int width, int height, int piece_width, int piece_height) {
+  std::vector<Rect> pieces;
+  for (int y = 0; y < height; y += piece_height) {
+    for (int x = 0; x < width; x += piece_width) {
+      pieces.push_back({x, y, std::min(piece_width, width - x), std::min(piece_height, height - y)});
+    }
+  }
+  return pieces;
+}
+
+/// The same numbers as correlation::window_products(), by Fourier transforms where that is faster.
+std::vector<std::uint64_t> fastest_products(const correlation::Samples& scene,
+                                            const correlation::Samples& pattern);
+
+}  // namespace cudavision::match
