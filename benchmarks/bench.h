@@ -33,6 +33,7 @@ struct Case {
 void add_bilateral_cases(std::vector<Case>& cases);
 void add_label_cases(std::vector<Case>& cases);
 void add_mask_cases(std::vector<Case>& cases);
+void add_match_cases(std::vector<Case>& cases);
 void add_morphology_cases(std::vector<Case>& cases);
 void add_stream_cases(std::vector<Case>& cases);
 

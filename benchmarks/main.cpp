@@ -46,6 +46,7 @@ std::vector<Case> choose_cases(const std::vector<std::string>& names) {
   add_morphology_cases(all);
   add_label_cases(all);
   add_mask_cases(all);
+  add_match_cases(all);
   add_stream_cases(all);
   std::vector<Case> chosen;
   for (const std::string& name : names) {

@@ -12,7 +12,7 @@ if npp_prefix != ''
   npp_include = include_directories(npp_prefix / 'include', is_system: true)
 endif
 benchmark_deps = [dependency('gstreamer-app-1.0', include_type: 'system')]
-foreach library : ['nppif', 'nppim']
+foreach library : ['nppif', 'nppim', 'nppist']
   benchmark_deps += cpp.find_library(library, dirs: npp_dirs, required: benchmarks_option)
   if not benchmark_deps[-1].found()
     subdir_done()
@@ -25,6 +25,7 @@ executable('cudavision-bench',
   'label_cases.cpp',
   'main.cpp',
   'mask_cases.cpp',
+  'match_cases.cpp',
   'morphology_cases.cpp',
   'scene.cpp',
   'stream_cases.cpp',

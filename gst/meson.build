@@ -10,6 +10,7 @@ sources = files(
   'elements/draw_results.cpp',
   'elements/label.cpp',
   'elements/morphology.cpp',
+  'elements/template_match.cpp',
   'elements/threshold.cpp',
   'formats.cpp',
   'lists.cpp',
@@ -21,6 +22,7 @@ sources = files(
   'report/table_file.cpp',
   'results.cpp',
   'runner.cpp',
+  'still_picture.cpp',
   'transform.cpp',
 )
 if have_cuda

@@ -19,6 +19,7 @@ gboolean plugin_init(GstPlugin* plugin) {
   return GST_ELEMENT_REGISTER(cudabackground, plugin) &&
          GST_ELEMENT_REGISTER(cudabilateral, plugin) && GST_ELEMENT_REGISTER(cudadraw, plugin) &&
          GST_ELEMENT_REGISTER(cudalabel, plugin) && GST_ELEMENT_REGISTER(cudamorphology, plugin) &&
+         GST_ELEMENT_REGISTER(cudatemplatematch, plugin) &&
          GST_ELEMENT_REGISTER(cudathreshold, plugin);
 }
 

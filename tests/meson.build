@@ -16,17 +16,20 @@ test_sources = files(
   'check/morphology.cpp',
   'check/morphology_definition.cpp',
   'check/morphology_temporal.cpp',
+  'check/template_match.cpp',
+  'check/template_match_definition.cpp',
   'check/threshold.cpp',
   'check/common.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
   'check/result_files.cpp',
   'check/results.cpp',
+  'check/support/png.cpp',
   'check/support/results.cpp',
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold']}
+suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral', 'draw', 'label', 'morphology', 'template-match', 'threshold']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(

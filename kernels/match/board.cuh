@@ -32,7 +32,8 @@ struct Board {
   int tile_height = 0;
   dim3 tiles;
   Candidate* bests = nullptr;  ///< Of each tile.
-  /// Of each place, if several matches are wanted. A tile with no match may leave its own unwritten.
+  /// Of each place, if several matches are wanted. A tile with no match may leave its own
+  /// unwritten.
   double* costs = nullptr;
 
   __device__ void offer(const Job& job, int x, int y, double cost, Candidate& best) const {
@@ -90,8 +91,7 @@ static __global__ void __launch_bounds__(choosing_threads)
     for_each_cell({0, 0, static_cast<int>(board.tiles.x * board.tiles.y), 1},
                   [&](int tile, int) { best.improve(board.bests[tile]); });
     best = best_of_block(best);
-    const bool stands =
-        best.cost == no_match || count == 0 || board.costs[best.place] == best.cost;
+    const bool stands = best.cost == no_match || count == 0 || board.costs[best.place] == best.cost;
     if (stands && threadIdx.x == 0) {
       matches[count] = best;
     }

@@ -25,10 +25,10 @@ std::vector<Moments> masked_moments(const Samples& scene, const Samples& mask, b
         *word++ = scene.at(x, y) * scene.at(x, y) >> 16 * half;
       }
     }
-    const std::vector<std::uint64_t> squares = fastest_products(
-        {reinterpret_cast<const std::uint8_t*>(words.data()), 2 * scene.width, scene.width,
-         scene.height, 2},
-        mask);
+    const std::vector<std::uint64_t> squares =
+        fastest_products({reinterpret_cast<const std::uint8_t*>(words.data()), 2 * scene.width,
+                          scene.width, scene.height, 2},
+                         mask);
     for (std::size_t i = 0; i < windows.size(); ++i) {
       windows[i].squares += squares[i] << 16 * half;
     }

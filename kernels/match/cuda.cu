@@ -135,7 +135,8 @@ std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace
   launch(gpu, method.kernel, {tiles, dim3(method.threads)}, job, board);
   launch(gpu, choose, {1, choosing_threads}, job, board, matches);
   check(cudaStreamSynchronize(gpu.stream), "match the template");
-  return {matches, std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};
+  return {matches,
+          std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};
 }
 
 }  // namespace cudavision::match

@@ -172,9 +172,9 @@ template <int Bytes, Metric Kind>
 __global__ void __launch_bounds__(direct_threads)
     judge_directly(const __grid_constant__ Job job, const Board board) {
   const int sharers = direct_threads / board.tile_width;
-  const Column<Bytes> column{job,
-                             static_cast<int>(blockIdx.x * board.tile_width + threadIdx.x / sharers),
-                             static_cast<int>(blockIdx.y * direct_run), sharers};
+  const Column<Bytes> column{
+      job, static_cast<int>(blockIdx.x * board.tile_width + threadIdx.x / sharers),
+      static_cast<int>(blockIdx.y * direct_run), sharers};
   Candidate best;
   if (column.x < job.across()) {
     double costs[direct_run];

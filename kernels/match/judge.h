@@ -62,7 +62,8 @@ struct Judge {
       case Metric::ncc:
         return -normalise(real(products), real(window.squares), own_spread);
       case Metric::zssd: {
-        const std::uint64_t gap = window.sum > own.sum ? window.sum - own.sum : own.sum - window.sum;
+        const std::uint64_t gap =
+            window.sum > own.sum ? window.sum - own.sum : own.sum - window.sum;
         return real(variance<Wide>(count, {gap, differences})) / count;
       }
       case Metric::lssd:
@@ -79,7 +80,8 @@ struct Judge {
   }
 
   /// From the sums of |s - t - d| for d = offset and d = offset + 1, between which it is linear.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE double zsad(std::uint64_t window_sum, std::uint64_t at_offset,
+  [[nodiscard]] CUDAVISION_HOST_DEVICE double zsad(std::uint64_t window_sum,
+                                                   std::uint64_t at_offset,
                                                    std::uint64_t at_next) const {
     const std::uint64_t part = window_sum - own.sum - std::int64_t{offset(window_sum)} * count;
     return real(Wide{count - part} * at_offset + Wide{part} * at_next) / count;

@@ -239,9 +239,9 @@ std::vector<std::uint64_t> fastest_products(const Samples& scene, const Samples&
     for (std::size_t first = 0; first < tiles.size(); first += 2) {
       for (const auto part : {Correlator::real, Correlator::imaginary}) {
         const Rect& tile = tiles[first + part];
-        correlator.load(part, scene.crop({tile.x + block.x, tile.y + block.y,
-                                          tile.width + block.width - 1,
-                                          tile.height + block.height - 1}));
+        correlator.load(
+            part, scene.crop({tile.x + block.x, tile.y + block.y, tile.width + block.width - 1,
+                              tile.height + block.height - 1}));
       }
       correlator.correlate();
       for (const auto part : {Correlator::real, Correlator::imaginary}) {

@@ -13,7 +13,8 @@ inline std::vector<Rect> cut(int width, int height, int piece_width, int piece_h
   std::vector<Rect> pieces;
   for (int y = 0; y < height; y += piece_height) {
     for (int x = 0; x < width; x += piece_width) {
-      pieces.push_back({x, y, std::min(piece_width, width - x), std::min(piece_height, height - y)});
+      pieces.push_back(
+          {x, y, std::min(piece_width, width - x), std::min(piece_height, height - y)});
     }
   }
   return pieces;

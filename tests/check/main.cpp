@@ -29,6 +29,7 @@ constexpr NamedSuite suites[] = {
     {"draw", add_draw_tests, false},
     {"label", add_label_tests, false},
     {"morphology", add_morphology_tests, false},
+    {"template-match", add_template_match_tests, false},
     {"threshold", add_threshold_tests, false},
 #ifdef CUDAVISION_HAVE_CUDA
     {"cuda-memory", add_cuda_memory_tests, true},

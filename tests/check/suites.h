@@ -21,6 +21,7 @@ inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudathreshold method=adaptive", 0},
     ElementUnderTest{"cudathreshold method=otsu", 0},
     ElementUnderTest{"cudalabel output=colors", 0},
+    ElementUnderTest{"cudatemplatematch metric=ssd max-matches=3 template=DOT_PNG", 0},
     ElementUnderTest{"cudamorphology operation=close shape=disc size=7", 0},
 };
 
@@ -38,6 +39,7 @@ void add_draw_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_label_tracking_tests(TCase* tests);
 void add_morphology_tests(TCase* tests);
+void add_template_match_tests(TCase* tests);
 void add_threshold_tests(TCase* tests);
 void add_cuda_memory_tests(TCase* tests);
 void add_transfer_tests(TCase* tests);

@@ -3,6 +3,8 @@
 
 #include <gst/app/gstappsink.h>
 
+#include "tests/check/support/png.h"
+
 namespace cudavision::test {
 namespace {
 
@@ -38,7 +40,8 @@ Target& target() {
 Pipeline::Pipeline(const std::string& description, bool with_shared_context)
     : pipeline_(GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))) {
   GError* error = nullptr;
-  GstElement* bin = gst_parse_bin_from_description(description.c_str(), FALSE, &error);
+  GstElement* bin =
+      gst_parse_bin_from_description(with_dot_png(description).c_str(), FALSE, &error);
   fail_if(error != nullptr, "%s: %s", description.c_str(), error ? error->message : "");
   gst_bin_add(GST_BIN(get()), bin);
 

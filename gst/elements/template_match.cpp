@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/**
+ * SECTION:element-cudatemplatematch
+ * @title: cudatemplatematch
+ *
+ * Finds the places in each frame that are most like a picture from a file.
+ *
+ * ```
+ * gst-launch-1.0 filesrc location=clip.mp4 ! decodebin ! \
+ *     cudatemplatematch template=logo.png max-matches=5 location=hits.csv ! fakesink
+ * ```
+ */
+#include "gst/element.h"
+#include "gst/elements/elements.h"
+#include "gst/still_picture.h"
+#include "kernels/match/match.h"
+
+namespace cudavision {
+namespace {
+
+using match::Metric;
+using SharedPicture = std::shared_ptr<const StillPicture>;
+
+GType metric_type() {
+  return enum_type<Metric>("GstCudaVisionMatchMetric",
+                           {{Metric::sad, "sad", "Sum of absolute differences"},
+                            {Metric::zsad, "zsad", "Sum of absolute differences, less the means"},
+                            {Metric::lsad, "lsad", "Sum of absolute differences, locally scaled"},
+                            {Metric::ssd, "ssd", "Sum of squared differences"},
+                            {Metric::zssd, "zssd", "Sum of squared differences, less the means"},
+                            {Metric::lssd, "lssd", "Sum of squared differences, locally scaled"},
+                            {Metric::ncc, "ncc", "Normalised cross-correlation"},
+                            {Metric::zncc, "zncc", "Normalised cross-correlation, less the means"},
+                            {Metric::shd, "shd", "Number of differing bits"}});
+}
+
+SharedPicture read_template(std::string_view path) {
+  auto picture = std::make_shared<const StillPicture>(std::string(path));
+  for (int y = 0; y < picture->height(); ++y) {
+    for (int x = 0; x < picture->width(); ++x) {
+      if (picture->is_opaque(x, y)) {
+        return picture;
+      }
+    }
+  }
+  throw Error(Error::Kind::settings, "every pixel of \"" + std::string(path) + "\" is transparent");
+}
+
+match::Template template_for(const Image& stream, const StillPicture& picture) {
+  match::Template made{picture.width(), picture.height(), {}, {}};
+  for (int y = 0; y < made.height; ++y) {
+    for (int x = 0; x < made.width; ++x) {
+      made.values.push_back(picture.intensity_in(stream, x, y));
+      made.counts.push_back(picture.is_opaque(x, y));
+    }
+  }
+  return made;
+}
+
+std::string size_text(int width, int height) {
+  return std::to_string(width) + "x" + std::to_string(height);
+}
+
+class TemplateMatch {
+ public:
+  static constexpr Identity identity{
+      .name = "cudatemplatematch",
+      .type_name = "GstCudaVisionTemplateMatch",
+      .long_name = "CUDA template matcher",
+      .classification = "Filter/Analyzer/Video/Hardware",
+      .description = "Finds the places that are most like a picture from a file",
+  };
+
+  struct Settings {
+    Parsed<SharedPicture> picture;
+    Metric metric = Metric::zncc;
+    double min_score = 0.8;
+    double max_score = -1;
+    int max_matches = 1;
+    Roi roi;
+
+    static Properties<Settings> properties() {
+      return {
+          repeatable(list(&Settings::picture, read_template, "of a PNG or JPEG file",
+                          {"template", "Template",
+                           "The PNG or JPEG file to look for; transparent pixels are left out"})),
+          choice(&Settings::metric, metric_type(),
+                 {"metric", "Metric", "How a window is compared with the template"}),
+          number(&Settings::min_score, -1, 1,
+                 {"min-score", "Minimum score", "The lowest score of a match, for ncc and zncc"}),
+          number(&Settings::max_score, -1, G_MAXDOUBLE,
+                 {"max-score", "Maximum score",
+                  "The highest score of a match, for the other metrics (negative = no limit)"}),
+          number(&Settings::max_matches, 1, match::most_matches,
+                 {"max-matches", "Maximum matches", "How many matches a frame may have"}),
+          roi_property(&Settings::roi),
+      };
+    }
+  };
+
+  static Plan plan(const Settings& settings) {
+    if (!settings.picture.value) {
+      throw Error(Error::Kind::settings, "template is not set: name a PNG or JPEG file");
+    }
+    return {.output = Plan::Output::untouched};
+  }
+
+  static std::vector<Column> columns(const Settings& /*settings*/) {
+    using enum Column::Type;
+    return {
+        {"x", integer}, {"y", integer}, {"width", integer}, {"height", integer}, {"score", real}};
+  }
+
+  void process(const Settings& settings, const Frame& frame, Results& results) {
+    prepare(settings, frame);
+    const int width = prepared_->width();
+    const int height = prepared_->height();
+    const Rect roi = frame.region(settings.roi);
+    const bool cramped = roi.width < width || roi.height < height;
+    if (cramped && !was_cramped_) {
+      frame.warn("The template (" + size_text(width, height) + ") is larger than the roi (" +
+                 size_text(roi.width, roi.height) + " inside the frame), so nothing can match");
+    }
+    was_cramped_ = cramped;
+
+    const std::vector<match::Match> matches =
+        matcher_.find(frame.executor, frame.input,
+                      {.roi = roi,
+                       .metric = settings.metric,
+                       .min_score = settings.min_score,
+                       .max_score = settings.max_score < 0 ? INFINITY : settings.max_score,
+                       .max_matches = settings.max_matches});
+    auto cell = results.add_rows(matches.size()).begin();
+    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    for (const match::Match& found : matches) {
+      put(found.x, found.y, width, height, found.score);
+    }
+  }
+
+  void reset() { prepared_.reset(); }
+
+ private:
+  /// Brings the template to the stream's format. Throws if it cannot be sought there.
+  void prepare(const Settings& settings, const Frame& frame) {
+    const Image& input = frame.input;
+    const StillPicture& picture = *settings.picture.value;
+    const auto failure = [&](const std::string& cause) {
+      return Error(Error::Kind::settings,
+                   "The template \"" + settings.picture.text + "\" " + cause);
+    };
+    if (prepared_ != settings.picture.value) {
+      if (picture.width() > input.width() || picture.height() > input.height()) {
+        throw failure("(" + size_text(picture.width(), picture.height()) +
+                      ") is larger than the frame (" + size_text(input.width(), input.height()) +
+                      ")");
+      }
+      prepared_.reset();
+      matcher_.set_template(frame.executor, template_for(input, picture),
+                            input.channels[0].sample.bytes);
+      prepared_ = settings.picture.value;
+    }
+    if (settings.metric == Metric::zncc && matcher_.template_is_flat()) {
+      throw failure("is flat, and zncc needs contrast: use another, or metric=ssd");
+    }
+  }
+
+  match::Matcher matcher_;
+  SharedPicture prepared_;
+  bool was_cramped_ = false;
+};
+
+}  // namespace
+}  // namespace cudavision
+
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudatemplatematch,
+                                   cudavision::register_element<cudavision::TemplateMatch>);
