@@ -34,6 +34,7 @@ void add_bilateral_cases(std::vector<Case>& cases);
 void add_grid_cases(std::vector<Case>& cases);
 void add_label_cases(std::vector<Case>& cases);
 void add_mask_cases(std::vector<Case>& cases);
+void add_match_cases(std::vector<Case>& cases);
 void add_morphology_cases(std::vector<Case>& cases);
 void add_stream_cases(std::vector<Case>& cases);
 

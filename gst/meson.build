@@ -11,6 +11,7 @@ sources = files(
   'elements/label.cpp',
   'elements/morphology.cpp',
   'elements/normxcorr.cpp',
+  'elements/template_match.cpp',
   'elements/threshold.cpp',
   'formats.cpp',
   'lists.cpp',
@@ -22,6 +23,7 @@ sources = files(
   'report/table_file.cpp',
   'results.cpp',
   'runner.cpp',
+  'still_picture.cpp',
   'transform.cpp',
 )
 if have_cuda

@@ -30,6 +30,7 @@ constexpr NamedSuite suites[] = {
     {"label", add_label_tests, false},
     {"morphology", add_morphology_tests, false},
     {"normxcorr", add_normxcorr_tests, false},
+    {"template-match", add_template_match_tests, false},
     {"threshold", add_threshold_tests, false},
 #ifdef CUDAVISION_HAVE_CUDA
     {"cuda-memory", add_cuda_memory_tests, true},
