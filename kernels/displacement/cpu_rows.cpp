@@ -42,9 +42,11 @@ void add_row(Floats& sum, const float* coefficients, const auto& weight) {
 void interpolate(const float* first, int stride, const Taps& across, const Taps& down, int count,
                  Floats& values) {
   const Integers starts = down.whole * stride + across.whole;
-  const Integers differences = starts - starts[0];
-  const Integers none{};
-  if (count == lanes && std::memcmp(&differences, &none, sizeof none) == 0) {
+  int differences = 0;
+  for (int lane = 1; lane < lanes; ++lane) {
+    differences |= starts[lane] ^ starts[0];
+  }
+  if (count == lanes && differences == 0) {
     for (int j = 0; j < spline_taps; ++j) {
       Floats row{};
       for (int i = 0; i < spline_taps; ++i) {
