@@ -10,6 +10,8 @@ sources = files(
   'elements/draw_results.cpp',
   'elements/label.cpp',
   'elements/morphology.cpp',
+  'elements/normxcorr.cpp',
+  'elements/template_match.cpp',
   'elements/threshold.cpp',
   'elements/tracker.cpp',
   'formats.cpp',
@@ -22,6 +24,7 @@ sources = files(
   'report/table_file.cpp',
   'results.cpp',
   'runner.cpp',
+  'still_picture.cpp',
   'transform.cpp',
 )
 if have_cuda

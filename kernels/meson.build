@@ -1,6 +1,7 @@
 host_sources = []
 cuda_sources = []
-foreach folder : ['core', 'background', 'bilateral', 'correlation', 'draw', 'histogram', 'label', 'morphology', 'threshold', 'tracker']
+foreach folder : ['core', 'background', 'bilateral', 'correlation', 'displacement', 'draw',
+    'histogram', 'label', 'match', 'morphology', 'threshold', 'tracker']
   subdir(folder)
 endforeach
 

@@ -17,6 +17,10 @@ test_sources = files(
   'check/morphology.cpp',
   'check/morphology_definition.cpp',
   'check/morphology_temporal.cpp',
+  'check/normxcorr.cpp',
+  'check/normxcorr_measurement.cpp',
+  'check/template_match.cpp',
+  'check/template_match_definition.cpp',
   'check/threshold.cpp',
   'check/tracker.cpp',
   'check/tracker_loss.cpp',
@@ -25,11 +29,13 @@ test_sources = files(
   'check/negotiation.cpp',
   'check/result_files.cpp',
   'check/results.cpp',
+  'check/support/png.cpp',
   'check/support/results.cpp',
   'check/support/rig.cpp',
   'check/support/samples.cpp',
 )
-suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral', 'draw', 'label', 'morphology', 'threshold', 'tracker']}
+suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral',
+  'draw', 'label', 'morphology', 'normxcorr', 'template-match', 'threshold', 'tracker']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(
