@@ -3,6 +3,8 @@
 #include <nppi_statistics_functions.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "benchmarks/bench.h"
 #include "benchmarks/npp.h"
@@ -89,7 +91,13 @@ Result run_match(const Bench& bench, const Work& work) {
   if (matches != on_cpu.find(Cpu{}, pixels, parameters)) {
     throw std::runtime_error("The matches differ from the CPU's");
   }
-  return {ours, "NPP CrossCorrValid_NormLevel", npp_us(bench, work)};
+  // NPP takes seconds to time, and its work depends on the sizes alone.
+  static std::map<std::array<int, 3>, double> peer_times;
+  const auto [peer, is_new] = peer_times.try_emplace({work.side, work.width, work.height});
+  if (is_new) {
+    peer->second = npp_us(bench, work);
+  }
+  return {ours, "NPP CrossCorrValid_NormLevel", peer->second};
 }
 
 }  // namespace

@@ -16,11 +16,17 @@ namespace {
 
 constexpr int warps = 3;
 using SmallShape = TileShape<1, std::uint32_t, warps, 5, 3, true>;
-using ByteShape = TileShape<1, std::uint32_t, warps, 5, 5>;
+using ByteShape = TileShape<1, std::uint32_t, warps, 5, 4>;
 using WordShape = TileShape<2, std::uint64_t, warps, 5, 3>;
 constexpr int inner_width = ByteShape::width - 2;
 constexpr int inner_height = ByteShape::height - 2;
 constexpr int most_tiles_at_once = 1 << 18;
+
+/// More blocks hide the wait for samples, which is worth a few spilled registers.
+template <class Shape>
+constexpr int resident_blocks = Shape::one_chunk    ? 8
+                                : Shape::bytes == 1 ? 5
+                                                    : 3;
 
 /// Lower for a better place.
 __device__ std::uint64_t rank_of(float score, unsigned tie) {
@@ -53,7 +59,7 @@ __device__ Moments share_of_moments(const Samples& pattern) {
 
 /// The grid is queries by tiles across by tiles down. Each query's peaks are together.
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 6 : 4 / Shape::bytes)
+__global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
     search_tiles(const Batch batch, const Query* queries, Peak* peaks) {
   __shared__ union {
     Stage<Shape> stage;

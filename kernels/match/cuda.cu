@@ -10,7 +10,7 @@ namespace {
 
 using correlation::TileShape;
 
-using SmallShape = TileShape<1, std::uint32_t, 4, 7, 3, true>;
+using SmallShape = TileShape<1, std::uint32_t, 8, 7, 3, true>;
 using ByteShape = TileShape<1, std::uint32_t, 4, 7, 5>;
 using LargeShape = TileShape<1, std::uint64_t, 4, 5, 5>;
 using WordShape = TileShape<2, std::uint64_t, 4, 3, 3>;
@@ -23,7 +23,7 @@ constexpr std::size_t few_places = 1 << 18;
 constexpr int wide_template = 128;
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
+__global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 2 : 3)
     judge_tiles(const __grid_constant__ Job job, const Board board) {
   __shared__ correlation::Stage<Shape> stage;
   const Judge& judge = job.judge;
