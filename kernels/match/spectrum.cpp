@@ -87,19 +87,24 @@ struct Axis {
   int length = 0;  ///< Of the transform.
   int block = 0;
   int tile = 0;
-  double cells = INFINITY;  ///< Transformed for all pairs of a block and a tile.
+  double cells = 0;  ///< Transformed for all pairs of a block and a tile.
 
   Axis(int pattern, int places) {
+    double least = INFINITY;
     for (int blocks = divide_up(pattern, longest_block), tries = 0; tries < 3; ++blocks, ++tries) {
       const int size = divide_up(pattern, blocks);
       for (int trial = lanes; trial <= longest_transform; trial *= 2) {
-        const double work =
-            trial < size ? INFINITY : 1.0 * blocks * divide_up(places, trial - size + 1) * trial;
-        if (work * std::log2(trial) < cells * std::log2(std::max(length, 2))) {
+        if (trial < size) {
+          continue;
+        }
+        // The pattern's own transform counts as a tile.
+        const int tiles = divide_up(places, trial - size + 1);
+        if (const double work = blocks * (tiles + 1.0) * trial * std::log2(trial); work < least) {
+          least = work;
           length = trial;
           block = size;
           tile = trial - size + 1;
-          cells = work;
+          cells = 1.0 * blocks * tiles * trial;
         }
       }
     }
