@@ -6,15 +6,14 @@
 #include "kernels/morphology/square.h"
 #include "kernels/morphology/strip.cuh"
 
-#ifndef TUNE
-#define TUNE(name, value) (value)
-#endif
-
 namespace cudavision::morphology {
 namespace {
 
-/// Strips shorter than this leave too few warps at work.
+/// Tiles shorter than this leave too few warps at work.
 constexpr int least_tile_rows = 32;
+
+/// A side of a box that is longer than this gets a line kernel and a pass of its own.
+constexpr int longest_box_side = 64;
 
 /// A step that the strip kernel does, with one launch for each program.
 struct StripStep {
@@ -22,34 +21,18 @@ struct StripStep {
   unsigned flip = 0;
 };
 
-template <int Bytes>
-auto strip_kernel_for(Walk walk) {
-  switch (walk) {
-    case Walk::inwards:
-      return strip_kernel<Bytes, Walk::inwards>;
-    case Walk::box:
-      return strip_kernel<Bytes, Walk::box>;
-    case Walk::disc:
-      return strip_kernel<Bytes, Walk::disc>;
-    case Walk::leftwards:
-      break;
-  }
-  return strip_kernel<Bytes, Walk::leftwards>;
-}
-
 struct StripLaunch {
   StripJob job;
   LaunchShape shape;
 };
 
+template <int Bytes>
 class Planner {
  public:
   Planner(const Gpu& gpu, const Planes& like)
       : gpu_(gpu),
         like_(like),
-        wide_(like.sample_bytes == 2),
-        shared_row_bytes_(warp_size * lane_samples * like.sample_bytes),
-        shared_rows_(static_cast<int>(gpu.shared_bytes_per_block) / shared_row_bytes_) {}
+        shared_rows_(static_cast<int>(gpu.shared_bytes_per_block / shared_row_bytes)) {}
 
   std::vector<Pass> plan(std::span<const Step> steps) && {
     for (const Step& step : steps) {
@@ -60,24 +43,44 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] unsigned flip_of(const Step& step) const {
-    return repeated(flip_for(step.extreme, like_), like_.sample_bytes);
+  static constexpr std::size_t shared_row_bytes = warp_size * lane_samples * Bytes;
+
+  static auto kernel_for(Walk walk) {
+    switch (walk) {
+      case Walk::inwards:
+        return strip_kernel<Bytes, Walk::inwards>;
+      case Walk::box:
+        return strip_kernel<Bytes, Walk::box>;
+      case Walk::disc:
+        return strip_kernel<Bytes, Walk::disc>;
+      case Walk::leftwards:
+        break;
+    }
+    return strip_kernel<Bytes, Walk::leftwards>;
   }
 
   void add(const Step& step) {
     const Stencil& stencil = step.stencil;
+    const unsigned flip = repeated(flip_for(step.extreme, like_), Bytes);
     const int max_height = shared_rows_ - least_tile_rows + 1;
-    const int tallest_box = std::min(TUNE("line", 64), max_height);
-    const bool with_line = stencil.is_box() && stencil.height() > tallest_box;
-    const Stencil across = with_line ? stencil.cropped({stencil.left(), 0, stencil.width(), 1}) : stencil;
-    const auto strip = std::make_shared<StripStep>(compile(across, max_height), flip_of(step));
+    const bool is_box = stencil.is_box();
+    const bool wide = is_box && stencil.width() > longest_box_side;
+    const bool tall = is_box && stencil.height() > std::min(longest_box_side, max_height);
+    const Stencil rest = stencil.cropped({wide ? 0 : stencil.left(), tall ? 0 : stencil.top(),
+                                          wide ? 1 : stencil.width(), tall ? 1 : stencil.height()});
+    const auto strip =
+        std::make_shared<const StripStep>(StripStep{compile(rest, max_height), flip});
     for (int n = 0; n < step.count; ++n) {
-      if (!with_line || stencil.width() > 1) {
+      if (!(wide || tall) || rest.width() * rest.height() > 1) {
         add(strip);
       }
-      if (with_line) {
+      if (wide) {
         flush();
-        passes_.push_back(line_pass(stencil, strip->flip));
+        passes_.push_back(horizontal_pass(stencil, flip));
+      }
+      if (tall) {
+        flush();
+        passes_.push_back(vertical_pass(stencil, flip));
       }
     }
   }
@@ -112,18 +115,19 @@ class Planner {
 
   /// Joining saves a trip through memory, but the first step must also cover the second's border.
   [[nodiscard]] bool can_join(const StripStep& first, const StripStep& second) const {
-    const int tallest = TUNE("join", 17);
+    constexpr int largest = Bytes == 1 ? 33 : 17;
     const auto is_small = [&](const StripStep& step) {
       const Program& program = step.programs[0];
-      return step.programs.size() == 1 && program.source_shift == 0 && program.height <= tallest &&
-             program.reach_left + program.reach_right < tallest &&
+      return step.programs.size() == 1 && program.source_shift == 0 && program.height <= largest &&
+             program.reach_left + program.reach_right < largest &&
              program.code.size() <= Program::max_length / 2 &&
              2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp <= shared_rows_;
     };
     return is_small(first) && is_small(second) && first.programs[0].walk == second.programs[0].walk;
   }
 
-  [[nodiscard]] StripLaunch launch_for(const Program& first, unsigned flip, const StripStep* second) const {
+  [[nodiscard]] StripLaunch launch_for(const Program& first, unsigned flip,
+                                       const StripStep* second) const {
     StripJob job;
     int length = 0;
     int reach_left = 0;
@@ -131,7 +135,8 @@ class Planner {
     const auto append = [&](const Program& program, unsigned stage_flip) {
       std::ranges::copy(program.code, job.code + length);
       length += static_cast<int>(program.code.size());
-      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height, stage_flip};
+      job.stages[job.stage_count++] = {length, program.skew, program.top, program.height,
+                                       stage_flip};
       reach_left += program.reach_left;
       reach_right += program.reach_right;
     };
@@ -150,49 +155,75 @@ class Planner {
   /// A frame makes only a few blocks for each multiprocessor, so a last, thin wave of them would
   /// cost as much as a full one. This finds the tallest tiles that make whole waves.
   LaunchShape choose_tiles(StripJob& job) const {
-    const int strips = divide_up(like_.width, job.useful_lanes * lane_samples);
+    const auto fit = [&](int blocks) {
+      // The driver keeps 1 KB for each further block.
+      return job.shared_rows() * blocks + 2 * (blocks - 1) <= shared_rows_;
+    };
+    // Quick walks gain from a second block that loads meanwhile, and slow ones from less border.
+    const bool quick = job.stage_count == 1 && (job.walk == Walk::box || job.walk == Walk::disc);
     job.tile_rows = least_tile_rows;
-    int resident = TUNE("res", 2);
-    while (resident > 1 && (job.shared_rows() + 2) * resident > shared_rows_) --resident;
-    for (int waves = TUNE("waves", 1);; ++waves) {
-      const int tiles = std::max(gpu_.multiprocessors * resident * waves / (strips * like_.count), 1);
+    const int resident = quick && fit(2) ? 2 : 1;
+
+    const int strips = divide_up(like_.width, job.useful_lanes * lane_samples);
+    int waves = 0;
+    do {
+      const int blocks = gpu_.multiprocessors * resident * ++waves;
+      const int tiles = std::max(blocks / (strips * like_.count), 1);
       job.tile_rows = divide_up(like_.height, tiles * strip_rows_per_warp) * strip_rows_per_warp;
-      if ((job.shared_rows() + (resident > 1 ? 2 : 0)) * resident <= shared_rows_) {
-        break;
-      }
-    }
-    const int warps = std::min({TUNE("warps", 16) / resident, strip_max_warps, job.loaded_rows()});
-    return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count), dim3(warp_size, warps),
-            static_cast<std::size_t>(job.shared_rows()) * shared_row_bytes_};
+    } while (!fit(resident));
+    return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count),
+            dim3(warp_size, warps_for(job.walk, resident)), job.shared_rows() * shared_row_bytes};
+  }
+
+  /// As many as registers allow, spread evenly over a multiprocessor's schedulers.
+  static int warps_for(Walk walk, int resident_blocks) {
+    constexpr int schedulers = 4;
+    constexpr int registers_per_scheduler = 16 << 10;
+    constexpr int allocation_unit = 8;
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel_for(walk)), "query a kernel");
+    const int registers = divide_up(attributes.numRegs, allocation_unit) * allocation_unit;
+    const int each = registers_per_scheduler / (registers * warp_size * resident_blocks);
+    return std::min(each * schedulers, strip_max_warps);
   }
 
   [[nodiscard]] Pass strip_pass(std::vector<StripLaunch> launches) const {
-    return [gpu = gpu_, kernel_for = wide_ ? strip_kernel_for<2> : strip_kernel_for<1>,
-            launches = std::make_shared<std::vector<StripLaunch>>(std::move(launches))](
+    return [gpu = gpu_, launches = std::make_shared<std::vector<StripLaunch>>(std::move(launches))](
                const Planes& from, const Planes& to, Transfers& pending) {
-      for (const auto& [job, shape] : *launches) {
-        launch(gpu, kernel_for(job.walk), shape, from, to, Cargo(pending), job);
+      for (const StripLaunch& one : *launches) {
+        launch(gpu, kernel_for(one.job.walk), one.shape, from, to, Cargo(pending), one.job);
       }
     };
   }
 
-  [[nodiscard]] Pass line_pass(const Stencil& stencil, unsigned flip) const {
+  [[nodiscard]] Pass horizontal_pass(const Stencil& stencil, unsigned flip) const {
+    const int before = divide_up(-stencil.left(), lane_samples);
+    const int border = before + divide_up(stencil.right(), lane_samples);
+    const int lanes = divide_up(like_.width, lane_samples);
+    const int tiles = divide_up(lanes, line_max_lanes - border);
+    const HorizontalLine job{stencil.left(), stencil.width(), before, divide_up(lanes, tiles),
+                             flip};
+    const LaunchShape shape{dim3(tiles, divide_up(like_.height, 2), like_.count),
+                            dim3(warp_size, divide_up(job.useful_lanes + border, warp_size))};
+    return [gpu = gpu_, shape, job](const Planes& from, const Planes& to, Transfers& pending) {
+      launch(gpu, horizontal_line_kernel<Bytes>, shape, from, to, Cargo(pending), job);
+    };
+  }
+
+  [[nodiscard]] Pass vertical_pass(const Stencil& stencil, unsigned flip) const {
     const int border = stencil.height() - 1;
-    const int tiles = divide_up(like_.height, TUNE("segments", line_max_segments) * line_segment_rows - border);
-    const LineJob job{stencil.top(), stencil.height(), divide_up(like_.height, tiles), flip};
+    const int tiles = divide_up(like_.height, line_max_segments * line_segment_rows - border);
+    const VerticalLine job{stencil.top(), stencil.height(), divide_up(like_.height, tiles), flip};
     const LaunchShape shape{
         dim3(divide_up(like_.row_bytes(), line_tile_words * 4), tiles, like_.count),
         dim3(line_tile_words, divide_up(job.tile_rows + border, line_segment_rows))};
-    return [gpu = gpu_, kernel = wide_ ? line_kernel<2> : line_kernel<1>, shape, job](
-               const Planes& from, const Planes& to, Transfers& /*pending*/) {
-      launch(gpu, kernel, shape, from, to, job);
+    return [gpu = gpu_, shape, job](const Planes& from, const Planes& to, Transfers& /*pending*/) {
+      launch(gpu, vertical_line_kernel<Bytes>, shape, from, to, job);
     };
   }
 
   Gpu gpu_;
   Planes like_;
-  bool wide_;
-  int shared_row_bytes_;
   int shared_rows_;
   std::vector<Pass> passes_;
   std::shared_ptr<const StripStep> held_;
@@ -208,7 +239,8 @@ std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const
       filter_square(gpu, square, from, to, pending);
     }};
   }
-  return Planner(gpu, like).plan(steps);
+  return like.sample_bytes == 1 ? Planner<1>(gpu, like).plan(steps)
+                                : Planner<2>(gpu, like).plan(steps);
 }
 
 }  // namespace cudavision::morphology

@@ -8,8 +8,12 @@ namespace cudavision::morphology {
 namespace {
 
 constexpr int square_warps = 2;
-constexpr int square_rows = 6;  ///< For each warp.
 constexpr int square_useful_lanes = warp_size - 2;
+
+/// A wider border is worth sharing among more rows.
+__host__ __device__ constexpr int rows_per_warp(int radius, bool twice) {
+  return radius == 1 && !twice ? 4 : 6;
+}
 
 /// The maxima of each `2 Radius + 1` neighbours among `values`. Two results share most of theirs.
 template <int Radius, class Value, int Count>
@@ -34,7 +38,8 @@ template <int Radius, int Step>
 __device__ Row slide_across(const Row& row) {
   if constexpr (Step > 1) {
     const Row near = widened<Step>(row);
-    return Radius == 1 ? near : larger(shifted<-Radius * Step>(row), near, shifted<Radius * Step>(row));
+    return Radius == 1 ? near
+                       : larger(shifted<-Radius * Step>(row), near, shifted<Radius * Step>(row));
   }
   const Row left = shifted<-Radius>(row);
   const Row right = shifted<Radius>(row);
@@ -52,15 +57,16 @@ __device__ Row slide_across(const Row& row) {
 /// With `Twice`, the opposite extreme follows, which opens or closes. The `copied_bits` of each
 /// word pass unchanged.
 template <int Bytes, int Step, int Radius, bool Twice>
-__global__ void __launch_bounds__(square_warps * warp_size)
+__global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                   const __grid_constant__ Cargo cargo, unsigned flip, unsigned copied_bits) {
+  constexpr int result_rows = rows_per_warp(Radius, Twice);
   constexpr int border = Twice ? 2 * Radius : Radius;
-  constexpr int loaded_rows = square_rows + 2 * border;
+  constexpr int loaded_rows = result_rows + 2 * border;
   constexpr int first_rows = loaded_rows - 2 * Radius;
   const int lane = static_cast<int>(threadIdx.x) - 1;
   const int x = (static_cast<int>(blockIdx.x) * square_useful_lanes + lane) * lane_samples;
-  const int top = (blockIdx.y * square_warps + threadIdx.y) * square_rows;
+  const int top = (blockIdx.y * square_warps + threadIdx.y) * result_rows;
   const Lane<Bytes> input(from, x);
   const Lane<Bytes> output(to, lane >= 0 && lane < square_useful_lanes ? x : -1);
   const unsigned bits = repeated(from.value_bits, Bytes);
@@ -82,14 +88,15 @@ __global__ void __launch_bounds__(square_warps * warp_size)
   for (Row& row : first) {
     row = slide_across<Radius, Step>(row);
   }
-  const auto store = [&](const Row(&results)[square_rows], unsigned last_flip) {
+  const auto store = [&](const Row(&results)[result_rows], unsigned last_flip) {
 #pragma unroll
-    for (int i = 0; i < square_rows; ++i) {
+    for (int i = 0; i < result_rows; ++i) {
       Packed<Bytes> packed = Packed<Bytes>::of(results[i]).deinterleaved().flipped(last_flip);
       if constexpr (Step % 2 == 0) {
 #pragma unroll
         for (int w = 0; w < packed.size; ++w) {
-          packed.words[w] = (packed.words[w] & ~copied_bits) | (loaded[border + i].words[w] & copied_bits);
+          packed.words[w] =
+              (packed.words[w] & ~copied_bits) | (loaded[border + i].words[w] & copied_bits);
         }
       }
       output.store(top + i, packed);
@@ -108,7 +115,7 @@ __global__ void __launch_bounds__(square_warps * warp_size)
         first[i].words[w] = ~first[i].words[w] & inside_row.words[w] & row_bits;
       }
     }
-    Row second[square_rows];
+    Row second[result_rows];
     slide<Radius>(first, second);
 #pragma unroll
     for (Row& row : second) {
@@ -124,12 +131,13 @@ __global__ void __launch_bounds__(square_warps * warp_size)
 template <int Bytes, int Step>
 void launch_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
                    Transfers& pending, unsigned copied_bits) {
-  const auto kernel =
-      square.radius == 1
-          ? (square.twice ? square_kernel<Bytes, Step, 1, true> : square_kernel<Bytes, Step, 1, false>)
-          : (square.twice ? square_kernel<Bytes, Step, 2, true> : square_kernel<Bytes, Step, 2, false>);
+  const auto kernel = square.radius == 1 ? (square.twice ? square_kernel<Bytes, Step, 1, true>
+                                                         : square_kernel<Bytes, Step, 1, false>)
+                                         : (square.twice ? square_kernel<Bytes, Step, 2, true>
+                                                         : square_kernel<Bytes, Step, 2, false>);
   const dim3 grid(divide_up(to.width, square_useful_lanes * lane_samples),
-                  divide_up(to.height, square_warps * square_rows), to.count);
+                  divide_up(to.height, square_warps * rows_per_warp(square.radius, square.twice)),
+                  to.count);
   launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending),
          repeated(flip_for(square.extreme, to), Bytes), copied_bits);
 }
@@ -137,7 +145,8 @@ void launch_square(const Gpu& gpu, const Square& square, const Planes& from, con
 /// A packed frame as one plane of bytes.
 Planes bytes_of(const Image& image) {
   const Channel& first = image.channels[0];
-  Planes planes{{first.data}, first.row_stride, 1, first.width * first.pixel_stride, first.height, 1, 0xFF};
+  Planes planes{
+      {first.data}, first.row_stride, 1, first.width * first.pixel_stride, first.height, 1, 0xFF};
   for (int c = 1; c < image.channel_count; ++c) {
     planes.data[0] = std::min(planes.data[0], image.channels[c].data);
   }
@@ -152,7 +161,8 @@ bool is_made_of_vectors(const Planes& planes) {
 
 void filter_square(const Gpu& gpu, const Square& square, const Planes& from, const Planes& to,
                    Transfers& pending) {
-  (to.sample_bytes == 1 ? launch_square<1, 1> : launch_square<2, 1>)(gpu, square, from, to, pending, 0);
+  (to.sample_bytes == 1 ? launch_square<1, 1> : launch_square<2, 1>)(gpu, square, from, to, pending,
+                                                                     0);
 }
 
 bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& input,
@@ -171,7 +181,9 @@ bool filter_packed_square(const Gpu& gpu, const Square& square, const Image& inp
     copied_bits |= 0xFFU << 8 * (input.channels[c].data - from.data[0]);
   }
   Transfers none;
-  const auto launch_with_step = step == 2 ? launch_square<1, 2> : step == 3 ? launch_square<1, 3> : launch_square<1, 4>;
+  const auto launch_with_step = step == 2   ? launch_square<1, 2>
+                                : step == 3 ? launch_square<1, 3>
+                                            : launch_square<1, 4>;
   launch_with_step(gpu, square, from, to, none, copied_bits);
   return true;
 }
