@@ -40,7 +40,7 @@ match::Template cut_template(const Image& image, const Work& work) {
 
 /// The faster of NPP's two variants, on an 8-bit frame of the same size.
 double npp_us(const Bench& bench, const Work& work) {
-  HostFrame grey = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, work.width, work.height);
+  const HostFrame grey = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, work.width, work.height);
   const NppiSize frame{work.width, work.height};
   const NppiSize patch{work.side, work.side};
   const NppiSize places{work.width - work.side + 1, work.height - work.side + 1};

@@ -196,7 +196,7 @@ void judge_directly(const DirectJudge<Sample>& judge, Tile& tile) {
 
 /// Returns the best place.
 Candidate judge_all(const Job& job, double* costs) {
-  const auto in_tiles = [&](int width, int height, const auto& judge_tile) {
+  const auto in_tiles = [&](int width, int height, const std::function<void(Tile&)>& judge_tile) {
     const auto even = [](int all, int most) { return divide_up(all, divide_up(all, most)); };
     const std::vector<Rect> areas =
         cut(job.across(), job.down(), even(job.across(), width), even(job.down(), height));

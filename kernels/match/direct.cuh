@@ -104,21 +104,24 @@ __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct
   const Job& job = column.job;
   const Judge& judge = job.judge;
   std::uint64_t sums[direct_run][1] = {};
-  column.template sum<unsigned>(sums, [](int, unsigned seen, unsigned wanted, auto& partial) {
-    if constexpr (Kind == Metric::shd) {
-      partial[0] += __popc(seen ^ wanted);
-    } else if constexpr (Kind == Metric::sad) {
-      partial[0] = Bytes == 1 ? partial[0] + __vsadu4(seen, wanted)
-                              : __sad(seen >> 16, wanted >> 16,
-                                      __sad(seen & 0xFFFF, wanted & 0xFFFF, partial[0]));
-    } else {
-      partial[0] = Bytes == 1 ? __dp4a(seen, 0x01010101U, partial[0])
-                              : partial[0] + (seen >> 16) + (seen & 0xFFFF);
-    }
-  });
+  column.template sum<unsigned>(
+      sums, [](int, unsigned seen, [[maybe_unused]] unsigned wanted, auto& partial) {
+        if constexpr (Kind == Metric::shd) {
+          partial[0] += __popc(seen ^ wanted);
+        } else if constexpr (Kind == Metric::sad) {
+          partial[0] = Bytes == 1 ? partial[0] + __vsadu4(seen, wanted)
+                                  : __sad(seen >> 16, wanted >> 16,
+                                          __sad(seen & 0xFFFF, wanted & 0xFFFF, partial[0]));
+        } else {
+          partial[0] = Bytes == 1 ? __dp4a(seen, 0x01010101U, partial[0])
+                                  : partial[0] + (seen >> 16) + (seen & 0xFFFF);
+        }
+      });
 
+  // NOLINTBEGIN(misc-const-correctness): only some metrics write these.
   std::uint64_t parts[direct_run][2] = {};
   int offsets[direct_run] = {};
+  // NOLINTEND(misc-const-correctness)
   if constexpr (Kind == Metric::zsad) {
 #pragma unroll
     for (int n = 0; n < direct_run; ++n) {
