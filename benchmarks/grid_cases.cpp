@@ -23,7 +23,7 @@ using namespace displacement;
 
 struct Work {
   Refinement refinement = Refinement::icgn;
-  Interpolation interpolation = Interpolation::quintic;
+  Interpolation interpolation = Interpolation::cubic;
   Reference reference = Reference::first;
   int subset = 31;
   GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
@@ -282,7 +282,7 @@ void add_grid_cases(std::vector<Case>& cases) {
   };
   add("peak", {.refinement = Refinement::peak});
   add("icgn", {});
-  add("icgn-cubic", {.interpolation = Interpolation::cubic});
+  add("icgn-quintic", {.interpolation = Interpolation::quintic});
   add("icgn-previous", {.reference = Reference::previous});
   add("icgn-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
   add("icgn-subset-21", {.subset = 21});

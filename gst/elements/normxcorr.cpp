@@ -41,7 +41,7 @@ GType refinement_type() {
 GType interpolation_type() {
   return enum_type<Interpolation>(
       "GstCudaVisionInterpolation",
-      {{Interpolation::cubic, "cubic", "Cubic B-spline, to compare with tools that use one"},
+      {{Interpolation::cubic, "cubic", "Cubic B-spline, which agrees with OpenCorr"},
        {Interpolation::quintic, "quintic", "Quintic B-spline, which has less bias"}});
 }
 
@@ -76,7 +76,7 @@ class NormXCorr {
     int search_radius = 15;
     Reference reference = Reference::first;
     Refinement refine = Refinement::icgn;
-    Interpolation interpolation = Interpolation::quintic;
+    Interpolation interpolation = Interpolation::cubic;
     double min_score = 0.8;
     double units_per_pixel = 1;
     int strain_window = 5;

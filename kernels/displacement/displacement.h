@@ -65,7 +65,7 @@ struct Method {
   Refinement refinement = Refinement::icgn;
   float min_score = 0;
   int strain_window = 0;
-  Interpolation interpolation = Interpolation::quintic;
+  Interpolation interpolation = Interpolation::cubic;
 };
 
 /// A point in one frame, in pixels. What is not known is NaN.

@@ -128,7 +128,8 @@ def test_icgn_as_with_scipys_splines(backend, interpolation, order, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "most_rms", "most_bias"), [("refine=peak", 0.02, 0.02), ("", 0.005, 0.003)]
+    ("settings", "most_rms", "most_bias"),
+    [("refine=peak", 0.02, 0.02), ("", 0.005, 0.003), ("interpolation=quintic", 0.005, 0.002)],
 )
 def test_challenge_shifts(backend, light, data, settings, most_rms, most_bias, tmp_path):
     folder = data("dic/sample3")
