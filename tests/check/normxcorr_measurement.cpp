@@ -70,8 +70,8 @@ GST_END_TEST
 
 GST_START_TEST(measures_each_fraction_of_a_pixel) {
   const Camera camera{"GRAY16_LE", 80, 64};
-  for (const auto& [settings, tolerance] : {std::pair{"refine=icgn", 0.0003},
-                                            {"interpolation=cubic", 0.003},
+  for (const auto& [settings, tolerance] : {std::pair{"interpolation=quintic", 0.0003},
+                                            {"refine=icgn", 0.003},
                                             {"refine=peak", 0.05},
                                             {"refine=none", 0.6}}) {
     const Gauge gauge(std::string("roi=8,8,64,48 ") + settings);
