@@ -90,7 +90,8 @@ void save(const std::string& path, const std::string& text) {
   }
 }
 
-void run(const Options& options) {
+/// False if a case failed.
+bool run(const Options& options) {
   const std::vector<Case> cases = choose_cases(options.case_names);
   const Scene scene(options.photo_folder);
   const Ref<GstCudaContext> context = open_gpu();
@@ -103,8 +104,16 @@ void run(const Options& options) {
               options.photo_folder.empty() ? "a generated picture" : "tiled photographs");
   std::printf("| case | ours, us | peer | peer, us | ratio |\n|---|--:|---|--:|--:|\n");
   std::string rows;
+  bool all_ran = true;
   for (const Case& one : cases) {
-    const Result result = one.run(bench);
+    Result result;
+    try {
+      result = one.run(bench);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "%s failed: %s\n", one.name.c_str(), error.what());
+      all_ran = false;
+      continue;
+    }
     std::printf("| %s | %.1f | %s | %.1f | %.2f |\n", one.name.c_str(), result.ours_us,
                 result.peer.c_str(), result.peer_us, result.peer_us / result.ours_us);
     std::fflush(stdout);
@@ -119,6 +128,7 @@ void run(const Options& options) {
       save(options.json_path, "[\n" + rows + "\n]\n");
     }
   }
+  return all_ran;
 }
 
 }  // namespace
@@ -126,8 +136,8 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
-    cudavision::bench::run(cudavision::bench::parse_options(argc, argv));
-    return EXIT_SUCCESS;
+    using namespace cudavision::bench;
+    return run(parse_options(argc, argv)) ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "cudavision-bench: %s\n", error.what());
     return EXIT_FAILURE;
