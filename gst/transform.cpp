@@ -42,7 +42,7 @@ void post(GstBaseTransform* element, GstMessageType type, const Error& error) {
   const auto [domain, code] = domain_and_code(error.kind());
   // The text may quote a file name in any encoding.
   gst_element_message_full(GST_ELEMENT(element), type, domain, code,
-                           g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, G_STRFUNC,
+                           g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, __func__,
                            __LINE__);
 }
 
