@@ -10,7 +10,7 @@ SETTLED = 50
 
 
 def traffic():
-    """A noisy, slowly brightening scene with a blinking lamp, boxes that pass and one that parks."""
+    """A noisy, brightening scene with a blinking lamp, boxes that pass and one that parks."""
     random = np.random.default_rng(11)
     scene = cv2.resize(random.uniform(40, 180, (9, 12)), (128, 96))
     frames = np.empty((240, 96, 128), np.uint8)
@@ -40,7 +40,8 @@ def assert_agrees_with_mog2(masks, frames, history=500, variance_threshold=16):
 @pytest.mark.parametrize(("history", "variance_threshold"), [(500, 16), (40, 6)])
 def test_agrees_with_mog2_on_a_generated_clip(backend, history, variance_threshold, tmp_path):
     frames = traffic()
-    element = f"cudabackground backend={backend} history={history} variance-threshold={variance_threshold}"
+    settings = f"history={history} variance-threshold={variance_threshold}"
+    element = f"cudabackground backend={backend} {settings}"
     masks = filter_array(element, frames, "gray8", tmp_path, size=frames.shape[1:])
     assert_agrees_with_mog2(masks, frames, history, variance_threshold)
 
