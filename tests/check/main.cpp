@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// cudavision-tests cpu|cuda [--except] [SUITE...]
+// cudavision-tests cpu|cuda [except] [SUITE...]
 #include <algorithm>
 #include <cstdio>
 #include <string>
@@ -52,7 +52,7 @@ bool find_gpu() {
 }
 
 int run(const std::string& backend, std::vector<std::string> names) {
-  const bool except = std::erase(names, "--except") > 0 || names.empty();
+  const bool except = std::erase(names, "except") > 0 || names.empty();
   target().backend = backend;
   if (target().is_cuda() && !find_gpu()) {
     std::puts("No usable GPU.");
@@ -83,7 +83,7 @@ int main(int argc, char** argv) {
   g_setenv("CK_FORK", "no", TRUE);
   gst_check_init(&argc, &argv);
   if (argc < 2 || !(g_str_equal(argv[1], "cpu") || g_str_equal(argv[1], "cuda"))) {
-    std::puts("Usage: cudavision-tests cpu|cuda [--except] [SUITE...]");
+    std::puts("Usage: cudavision-tests cpu|cuda [except] [SUITE...]");
     return EXIT_FAILURE;
   }
   return cudavision::test::run(argv[1], {argv + 2, argv + argc});
