@@ -45,6 +45,20 @@ struct Frame {
   }
 };
 
+/// A warning that is posted when its cause arises, not on every frame that it lasts.
+class Complaint {
+ public:
+  void warn_if(bool cause, const Frame& frame, const char* text) {
+    if (cause && !posted_) {
+      frame.warn(text);
+    }
+    posted_ = cause;
+  }
+
+ private:
+  bool posted_ = false;
+};
+
 /// What an element's settings ask of the base class.
 struct Plan {
   enum class Output {
@@ -74,7 +88,7 @@ class Algorithm {
 
   virtual PropertyStore& properties() = 0;
   [[nodiscard]] virtual bool has_new_settings() const = 0;
-  /// Makes the properties' present values those that later calls use.
+  /// Makes the properties' present values those that later calls use, unless it throws.
   virtual Plan adopt_settings() = 0;
   /// Empty unless the element is an analyser.
   [[nodiscard]] virtual std::vector<Column> columns() const = 0;

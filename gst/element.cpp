@@ -139,6 +139,15 @@ GType base_type() {
   return type;
 }
 
+/// Or a late sink would have decoders and filters drop frames before they are analysed.
+gboolean keep_qos_from_upstream(GstBaseTransform* self, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_QOS && !gst_base_transform_is_qos_enabled(self)) {
+    gst_event_unref(event);
+    return TRUE;
+  }
+  return parent_class()->src_event(self, event);
+}
+
 GType analyser_type() {
   static const GType type = [] {
     const GType registered = g_type_register_static_simple(
@@ -146,6 +155,7 @@ GType analyser_type() {
         [](gpointer klass, gpointer /*data*/) {
           route_properties<&Transform::report_properties>(G_OBJECT_CLASS(klass));
           SettingsStore<ReportSettings>::install(G_OBJECT_CLASS(klass));
+          GST_BASE_TRANSFORM_CLASS(klass)->src_event = keep_qos_from_upstream;
         },
         sizeof(GstCudaVisionTransform), nullptr, G_TYPE_FLAG_ABSTRACT);
     gst_type_mark_as_plugin_api(registered, {});

@@ -58,8 +58,10 @@ class AlgorithmOf final : public Algorithm {
   [[nodiscard]] bool has_new_settings() const override { return store_.changed(); }
 
   Plan adopt_settings() override {
-    settings_ = store_.take();
-    return plan(settings_);
+    Settings next = store_.take();
+    const Plan planned = plan(next);
+    settings_ = std::move(next);
+    return planned;
   }
 
   [[nodiscard]] std::vector<Column> columns() const override {
@@ -105,7 +107,7 @@ class AlgorithmOf final : public Algorithm {
     }
   }
 
-  SettingsStore<Settings> store_{[](const Settings& settings) { plan(settings); }};
+  SettingsStore<Settings> store_;
   Settings settings_;
   std::unique_ptr<Element> element_;
 };

@@ -16,7 +16,7 @@ struct OriginalMeta {
 };
 
 GType api_type() {
-  // Elements that change the picture, and encoders, drop a meta whose tag they do not know.
+  // Scalers, converters and encoders drop a meta whose tag they do not know.
   static const char* tags[] = {"cudavision-original", nullptr};
   static const GType type = gst_meta_api_type_register("GstCudaVisionOriginalMetaAPI", tags);
   return type;

@@ -136,8 +136,8 @@ struct Parsed {
   unsigned revision = 0;  ///< Differs after each change.
 };
 
-/// A string of the given `form`. `parse` throws an Error that says what is wrong with a text, in
-/// words that can follow a colon.
+/// A string of the given `form`, which is null for a file's name. `parse` throws an Error that says
+/// what is wrong with a text, in words that can follow a colon.
 template <class Settings, class Value>
 Property<Settings> list(Parsed<Value> Settings::* member,
                         std::type_identity_t<Value (*)(std::string_view)> parse, const char* form,
@@ -164,8 +164,8 @@ Property<Settings> list(Parsed<Value> Settings::* member,
           },
           [=](const Settings& settings) {
             if (const std::string& problem = (settings.*member).problem; !problem.empty()) {
-              throw Error(Error::Kind::settings,
-                          std::string(text.name) + " must have the form " + form + ": " + problem);
+              const std::string rule = form ? std::string(" must have the form ") + form : "";
+              throw Error(Error::Kind::settings, text.name + rule + ": " + problem);
             }
           }};
 }

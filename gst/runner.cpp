@@ -57,7 +57,14 @@ void Runner::adopt_settings() {
   if (plan_.temporal) {
     drain();
   }
-  const Plan old = std::exchange(plan_, algorithm_.adopt_settings());
+  const Plan old = plan_;
+  try {
+    plan_ = algorithm_.adopt_settings();
+  } catch (const Error& error) {
+    GST_ELEMENT_WARNING(element_, RESOURCE, SETTINGS,
+                        ("%s. The earlier settings stay in use.", error.what()), (nullptr));
+    return;
+  }
   if (reporter_) {
     reporter_->set_columns(algorithm_.columns());
   }
@@ -91,7 +98,7 @@ Ref<GstBuffer> Runner::process(Ref<GstBuffer> input, int level_bits) {
 
   if (passed == input.get()) {
     source.reset();
-    output.reset(gst_buffer_make_writable(input.release()));
+    output = writable(std::move(input));
   } else if (passed != nullptr) {
     output = with_metadata(std::move(source), input.get());
   } else if (output && plan_.on_original) {
@@ -188,6 +195,9 @@ void Runner::drain() {
 
 void Runner::reset() {
   owed_.clear();
+  if (reporter_) {
+    reporter_->forget_tracks();
+  }
   finish();
   backend_->with_context([this] { algorithm_.reset(); });
 }

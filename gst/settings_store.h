@@ -27,11 +27,6 @@ class PropertyStore {
 template <class Settings>
 class SettingsStore final : public PropertyStore {
  public:
-  /// Throws Error for values that do not go together.
-  using Check = void (*)(const Settings&);
-
-  explicit SettingsStore(Check check_together = nullptr) : check_together_(check_together) {}
-
   static void install(GObjectClass* owner) {
     guint id = 0;
     for (const Property<Settings>& property : table()) {
@@ -108,18 +103,14 @@ class SettingsStore final : public PropertyStore {
     return same;
   }
 
-  void check(const Settings& settings) const {
+  static void check(const Settings& settings) {
     for (const Property<Settings>& property : table()) {
       if (property.check) {
         property.check(settings);
       }
     }
-    if (check_together_ != nullptr) {
-      check_together_(settings);
-    }
   }
 
-  const Check check_together_;
   mutable std::mutex mutex_;
   Settings settings_;
   bool running_ = false;

@@ -146,6 +146,7 @@ class Label {
 
   void process(const Settings& settings, const Frame& frame, Results& results) {
     const Rect roi = frame.region(settings.roi);
+    outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is found");
     const std::span<const label::Region> regions = labeller_.label(
         frame.executor, frame.input, frame.output,
         {.roi = roi,
@@ -190,6 +191,7 @@ class Label {
   label::Labeller labeller_;
   label::Tracker tracker_;
   guint64 crossings_ = 0;
+  Complaint outside_;
 };
 
 }  // namespace

@@ -133,6 +133,9 @@ class NormXCorr {
         frame.executor, frame.input, layout,
         {settings.search_radius, settings.refine, static_cast<float>(settings.min_score),
          settings.strain_window, settings.interpolation});
+    no_points_.warn_if(
+        readings.empty(), frame,
+        "No grid point has its whole subset inside the frame and the roi, so nothing is measured");
 
     auto cell = results.add_rows(readings.size()).begin();
     const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
@@ -162,6 +165,7 @@ class NormXCorr {
 
   displacement::Gauge gauge_;
   std::string last_size_;
+  Complaint no_points_;
 };
 
 }  // namespace

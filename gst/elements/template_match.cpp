@@ -81,7 +81,7 @@ class TemplateMatch {
 
     static Properties<Settings> properties() {
       return {
-          repeatable(list(&Settings::picture, read_template, "of a PNG or JPEG file",
+          repeatable(list(&Settings::picture, read_template, nullptr,
                           {"template", "Template",
                            "The PNG or JPEG file to look for; transparent pixels are left out"})),
           choice(&Settings::metric, metric_type(),

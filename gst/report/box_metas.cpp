@@ -129,4 +129,22 @@ bool copied_as_detections([[maybe_unused]] GstMeta* meta, [[maybe_unused]] GstBu
   return false;
 }
 
+Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
+  if (gst_buffer_is_writable(buffer.get())) {
+    return buffer;
+  }
+  auto copy = adopt(gst_buffer_copy(buffer.get()));
+  if (!copy) {
+    throw std::bad_alloc();
+  }
+#ifdef CUDAVISION_HAVE_ANALYTICS
+  const GType api = GST_ANALYTICS_RELATION_META_API_TYPE;
+  if (GstMeta* damaged = gst_buffer_get_meta(copy.get(), api)) {
+    gst_buffer_remove_meta(copy.get(), damaged);
+    copied_as_detections(gst_buffer_get_meta(buffer.get(), api), buffer.get(), copy.get());
+  }
+#endif
+  return copy;
+}
+
 }  // namespace cudavision

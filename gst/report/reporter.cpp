@@ -9,7 +9,7 @@ Properties<ReportSettings> ReportSettings::properties() {
   // GstAnalytics needs memory by the square of this.
   constexpr int most_items = 10000;
   return {
-      list(&ReportSettings::location, TableLocation::parse, "NAME.csv or NAME.jsonl",
+      list(&ReportSettings::location, TableLocation::parse, nullptr,
            {"location", "Location", "A .csv or .jsonl file for the results, replaced at start"},
            Mutable::when_stopped),
       flag(&ReportSettings::post_messages,
@@ -32,13 +32,19 @@ Reporter::Reporter(GstBaseTransform* element, const SettingsStore<ReportSettings
 }
 
 void Reporter::set_columns(std::vector<Column> columns) {
-  if (file_ && columns != columns_ && !file_->takes(columns)) {
+  if (columns == columns_) {
+    return;
+  }
+  if (file_ && !file_->takes(columns)) {
     GST_ELEMENT_WARNING(element_, RESOURCE, SETTINGS,
                         ("The CSV file keeps the columns that it started with, so the new ones are "
                          "only in messages and metas. A .jsonl location takes them."),
                         (nullptr));
   }
   columns_ = std::move(columns);
+  if (!new_table().column("track_id")) {
+    forget_tracks();
+  }
 }
 
 Results Reporter::new_table() const {

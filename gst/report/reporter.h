@@ -29,6 +29,9 @@ class Reporter {
   Reporter(GstBaseTransform* element, const SettingsStore<ReportSettings>& settings,
            std::vector<Column> columns);
 
+  /// Call when track ids start again.
+  void forget_tracks() { boxes_ = {}; }
+
   /// No table from new_table() may be left.
   void set_columns(std::vector<Column> columns);
   [[nodiscard]] Results new_table() const;

@@ -40,7 +40,8 @@ TableLocation TableLocation::parse(std::string_view path) {
   const auto lower = adopt(g_ascii_strdown(path.data(), static_cast<gssize>(path.size())));
   const bool csv = g_str_has_suffix(lower.get(), ".csv");
   if (!csv && !g_str_has_suffix(lower.get(), ".jsonl")) {
-    throw Error(Error::Kind::settings, '"' + std::string(path) + "\" ends otherwise");
+    throw Error(Error::Kind::settings,
+                '"' + std::string(path) + "\" does not end in .csv or .jsonl");
   }
   return {std::string(path), csv ? Format::csv : Format::json_lines};
 }
@@ -68,11 +69,16 @@ TableFile::TableFile(TableLocation location, std::vector<Column> columns)
 }
 
 void TableFile::take_over() {
+  // A reader that stalls would hang the pipeline, and one that leaves would raise SIGPIPE.
+  constexpr const char* no_pipes = "it is a pipe, not a file";
   struct stat status{};
   // Appending keeps the rows together if a failed write has been cut off.
   if (file_.number < 0 || fcntl(file_.number, F_SETFL, O_APPEND) != 0 ||
       fstat(file_.number, &status) != 0) {
-    fail(errno == ENXIO ? "nothing reads this pipe" : g_strerror(errno));
+    fail(errno == ENXIO ? no_pipes : g_strerror(errno));
+  }
+  if (S_ISFIFO(status.st_mode)) {
+    fail(no_pipes);
   }
   if (S_ISREG(status.st_mode)) {
     if (flock(file_.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -146,7 +152,7 @@ void TableFile::write_text() {
     if (written >= 0) {
       rest.remove_prefix(written);
     } else if (const int cause = errno; cause != EINTR) {
-      // Half a row would read as a wrong value. A pipe or device cannot be cut.
+      // Half a row would read as a wrong value. A device cannot be cut.
       std::ignore = ftruncate(file_.number, static_cast<off_t>(whole_size_));
       fail(g_strerror(cause));
     }

@@ -98,7 +98,7 @@ GST_START_TEST(csv_keeps_its_columns_when_the_settings_change_them) {
 GST_END_TEST
 
 GST_START_TEST(names_why_a_location_is_of_no_use) {
-  expect_no_start(TemporaryFile("parts.txt").analyser(), "NAME.csv or NAME.jsonl");
+  expect_no_start(TemporaryFile("parts.txt").analyser(), "does not end in .csv or .jsonl");
   expect_no_start(TemporaryFile("missing/parts.csv").analyser(),
                   "missing/parts.csv\": No such file or directory");
   const TemporaryFile folder("parts.csv");
@@ -106,7 +106,7 @@ GST_START_TEST(names_why_a_location_is_of_no_use) {
   expect_no_start(folder.analyser(), "Is a directory");
   const TemporaryFile pipe("parts.csv");
   fail_unless_equals_int(mkfifo(pipe.path(), 0600), 0);
-  expect_no_start(pipe.analyser(), "nothing reads this pipe");
+  expect_no_start(pipe.analyser(), "it is a pipe");
   const TemporaryFile shared("parts.csv");
   expect_no_start(shared.analyser() + " ! " + shared.analyser(), "another element is writing it");
 }

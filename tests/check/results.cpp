@@ -155,6 +155,28 @@ GST_START_TEST(gives_detections_and_tracks_to_gstanalytics) {
   }
 }
 GST_END_TEST
+
+GST_START_TEST(keeps_the_detections_of_a_shared_input) {
+  const Rig first("cudalabel");
+  const Rig second("cudalabel");
+  first.set_caps(two_parts().caps());
+  second.set_caps(two_parts().caps());
+  const Ref<GstBuffer> in_another_branch = first.transform(timed(two_parts(), 0));
+  const Ref<GstBuffer> output = second.transform(share(in_another_branch.get()));
+
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(output.get());
+  gpointer state = nullptr;
+  GstAnalyticsODMtd detection;
+  std::vector<int> lefts;
+  while (gst_analytics_relation_meta_iterate(meta, &state, gst_analytics_od_mtd_get_mtd_type(),
+                                             &detection)) {
+    int box[4];
+    gst_analytics_od_mtd_get_location(&detection, box, box + 1, box + 2, box + 3, nullptr);
+    lefts.push_back(box[0]);
+  }
+  fail_unless(lefts == std::vector({2, 10, 2, 10}));
+}
+GST_END_TEST
 #endif
 
 GST_START_TEST(leaves_a_shared_input_and_a_recycled_one_without_results) {
@@ -218,11 +240,39 @@ GST_START_TEST(reads_a_roi_as_people_type_it) {
                                    {"-5,-5,+12,1e3;", 1},
                                    {"  ", 2},
                                    {"0.0,0,16,8,\n", 2},
-                                   {"1000000000,0,1000000000,8", 0}}) {
+                                   {"1000000000,0,1000000000,8", 0},
+                                   {"16,0,8,8", 0}}) {
     g_object_set(rig.element("parts"), "roi", roi, nullptr);
     fail_unless_equals_int(rows_of(rig.transform(timed(two_parts(), 0))).size(), parts);
   }
-  fail_unless(rig.messages(GST_MESSAGE_WARNING).empty());
+  const std::vector<std::string> warnings = rig.messages(GST_MESSAGE_WARNING);
+  fail_unless(warnings.size() == 1 && warnings[0].starts_with("The roi is outside the frame"));
+}
+GST_END_TEST
+
+GST_START_TEST(passes_qos_upstream_only_when_asked) {
+  for (const bool qos : {false, true}) {
+    const Rig rig(qos ? "cudalabel qos=true" : "cudalabel");
+    rig.set_caps(two_parts().caps());
+    fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
+    const guint before = gst_harness_upstream_events_received(rig.harness());
+    gst_harness_push_upstream_event(rig.harness(),
+                                    gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, GST_SECOND, 0));
+    fail_unless_equals_int(gst_harness_upstream_events_received(rig.harness()) - before, qos);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(tests_settings_together_at_the_next_frame) {
+  const Rig rig("cudalabel name=parts max-area=11");
+  rig.set_caps(two_parts().caps());
+  const auto parts = [&] { return rows_of(rig.transform(timed(two_parts(), 0))).size(); };
+  g_object_set(rig.element("parts"), "min-area", 12, "max-area", 20, nullptr);
+  fail_unless(parts() == 2 && rig.messages(GST_MESSAGE_WARNING).empty());
+  g_object_set(rig.element("parts"), "min-area", 30, nullptr);
+  fail_unless(parts() == 2 && parts() == 2 && rig.messages(GST_MESSAGE_WARNING).size() == 1);
+  g_object_set(rig.element("parts"), "max-area", 0, nullptr);
+  fail_unless(parts() == 0 && rig.messages(GST_MESSAGE_WARNING).empty());
 }
 GST_END_TEST
 
@@ -256,12 +306,15 @@ void add_results_tests(TCase* tests) {
   tcase_add_test(tests, gathers_the_results_of_a_chain_upstream_first);
 #ifdef CUDAVISION_HAVE_ANALYTICS
   tcase_add_test(tests, gives_detections_and_tracks_to_gstanalytics);
+  tcase_add_test(tests, keeps_the_detections_of_a_shared_input);
 #endif
   tcase_add_test(tests, leaves_a_shared_input_and_a_recycled_one_without_results);
   tcase_add_test(tests, passes_the_picture_on_bit_for_bit);
   tcase_add_test(tests, converts_for_downstream_after_it_has_analysed);
   tcase_add_test(tests, counts_frames_on_through_a_flush_and_new_caps);
   tcase_add_test(tests, reads_a_roi_as_people_type_it);
+  tcase_add_test(tests, passes_qos_upstream_only_when_asked);
+  tcase_add_test(tests, tests_settings_together_at_the_next_frame);
   tcase_add_test(tests, refuses_a_malformed_roi_at_start_and_ignores_it_later);
 }
 
