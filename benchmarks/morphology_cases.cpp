@@ -35,9 +35,9 @@ class NppMorphology {
         between_{allocate_device(plane_bytes_), allocate_device(plane_bytes_)} {
     const int size = parameters.width;
     const morphology::Stencil stencil = stencil_of(parameters.shape, size, size);
-    std::vector<Npp8u> cells;
+    std::vector<Npp8u> cells(size * size);
     for (int cell = 0; cell < size * size; ++cell) {
-      cells.push_back(stencil.has(cell % size - size / 2, cell / size - size / 2) ? 1 : 0);
+      cells[cell] = stencil.has(cell % size - size / 2, cell / size - size / 2) ? 1 : 0;
     }
     mask_ = allocate_device(cells.size());
     check(cudaMemcpy(mask_.get(), cells.data(), cells.size(), cudaMemcpyDefault), "upload a mask");
