@@ -49,6 +49,7 @@ inline Planes packed_plane(const Image& image) {
                .count = 1,
                .width = first.width * first.pixel_stride,
                .height = first.height,
+               .sample_bytes = 1,
                .value_bits = first.sample.max_value(),
                .step = first.pixel_stride};
   for (int c = 1; c < image.channel_count; ++c) {
