@@ -5,11 +5,13 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gst/debug.h"
 #include "gst/lists.h"
 #include "gst/results.h"
 #include "gst/settings_store.h"
+#include "gst/size.h"
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 
@@ -30,8 +32,9 @@ struct Frame {
   }
 
   /// The stored value that a level property means in the input's format.
-  [[nodiscard]] double stored(double level) const {
-    return level * input.channels[0].sample.max_value() / ((1 << level_bits) - 1);
+  [[nodiscard]] double stored(double level) const { return stored(level, input); }
+  [[nodiscard]] double stored(double level, const Image& picture) const {
+    return level * picture.channels[0].sample.max_value() / ((1 << level_bits) - 1);
   }
 
   /// `roi` clipped to the input. All zero if nothing is left.
@@ -78,15 +81,31 @@ struct Plan {
   int delay = 0;
   /// Frame::input is the picture from before it became a mask, where that was kept.
   bool on_original = false;
+  /// The bits of Frame::output if the input is grey: 8, 16, or 0 for the input's.
+  int grey_depth = 0;
+  /// Where the input's top left pixel lies in the output. The base class moves the metas along.
+  int x = 0;
+  int y = 0;
+
+  /// The format of Frame::output for a stream in `input`, or unknown if it is Frame::input's.
+  [[nodiscard]] GstVideoFormat format_for(const GstVideoFormatInfo* input) const {
+    if (grey_depth == 0 || !GST_VIDEO_FORMAT_INFO_IS_GRAY(input) ||
+        std::cmp_equal(input->depth[0], grey_depth)) {
+      return format;
+    }
+    return grey_depth == 8 ? GST_VIDEO_FORMAT_GRAY8 : GST_VIDEO_FORMAT_GRAY16_LE;
+  }
 };
 
-/// An element as the base class sees it. Only properties() may be called outside the streaming
-/// thread and state changes. Methods throw Error.
+/// An element as the base class sees it. Only properties() and output_size() may be called outside
+/// the streaming thread and state changes. Methods throw Error.
 class Algorithm {
  public:
   virtual ~Algorithm() = default;
 
   virtual PropertyStore& properties() = 0;
+  /// By the properties' present values, not the adopted ones: peers negotiate ahead of a frame.
+  [[nodiscard]] virtual Size output_size() const = 0;
   [[nodiscard]] virtual bool has_new_settings() const = 0;
   /// Makes the properties' present values those that later calls use, unless it throws.
   virtual Plan adopt_settings() = 0;

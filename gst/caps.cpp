@@ -159,6 +159,27 @@ Ref<GstCaps> counterpart_caps(GstCaps* caps, GstCaps* filter, bool cuda_memory) 
   return filtered;
 }
 
+Ref<GstCaps> resized_caps(GstCaps* caps, GstPadDirection direction, Size output_size) {
+  auto resized = share(caps);
+  for (const auto& [field, side] :
+       {std::pair{"width", output_size.width}, {"height", output_size.height}}) {
+    if (side == 0) {
+      continue;
+    }
+    const auto allowed = adopt(gst_caps_copy(supported_caps(true)));
+    if (direction == GST_PAD_SRC) {
+      gst_caps_set_simple(allowed.get(), field, G_TYPE_INT, side, nullptr);
+    }
+    resized.reset(gst_caps_make_writable(intersect(resized.get(), allowed.get()).release()));
+    if (direction == GST_PAD_SRC) {
+      remove_fields(resized.get(), {field});
+    } else {
+      gst_caps_set_simple(resized.get(), field, G_TYPE_INT, side, nullptr);
+    }
+  }
+  return resized;
+}
+
 Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* candidates, GstCaps* peer) {
   GstVideoInfo info;
   if (gst_caps_is_empty(candidates) || !gst_video_info_from_caps(&info, input)) {
@@ -188,6 +209,42 @@ Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* candidates, GstCaps* peer) {
 
 Ref<GstCaps> with_format(GstCaps* caps, GstVideoFormat format) {
   return in_format(caps, video_info_of(caps).finfo->format, format);
+}
+
+Ref<GstCaps> reshaped(GstCaps* caps, GstVideoFormat format, Size size) {
+  auto changed = format == GST_VIDEO_FORMAT_UNKNOWN ? share(caps) : with_format(caps, format);
+  GstVideoInfo before;
+  if (first_size(caps) == size || !gst_video_info_from_caps(&before, changed.get())) {
+    return changed;
+  }
+  changed.reset(gst_caps_make_writable(changed.release()));
+  gst_caps_set_simple(changed.get(), "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
+                      size.height, nullptr);
+  GstVideoInfo after;
+  if (!gst_video_info_from_caps(&after, changed.get())) {
+    return changed;
+  }
+  const auto state = [&](const char* field, Ref<gchar> value) {
+    if (value) {
+      gst_caps_set_simple(changed.get(), field, G_TYPE_STRING, value.get(), nullptr);
+    }
+  };
+  if (!gst_video_colorimetry_is_equal(&before.colorimetry, &after.colorimetry)) {
+    state("colorimetry", adopt(gst_video_colorimetry_to_string(&before.colorimetry)));
+  }
+  if (before.chroma_site != after.chroma_site) {
+    state("chroma-site", adopt(gst_video_chroma_site_to_string(before.chroma_site)));
+  }
+  return changed;
+}
+
+Size first_size(const GstCaps* caps) {
+  Size size;
+  if (gst_caps_get_size(caps) > 0) {
+    gst_structure_get_int(gst_caps_get_structure(caps, 0), "width", &size.width);
+    gst_structure_get_int(gst_caps_get_structure(caps, 0), "height", &size.height);
+  }
+  return size;
 }
 
 bool has_cuda_feature(const GstCaps* caps, guint index) {

@@ -40,9 +40,10 @@ Conversions::Conversions(GstCaps* input, GstCaps* output, GstVideoFormat produce
       output_caps_(share(output)),
       input_(video_info_of(input)),
       source_(native_info(input)),
-      produced_(produced == GST_VIDEO_FORMAT_UNKNOWN
-                    ? source_
-                    : video_info_of(with_format(input, produced).get())),
+      produced_(video_info_of(
+          reshaped(input, produced == GST_VIDEO_FORMAT_UNKNOWN ? source_.finfo->format : produced,
+                   first_size(output))
+              .get())),
       output_(video_info_of(output)),
       from_input_(make_converter(input_, source_)),
       to_output_(make_converter(produced_, output_)),

@@ -16,13 +16,15 @@ namespace cudavision {
 /// from that to what downstream takes.
 class Conversions {
  public:
-  /// The algorithm writes `produced`, or the format that it reads if that is unknown.
+  /// The algorithm writes `produced`, or the format that it reads if that is unknown, at the size
+  /// of `output`.
   Conversions(GstCaps* input, GstCaps* output, GstVideoFormat produced, Backend& backend);
 
   [[nodiscard]] GstCaps* input_caps() const { return input_caps_.get(); }
   [[nodiscard]] GstCaps* output_caps() const { return output_caps_.get(); }
   [[nodiscard]] const GstVideoInfo& input_info() const { return input_; }
   [[nodiscard]] const GstVideoInfo& source_info() const { return source_; }
+  [[nodiscard]] const GstVideoInfo& output_info() const { return output_; }
 
   [[nodiscard]] bool converts_input() const { return from_input_ != nullptr; }
   [[nodiscard]] bool converts_output() const { return to_output_ != nullptr; }

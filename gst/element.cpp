@@ -42,16 +42,19 @@ void route_properties(GObjectClass* object_class) {
 }
 
 void init_negotiation(GstBaseTransformClass* base) {
-  base->transform_caps = [](GstBaseTransform* self, GstPadDirection /*direction*/, GstCaps* caps,
+  base->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
                             GstCaps* filter) {
-    return counterpart_caps(caps, filter, transform_of(self).offers_cuda_memory()).release();
+    const auto resized = resized_caps(caps, direction, transform_of(self).output_size());
+    return counterpart_caps(resized.get(), filter, transform_of(self).offers_cuda_memory())
+        .release();
   };
   base->fixate_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
                          GstCaps* candidates) {
     GstPad* other_pad = direction == GST_PAD_SINK ? self->srcpad : self->sinkpad;
     const auto peer = adopt(gst_pad_peer_query_caps(other_pad, nullptr));
-    const auto ideal =
-        direction == GST_PAD_SINK ? transform_of(self).produced_caps(caps) : share(caps);
+    const auto ideal = direction == GST_PAD_SINK
+                           ? transform_of(self).produced_caps(caps, candidates)
+                           : share(caps);
     return choose_caps(ideal.get(), adopt(candidates).get(), peer.get()).release();
   };
   base->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) -> gboolean {

@@ -14,6 +14,7 @@
 // Any element may add:
 //
 //   static Plan plan(const Settings&);  // Throws Error for settings that do not go together.
+//   static Size output_size(const Settings&);  // A side of 0 is the input's.
 //   void reset();                       // After a flush or a change of caps.
 //   void publish(Settings&) const;      // Fills in the read-only properties.
 #pragma once
@@ -56,6 +57,13 @@ class AlgorithmOf final : public Algorithm {
 
   PropertyStore& properties() override { return store_; }
   [[nodiscard]] bool has_new_settings() const override { return store_.changed(); }
+
+  [[nodiscard]] Size output_size() const override {
+    if constexpr (requires { &Element::output_size; }) {
+      return Element::output_size(store_.snapshot());
+    }
+    return {};
+  }
 
   Plan adopt_settings() override {
     Settings next = store_.take();

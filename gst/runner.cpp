@@ -31,7 +31,7 @@ void Runner::set_caps(GstCaps* input, GstCaps* output) {
   if (conversions_ && !gst_caps_is_equal(input, conversions_->input_caps())) {
     reset();
   }
-  conversions_.emplace(input, output, plan_.format, *backend_);
+  conversions_.emplace(input, output, plan_.format_for(video_info_of(input).finfo), *backend_);
 }
 
 void Runner::propose_allocation(GstQuery* query) {
@@ -68,11 +68,35 @@ void Runner::adopt_settings() {
   if (reporter_) {
     reporter_->set_columns(algorithm_.columns());
   }
-  if (conversions_ && plan_.format != old.format) {
+  if (conversions_ && (plan_.format != old.format || plan_.grey_depth != old.grey_depth)) {
     // Negotiation sets no caps if downstream insists on those that it has.
     set_caps(share(conversions_->input_caps()).get(), share(conversions_->output_caps()).get());
     gst_base_transform_reconfigure_src(element_);
   }
+  if (conversions_) {
+    follow_output_size();
+  }
+}
+
+void Runner::follow_output_size() {
+  const Placement now = placement();
+  const Size size = algorithm_.output_size().or_else(now.input);
+  if (size == now.output) {
+    return;
+  }
+  gst_base_transform_reconfigure_src(element_);
+  const auto resized = resized_caps(conversions_->input_caps(), GST_PAD_SINK, size);
+  const auto offered = counterpart_caps(resized.get(), nullptr, !backend_->is_cpu());
+  if (gst_caps_is_empty(adopt(gst_pad_peer_query_caps(element_->srcpad, offered.get())).get())) {
+    throw Error(Error::Kind::settings,
+                "Downstream does not take frames of " + std::to_string(size.width) + "x" +
+                    std::to_string(size.height) + ". Put videoscale after this element.");
+  }
+}
+
+Placement Runner::placement() const {
+  return {size_of(conversions_->input_info()), size_of(conversions_->output_info()), plan_.x,
+          plan_.y};
 }
 
 Ref<GstBuffer> Runner::process(Ref<GstBuffer> input, int level_bits) {
@@ -93,6 +117,9 @@ Ref<GstBuffer> Runner::process(Ref<GstBuffer> input, int level_bits) {
     output = std::cmp_greater(owed_.size(), plan_.delay) ? oldest_owed() : nullptr;
   } else if (passed == nullptr) {
     output = new_output(input.get());
+    if (const Placement placed = placement(); placed.moves()) {
+      move_metas(input.get(), output.get(), placed);
+    }
   }
   run(input.get(), source.get(), output.get(), results ? &*results : nullptr);
 

@@ -10,6 +10,7 @@
 #include "gst/algorithm.h"
 #include "gst/backend.h"
 #include "gst/conversion.h"
+#include "gst/placement.h"
 #include "gst/report/reporter.h"
 
 namespace cudavision {
@@ -51,6 +52,8 @@ class Runner {
   void reset();
 
  private:
+  void follow_output_size();
+  [[nodiscard]] Placement placement() const;
   Ref<GstBuffer> picture_to_read(GstBuffer* input);
   [[nodiscard]] GstBuffer* passable(GstBuffer* input, GstBuffer* source) const;
   Ref<GstBuffer> new_output(GstBuffer* like);

@@ -174,12 +174,14 @@ bool Transform::offers_cuda_memory() const {
   return state == State::on_gpu;
 }
 
-Ref<GstCaps> Transform::produced_caps(GstCaps* input) const {
+Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const {
   GstVideoInfo info;
-  const GstVideoFormat format = runner_ ? runner_->plan().format : GST_VIDEO_FORMAT_UNKNOWN;
-  return format != GST_VIDEO_FORMAT_UNKNOWN && gst_video_info_from_caps(&info, input)
-             ? with_format(input, format)
-             : share(input);
+  if (!runner_ || !gst_video_info_from_caps(&info, input)) {
+    return share(input);
+  }
+  // Not output_size(), which the application may have changed since the candidates were listed.
+  const Size size = first_size(candidates).or_else(size_of(info));
+  return reshaped(input, runner_->plan().format_for(info.finfo), size);
 }
 
 bool Transform::set_caps(GstCaps* input, GstCaps* output) {

@@ -43,8 +43,9 @@ class Transform {
   void stop();
 
   [[nodiscard]] bool offers_cuda_memory() const;
-  /// What the algorithm makes of fixed input caps.
-  [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input) const;
+  [[nodiscard]] Size output_size() const { return algorithm_->output_size(); }
+  /// What the algorithm makes of fixed input caps, at the size that all `candidates` have.
+  [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input, GstCaps* candidates) const;
   bool set_caps(GstCaps* input, GstCaps* output);
   bool propose_allocation(GstQuery* query);
   bool decide_allocation(GstQuery* query);
