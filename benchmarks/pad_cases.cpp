@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// cudapad beside a device copy of the frame.
+#include <algorithm>
+
+#include "benchmarks/bench.h"
+#include "benchmarks/timing.h"
+#include "kernels/pad/pad.h"
+
+namespace cudavision::bench {
+namespace {
+
+struct Shape {
+  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
+  int width = 3840;
+  int height = 2160;
+};
+
+GstVideoInfo layout_of(const Shape& shape) {
+  GstVideoInfo layout;
+  gst_video_info_set_format(&layout, shape.format, shape.width, shape.height);
+  return layout;
+}
+
+Result run_pad(const Bench& bench, const Shape& from, const Shape& to,
+               const pad::Parameters& parameters) {
+  HostFrame input = bench.scene.frame(from.format, from.width, from.height);
+  HostFrame expected(layout_of(to));
+  pad::place(Cpu{}, input.image(), expected.image(), parameters);
+
+  // The timer's inputs and outputs have one layout, so they are plain blocks that hold either.
+  constexpr int row_bytes = 4096;
+  const auto bytes = static_cast<int>(std::max(input.info.size, expected.info.size));
+  HostFrame block(layout_of({.width = row_bytes, .height = divide_up(bytes, row_bytes)}));
+  std::ranges::copy(input.bytes, block.bytes.begin());
+  KernelTimer timer(bench.gpu, block);
+  const double ours = timer.median_us([&](const Image& source, const Image& target) {
+    pad::place(bench.gpu, view_of(input.info, source.channels[0].data),
+               view_of(expected.info, target.channels[0].data), parameters);
+  });
+  HostFrame output = timer.output();
+  output.info = expected.info;
+  require_close(std::move(output), std::move(expected), 0);
+
+  return {ours, "device copy", timer.median_us([&](const Image& source, const Image& target) {
+            check(cudaMemcpyAsync(target.channels[0].data, source.channels[0].data, input.info.size,
+                                  cudaMemcpyDeviceToDevice, bench.gpu.stream),
+                  "copy a frame");
+          })};
+}
+
+}  // namespace
+
+void add_pad_cases(std::vector<Case>& cases) {
+  const auto add = [&](const char* name, const Shape& from, const Shape& to,
+                       const pad::Parameters& parameters) {
+    cases.push_back(
+        {name, [=](const Bench& bench) { return run_pad(bench, from, to, parameters); }});
+  };
+  const auto add_border = [&](const char* name, const Shape& from, double factor = 1) {
+    add(name, from, {from.format, from.width + 64, from.height + 64}, {21, 32, 16, factor});
+  };
+  add_border("pad", {});
+  add_border("pad-gain", {}, 1.3);
+  add_border("pad-nv12", {.format = GST_VIDEO_FORMAT_NV12});
+  add_border("pad-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}, 1.3);
+  add_border("pad-1080p", {.width = 1920, .height = 1080});
+  add_border("pad-odd", {.width = 2731, .height = 1537});
+  add_border("pad-8k", {.width = 7680, .height = 4320});
+  add("pad-depth", {.format = GST_VIDEO_FORMAT_GRAY16_LE}, {}, {.factor = 1.0 / 257});
+}
+
+}  // namespace cudavision::bench
