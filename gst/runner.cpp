@@ -31,7 +31,10 @@ void Runner::set_caps(GstCaps* input, GstCaps* output) {
   if (conversions_ && !gst_caps_is_equal(input, conversions_->input_caps())) {
     reset();
   }
-  conversions_.emplace(input, output, plan_.format_for(video_info_of(input).finfo), *backend_);
+  // First, so that a failure leaves none, and the old frames' memory is free for the new.
+  conversions_.reset();
+  conversions_ = std::make_unique<Conversions>(
+      input, output, plan_.format_for(video_info_of(input).finfo), *backend_);
 }
 
 void Runner::propose_allocation(GstQuery* query) {

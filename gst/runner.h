@@ -66,7 +66,7 @@ class Runner {
   std::unique_ptr<Backend> backend_;
   Plan plan_;
   std::optional<Reporter> reporter_;
-  std::optional<Conversions> conversions_;
+  std::unique_ptr<Conversions> conversions_;  ///< Null until caps are set.
   int level_bits_ = 0;
   bool downstream_takes_any_layout_ = false;
   guint downstream_holds_ = 0;
