@@ -10,6 +10,7 @@
 #include "gst/algorithm.h"
 #include "gst/backend.h"
 #include "gst/conversion.h"
+#include "gst/placement.h"
 #include "gst/report/reporter.h"
 
 namespace cudavision {
@@ -51,6 +52,8 @@ class Runner {
   void reset();
 
  private:
+  void follow_output_size();
+  [[nodiscard]] Placement placement() const;
   Ref<GstBuffer> picture_to_read(GstBuffer* input);
   [[nodiscard]] GstBuffer* passable(GstBuffer* input, GstBuffer* source) const;
   Ref<GstBuffer> new_output(GstBuffer* like);
@@ -63,7 +66,7 @@ class Runner {
   std::unique_ptr<Backend> backend_;
   Plan plan_;
   std::optional<Reporter> reporter_;
-  std::optional<Conversions> conversions_;
+  std::unique_ptr<Conversions> conversions_;  ///< Null until caps are set.
   int level_bits_ = 0;
   bool downstream_takes_any_layout_ = false;
   guint downstream_holds_ = 0;
