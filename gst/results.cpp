@@ -25,26 +25,6 @@ void append_structure(GValue* array, GstStructure* owned) {
   gst_value_array_append_and_take_value(array, &value);
 }
 
-GValue column_names(std::span<const Column> columns) {
-  GValue names = new_array(columns.size());
-  for (const Column& column : columns) {
-    GValue name = G_VALUE_INIT;
-    g_value_set_string(g_value_init(&name, G_TYPE_STRING), column.name.c_str());
-    gst_value_array_append_and_take_value(&names, &name);
-  }
-  return names;
-}
-
-Ref<GstStructure> blank_item(std::span<const Column> columns) {
-  auto item = adopt(gst_structure_new_empty("item"));
-  for (const Column& column : columns) {
-    GValue zero = G_VALUE_INIT;
-    g_value_init(&zero, column.type == Column::Type::integer ? G_TYPE_INT : G_TYPE_DOUBLE);
-    gst_structure_take_value(item.get(), column.name.c_str(), &zero);
-  }
-  return item;
-}
-
 /// Fields come in the order of the columns. That of a missing value is removed.
 void fill_item(GstStructure* item, const double* row) {
   const auto fill = [](auto /*name*/, GValue* field, gpointer next) -> gboolean {
@@ -91,6 +71,29 @@ std::optional<std::size_t> index_of(const Range& range, std::string_view name, a
 
 }  // namespace
 
+TableHeader::TableHeader(std::vector<Column> columns)
+    : columns_(std::move(columns)), item_(gst_structure_new_empty("item")) {
+  for (const Column& column : columns_) {
+    g_value_set_interned_string(g_value_init(&names_.emplace_back(), G_TYPE_STRING),
+                                g_intern_string(column.name.c_str()));
+    if (names_.size() <= max_item_fields) {
+      GValue zero = G_VALUE_INIT;
+      g_value_init(&zero, column.type == Column::Type::integer ? G_TYPE_INT : G_TYPE_DOUBLE);
+      gst_structure_take_value(item_.get(), column.name.c_str(), &zero);
+    }
+  }
+}
+
+GValue TableHeader::names() const {
+  GValue array = new_array(names_.size());
+  for (GValue name : names_) {
+    gst_value_array_append_and_take_value(&array, &name);
+  }
+  return array;
+}
+
+Ref<GstStructure> TableHeader::blank_item() const { return adopt(gst_structure_copy(item_.get())); }
+
 std::span<double> Results::add_rows(std::size_t count) {
   const std::size_t added = count * columns_.size();
   cells_.resize(cells_.size() + added, std::numeric_limits<double>::quiet_NaN());
@@ -103,8 +106,7 @@ std::optional<std::size_t> Results::column(std::string_view name) const {
 
 void Results::prepare_items(std::size_t count) {
   while (items_.size() < count) {
-    items_.push_back(items_.empty() ? blank_item(columns_)
-                                    : adopt(gst_structure_copy(items_.front().get())));
+    items_.push_back(header_->blank_item());
   }
 }
 
@@ -117,7 +119,7 @@ Ref<GstStructure> Results::into_structure(std::size_t max_items) && {
     append_structure(&items, items_[r].release());
   }
   gst_structure_set(fields(), "count", G_TYPE_UINT, static_cast<guint>(row_count()), nullptr);
-  GValue names = column_names(columns_);
+  GValue names = header_->names();
   GValue table = bytes_of(std::move(cells_));
   gst_structure_take_value(fields(), "columns", &names);
   gst_structure_take_value(fields(), "table", &table);

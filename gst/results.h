@@ -24,12 +24,32 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
+/// The columns of an analyser's tables, and what every frame's structure makes of them.
+class TableHeader {
+ public:
+  /// A structure searches all its fields to add one, so an item holds only the first columns.
+  static constexpr std::size_t max_item_fields = 5000;
+
+  explicit TableHeader(std::vector<Column> columns);
+
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  /// A new array.
+  [[nodiscard]] GValue names() const;
+  /// A new structure whose fields are zero.
+  [[nodiscard]] Ref<GstStructure> blank_item() const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<GValue> names_;  ///< Interned, so they own nothing.
+  Ref<GstStructure> item_;
+};
+
 /// One frame's rows. A missing value is NaN.
 class Results {
  public:
   /// Both arguments must outlive this.
-  Results(const char* name, std::span<const Column> columns)
-      : columns_(columns), fields_(gst_structure_new_empty(name)) {}
+  Results(const char* name, const TableHeader& header)
+      : header_(&header), columns_(header.columns()), fields_(gst_structure_new_empty(name)) {}
 
   /// The cells of `count` more rows, row by row, all missing. Valid until the next call.
   std::span<double> add_rows(std::size_t count);
@@ -51,6 +71,7 @@ class Results {
   Ref<GstStructure> into_structure(std::size_t max_items) &&;
 
  private:
+  const TableHeader* header_;
   std::span<const Column> columns_;
   std::vector<double> cells_;
   Ref<GstStructure> fields_;

@@ -25,30 +25,30 @@ Reporter::Reporter(GstBaseTransform* element, const SettingsStore<ReportSettings
     : element_(element),
       settings_(settings),
       factory_name_(GST_OBJECT_NAME(gst_element_get_factory(GST_ELEMENT(element)))),
-      columns_(std::move(columns)) {
+      header_(std::move(columns)) {
   if (TableLocation location = settings.snapshot().location.value; !location.path.empty()) {
-    file_.emplace(std::move(location), columns_);
+    file_.emplace(std::move(location), header_.columns());
   }
 }
 
 void Reporter::set_columns(std::vector<Column> columns) {
-  if (columns == columns_) {
+  if (columns == header_.columns()) {
     return;
   }
-  if (file_ && !file_->takes(columns)) {
+  if (file_ && !file_->set_columns(columns)) {
     GST_ELEMENT_WARNING(element_, RESOURCE, SETTINGS,
                         ("The CSV file keeps the columns that it started with, so the new ones are "
                          "only in messages and metas. A .jsonl location takes them."),
                         (nullptr));
   }
-  columns_ = std::move(columns);
+  header_ = TableHeader(std::move(columns));
   if (!new_table().column("track_id")) {
     forget_tracks();
   }
 }
 
 Results Reporter::new_table() const {
-  Results results(factory_name_, columns_);
+  Results results(factory_name_, header_);
   // Now the GPU is still busy with upstream's work on this frame. Afterwards it would be idle.
   results.prepare_items(last_item_count_);
   return results;

@@ -43,7 +43,7 @@ class Reporter {
   GstBaseTransform* element_;
   const SettingsStore<ReportSettings>& settings_;
   const char* factory_name_;
-  std::vector<Column> columns_;
+  TableHeader header_;
   std::optional<TableFile> file_;
   BoxMetas boxes_;
   guint64 frames_ = 0;

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <unordered_map>
 
 #include "kernels/core/error.h"
 
@@ -58,6 +58,7 @@ TableFile::TableFile(TableLocation location, std::vector<Column> columns)
       // Without O_NONBLOCK, a pipe that nobody reads would hang the change of state.
       file_(open(location_.path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666)) {
   take_over();
+  set_columns(header_);
   if (location_.format == TableLocation::Format::csv) {
     text_ = "frame,time";
     for (const Column& column : header_) {
@@ -90,11 +91,20 @@ void TableFile::take_over() {
   }
 }
 
-bool TableFile::takes(std::span<const Column> columns) const {
-  return location_.format != TableLocation::Format::csv || std::ranges::equal(columns, header_) ||
-         std::ranges::all_of(columns, [this](const Column& column) {
-           return std::ranges::find(header_, column) != header_.end();
-         });
+bool TableFile::set_columns(std::span<const Column> columns) {
+  if (location_.format != TableLocation::Format::csv) {
+    return true;
+  }
+  std::unordered_map<std::string_view, std::size_t> unplaced;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    unplaced.emplace(columns[c].name, c);
+  }
+  sources_.clear();
+  for (const Column& column : header_) {
+    const auto found = unplaced.extract(column.name);
+    sources_.push_back(found ? std::optional(found.mapped()) : std::nullopt);
+  }
+  return unplaced.empty();
 }
 
 void TableFile::write(guint64 frame, GstClockTime time, const Results& results) {
@@ -112,17 +122,11 @@ void TableFile::write(guint64 frame, GstClockTime time, const Results& results) 
 void TableFile::add_csv_rows(guint64 frame, double time, const Results& results) {
   std::string start = std::to_string(frame) + ',';
   append_number(start, time, Column::Type::real, "");
-  const std::span<const Column> columns = results.columns();
-  std::vector<std::optional<std::size_t>> sources;
-  for (std::size_t c = 0; c < header_.size(); ++c) {
-    const bool in_place = c < columns.size() && columns[c] == header_[c];
-    sources.push_back(in_place ? c : results.column(header_[c].name));
-  }
   for (std::size_t r = 0; r < results.row_count(); ++r) {
     const std::span<const double> row = results.row(r);
     text_ += start;
     for (std::size_t c = 0; c < header_.size(); ++c) {
-      const std::optional<std::size_t> source = sources[c];
+      const std::optional<std::size_t> source = sources_[c];
       text_ += ',';
       append_number(text_, source ? row[*source] : NAN, header_[c].type, "");
     }

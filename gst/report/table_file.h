@@ -26,8 +26,8 @@ class TableFile {
   /// Replaces the file. A CSV file keeps these columns, whatever later frames have.
   TableFile(TableLocation location, std::vector<Column> columns);
 
-  /// Whether the file has room for all of these.
-  [[nodiscard]] bool takes(std::span<const Column> columns) const;
+  /// Names the columns of later frames. Returns whether the file has room for all of them.
+  bool set_columns(std::span<const Column> columns);
 
   void write(guint64 frame, GstClockTime time, const Results& results);
 
@@ -49,6 +49,7 @@ class TableFile {
 
   TableLocation location_;
   std::vector<Column> header_;
+  std::vector<std::optional<std::size_t>> sources_;  ///< Where frames have the header's columns.
   Descriptor file_;
   std::size_t whole_size_ = 0;
   std::string text_;
