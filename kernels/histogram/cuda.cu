@@ -1,97 +1,208 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Each block counts in shared memory. Few bins are kept in several copies, so that lanes do not
-// meet in a bank. Bins too many to fit are split into slices, each with blocks of its own.
+// Each block counts a strip of a tile's rows in shared memory. Few bins are kept in several copies,
+// so that lanes do not meet in a bank. Bins too many to fit are split into slices, each with blocks
+// of its own.
 #include <bit>
+#include <utility>
 
-#include "kernels/core/launch.cuh"
-#include "kernels/core/quads.cuh"
 #include "kernels/histogram/histogram.h"
+#include "kernels/histogram/sources.cuh"
 
 namespace cudavision::histogram {
 namespace {
 
 constexpr int block_size = 1024;
-constexpr int warps_per_block = block_size / warp_size;
-constexpr int tile_width = warp_size * quad_size;
-constexpr int tile_height = 8;
-constexpr int counters_for_copies = 8192;
+constexpr int byte_values = 256;
+constexpr int least_counters = byte_values * warp_size;
+constexpr int least_strip_pixels = 16 * block_size;
 
-template <int Stride>
-__global__ void __launch_bounds__(block_size)
-    count_slice(const __grid_constant__ QuadReader<Stride> reader, unsigned bins, unsigned copies,
-                std::uint32_t* counts) {
-  extern __shared__ unsigned counters[];
-  for (unsigned i = threadIdx.x; i < bins * copies; i += block_size) {
-    counters[i] = 0;
+/// A block's threads, laid over pieces as a rectangle. The few that are left over rest.
+struct Team {
+  /// Enough to divide a thread's index exactly.
+  static constexpr int fraction_bits = 20;
+
+  /// Its height is a multiple of `row_period`, so that a thread's pieces all start in one column.
+  static Team for_rows_of(int pieces, int row_period) {
+    const int most_across = block_size / row_period;
+    const int across = divide_up(pieces, divide_up(pieces, most_across));
+    return {across, most_across / across * row_period, divide_up(1 << fraction_bits, across)};
   }
-  __syncthreads();
 
-  const unsigned first_bin = blockIdx.y * bins;
-  const int lane = threadIdx.x % warp_size;
-  unsigned* const own_copy = counters + (lane & (copies - 1));
-  const int tiles_across = divide_up(reader.width(), tile_width);
-  const int tiles = tiles_across * divide_up(reader.height(), tile_height);
-  for (int tile = blockIdx.x * warps_per_block + threadIdx.x / warp_size; tile < tiles;
-       tile += gridDim.x * warps_per_block) {
-    const int x = tile % tiles_across * tile_width + lane * quad_size;
-    const int top = tile / tiles_across * tile_height;
-    if (x >= reader.width()) {
-      continue;
-    }
-    Quad quads[tile_height];
+  int across = 0;
+  int down = 0;
+  int per_across = 0;
+};
+
+/// The grid runs over strips and their slices, then tiles across, then tiles down.
+struct Job {
+  int width = 0;  ///< Of the picture.
+  int height = 0;
+  Rect tile;  ///< The first.
+  int strip_rows = 0;
+  Team team = {};
+  int slice_bits = 0;
+  unsigned slice_bins = 0;
+  unsigned copies = 0;
+  std::uint32_t* counts = nullptr;
+  std::uint32_t* to_clear = nullptr;  ///< As many as the counts, or null.
+};
+
+/// The whole pieces of an area of the picture. A thread goes down a column of them.
+template <class Source>
+__device__ void add_pieces(const Source& source, const Team& team, const Rect& area,
+                           const Tally& tally) {
+  const int own_row = threadIdx.x * team.per_across >> Team::fraction_bits;
+  const int own_column = threadIdx.x - own_row * team.across;
+  const int last_start = area.x + area.width - Source::pixels;
+  const int bottom = own_row < team.down ? area.y + area.height : 0;
+  const int first_start = source.next_start(area.x, area.y + own_row);
+#pragma unroll 1
+  for (int x = first_start + own_column * Source::pixels; x <= last_start;
+       x += team.across * Source::pixels) {
+#pragma unroll 1
+    for (int top = area.y + own_row; top < bottom; top += Source::in_flight * team.down) {
+      // All loads come first, so that they are in flight together.
+      typename Source::Piece pieces[Source::in_flight];
 #pragma unroll
-    for (int row = 0; row < tile_height; ++row) {
-      quads[row] = reader.read(x, min(top + row, reader.height() - 1));
-    }
-    const auto count_where = [&](const auto& wanted) {
-#pragma unroll
-      for (int row = 0; row < tile_height; ++row) {
-#pragma unroll
-        for (int i = 0; i < quad_size; ++i) {
-          if (const unsigned bin = quads[row].values[i] - first_bin; wanted(i, row, bin)) {
-            atomicAdd(own_copy + bin * copies, 1);
-          }
+      for (int i = 0; i < Source::in_flight; ++i) {
+        if (const int y = top + i * team.down; i == 0 || y < bottom) {
+          pieces[i] = source.load(x, y);
         }
       }
-    };
-    if (gridDim.y == 1 && x + quad_size <= reader.width() && top + tile_height <= reader.height()) {
-      count_where([](int, int, unsigned) { return true; });
-    } else {
-      count_where([&](int i, int row, unsigned bin) {
-        return bin < bins && x + i < reader.width() && top + row < reader.height();
-      });
+#pragma unroll
+      for (int i = 0; i < Source::in_flight; ++i) {
+        if (i == 0 || top + i * team.down < bottom) {
+          source.add(pieces[i], tally);
+        }
+      }
     }
   }
+}
+
+/// The pixels of a strip that are in no whole piece of `inside`, its part within the picture.
+template <class Source>
+__device__ void add_loose_pixels(const Source& source, const Job& job, const Rect& strip,
+                                 const Rect& inside, const Tally& tally) {
+  const auto pixels_in_pieces = [&](int start) {
+    return max(inside.x + inside.width - start, 0) & -Source::pixels;
+  };
+  const unsigned most_in_row =
+      source.row_period() == 1
+          ? strip.width - pixels_in_pieces(source.next_start(strip.x, 0))
+          : min(strip.width, 2 * (Source::pixels - 1) + strip.width - inside.width);
+  const unsigned beside = most_in_row * inside.height;
+  const unsigned below = strip.width * (strip.height - inside.height);
+#pragma unroll 1
+  for (unsigned i = threadIdx.x; i < beside + below; i += block_size) {
+    int x = strip.x;
+    int y = strip.y;
+    if (i < beside) {
+      x += i % most_in_row;
+      y += i / most_in_row;
+      const int start = source.next_start(strip.x, y);
+      x += x >= start ? pixels_in_pieces(start) : 0;
+    } else {
+      x += (i - beside) % strip.width;
+      y += (i - beside) / strip.width + inside.height;
+    }
+    if (x < strip.x + strip.width) {
+      tally.add(source.sample(mirror(x, job.width), mirror(y, job.height)));
+    }
+  }
+}
+
+template <class Source>
+__global__ void __launch_bounds__(block_size, 1)
+    count_strip(const __grid_constant__ Job job, const __grid_constant__ Source source) {
+  extern __shared__ uint4 shared_counters[];
+  const unsigned bins = Source::has_plain_bytes ? byte_values : job.slice_bins;
+  const unsigned copies = Source::has_plain_bytes ? warp_size : job.copies;
+  const int slice_bits = Source::has_plain_bytes ? 0 : job.slice_bits;
+  for (unsigned first = 0; first < bins * copies / 4; first += block_size) {
+    shared_counters[first + threadIdx.x] = {};
+  }
+  const Tally tally{.counters = reinterpret_cast<unsigned*>(shared_counters),
+                    .first_bin = (blockIdx.x & ((1U << slice_bits) - 1)) * bins,
+                    .bins = bins,
+                    .copies = copies,
+                    .own_copy = threadIdx.x & (copies - 1)};
+  const int rows_above = (blockIdx.x >> slice_bits) * job.strip_rows;
+  const Rect strip{job.tile.x + static_cast<int>(blockIdx.y) * job.tile.width,
+                   job.tile.y + static_cast<int>(blockIdx.z) * job.tile.height + rows_above,
+                   job.tile.width, min(job.strip_rows, job.tile.height - rows_above)};
+  const Rect inside{strip.x, strip.y, max(min(job.width - strip.x, strip.width), 0),
+                    max(min(job.height - strip.y, strip.height), 0)};
   __syncthreads();
 
+  add_pieces(source, job.team, inside, tally);
+  add_loose_pixels(source, job, strip, inside, tally);
+  __syncthreads();
+
+  const unsigned tile = blockIdx.z * gridDim.y + blockIdx.y;
+  const unsigned first = tile * (bins << slice_bits) + tally.first_bin;
   for (unsigned bin = threadIdx.x; bin < bins; bin += block_size) {
     unsigned count = 0;
     for (unsigned i = 0; i < copies; ++i) {
-      count += counters[bin * copies + ((lane + i) & (copies - 1))];
+      count += tally.counters[(bin * copies + tally.own_copy) ^ i];
     }
     if (count > 0) {
-      atomicAdd(counts + first_bin + bin, count);
+      atomicAdd(job.counts + first + bin, count);
+    }
+    if (rows_above == 0 && job.to_clear != nullptr) {
+      job.to_clear[first + bin] = 0;
     }
   }
+}
+
+void add_counts(const Gpu& gpu, const Image& image, const Tiling& tiling, std::uint32_t* counts,
+                std::uint32_t* to_clear) {
+  const unsigned bins = std::min<unsigned>(
+      bin_count(image), std::bit_floor(gpu.shared_bytes_per_block / sizeof *counts));
+  const unsigned slices = bin_count(image) / bins;
+  const Rect& tile = tiling.first;
+  const int most_strips = std::max<int>(gpu.multiprocessors / (slices * tiling.count()), 1);
+  Job job{.width = image.width(),
+          .height = image.height(),
+          .tile = tile,
+          .strip_rows = std::max(divide_up(tile.height, most_strips),
+                                 divide_up(least_strip_pixels, tile.width)),
+          .slice_bits = std::countr_zero(slices),
+          .slice_bins = bins,
+          .copies = std::max(least_counters / bins, 1U),
+          .counts = counts,
+          .to_clear = to_clear};
+  const dim3 grid(divide_up(tile.height, job.strip_rows) * slices, tiling.side, tiling.side);
+  with_source(image, [&]<class Source>(const Source& source) {
+    job.team = Team::for_rows_of(std::max(tile.width / Source::pixels, 1), source.row_period());
+    launch(gpu, count_strip<Source>, {grid, block_size, bins * job.copies * sizeof *counts}, job,
+           source);
+  });
+}
+
+void clear(const Gpu& gpu, std::uint32_t* counts, std::size_t size) {
+  check(cudaMemsetAsync(counts, 0, size * sizeof *counts, gpu.stream), "clear a histogram");
 }
 
 }  // namespace
 
 void count_intensities(const Gpu& gpu, const Image& image, std::uint32_t* counts) {
-  const int all_bins = bin_count(image);
-  check(cudaMemsetAsync(counts, 0, all_bins * sizeof *counts, gpu.stream), "clear a histogram");
+  clear(gpu, counts, bin_count(image));
+  add_counts(gpu, image, Tiling::whole(image), counts, nullptr);
+}
 
-  const int bins =
-      std::min<int>(all_bins, std::bit_floor(gpu.shared_bytes_per_block / sizeof *counts));
-  const int copies = std::clamp(counters_for_copies / bins, 1, warp_size);
-  const int slices = all_bins / bins;
-  const int tiles = divide_up(image.width(), tile_width) * divide_up(image.height(), tile_height);
-  const int blocks = std::clamp(gpu.multiprocessors / slices, 1, divide_up(tiles, warps_per_block));
-  with_quad_stride(quad_stride(image), [&](auto stride) {
-    launch(gpu, count_slice<stride.value>,
-           {dim3(blocks, slices), block_size, bins * copies * sizeof *counts},
-           QuadReader<stride.value>(image), bins, copies, counts);
-  });
+const std::uint32_t* Counter::count(const Gpu& gpu, const Image& image, const Tiling& tiling) {
+  const std::size_t size = tiling.count() * bin_count(image);
+  // Nothing counts as clear until the launch has succeeded.
+  const bool is_clear = std::exchange(clear_size_, 0) == size;
+  auto* const sets = counts_.reserve<std::uint32_t>(gpu, 2 * size);
+  std::uint32_t* const counts = sets + clear_set_ * size;
+  if (!is_clear) {
+    clear(gpu, counts, size);
+  }
+  clear_set_ = 1 - clear_set_;
+  add_counts(gpu, image, tiling, counts, sets + clear_set_ * size);
+  clear_size_ = size;
+  return counts;
 }
 
 }  // namespace cudavision::histogram

@@ -1,20 +1,74 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Counts how many pixels have each intensity.
 #pragma once
+
+#include <span>
 
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
+#include "kernels/core/scratch.h"
 
 namespace cudavision::histogram {
 
 /// One bin for each stored value.
 inline int bin_count(const Image& image) { return 1 << image.channels[0].sample.depth; }
 
-/// Sets `counts`, bin_count(image) numbers in the processor's memory, to how many pixels have each
-/// intensity.
+/// A square grid of equal tiles, each with a histogram of its own. Beyond its right and bottom
+/// edges the picture is mirrored.
+struct Tiling {
+  Rect first;  ///< The top left tile. Not empty.
+  int side = 1;
+
+  static Tiling whole(const Image& image) { return {{0, 0, image.width(), image.height()}}; }
+
+  [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(side) * side; }
+};
+
+/// The border rule that mirrors without repeating the edge sample. `position` is not negative.
+CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
+  while (position >= size) {
+    position = size > 1 ? abs(2 * (size - 1) - position) : 0;
+  }
+  return position;
+}
+
+/// A grey picture whose intensities are the samples of `channel`.
+inline Image as_grey(const Channel& channel) {
+  Image grey;
+  grey.channels[0] = channel;
+  grey.channels[0].role = Role::luma;
+  grey.channel_count = 1;
+  return grey;
+}
+
+/// Sets `counts`, bin_count(image) numbers in the processor's memory.
 void count_intensities(const Cpu& cpu, const Image& image, std::uint32_t* counts);
 
 #ifdef CUDAVISION_HAVE_CUDA
 void count_intensities(const Gpu& gpu, const Image& image, std::uint32_t* counts);
 #endif
+
+/// Counts frame after frame. On a GPU that takes one launch, on one stream: there are two sets of
+/// counts, and each frame clears that of the next.
+class Counter {
+ public:
+  /// bin_count(image) numbers for each tile in raster order, in the processor's memory. They last
+  /// until the next call.
+  const std::uint32_t* count(const Cpu& cpu, const Image& image, const Tiling& tiling);
+#ifdef CUDAVISION_HAVE_CUDA
+  const std::uint32_t* count(const Gpu& gpu, const Image& image, const Tiling& tiling);
+#endif
+
+  /// The counts of a region that is not empty, in host memory. Waits for them.
+  std::span<const std::uint32_t> fetch(const Executor& executor, const Image& image,
+                                       const Rect& region);
+
+ private:
+  Scratch counts_;
+#ifdef CUDAVISION_HAVE_CUDA
+  std::size_t clear_size_ = 0;  ///< Of the set that is ready for the next frame, or 0.
+  std::size_t clear_set_ = 0;
+#endif
+};
 
 }  // namespace cudavision::histogram

@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp')
+host_sources += files('cpu.cpp', 'histogram.cpp', 'summary.cpp')
 cuda_sources += files('cuda.cu')
