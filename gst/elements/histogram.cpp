@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/**
+ * SECTION:element-cudahistogram
+ * @title: cudahistogram
+ *
+ * Reports the histogram of each frame's intensity or of one channel, with its exact minimum,
+ * maximum, sum, mean and deviation.
+ *
+ * ```
+ * gst-launch-1.0 videotestsrc ! cudahistogram bins=64 location=levels.csv ! cudadraw ! \
+ *     autovideosink
+ * ```
+ */
+#include "kernels/histogram/histogram.h"
+
+#include "gst/element.h"
+#include "gst/elements/elements.h"
+#include "kernels/histogram/summary.h"
+
+namespace cudavision {
+namespace {
+
+enum class Counted { intensity, r, g, b, u, v };
+
+GType channel_type() {
+  return enum_type<Counted>("GstCudaVisionHistogramChannel",
+                            {{Counted::intensity, "intensity", "Grey, luma, or the luma of RGB"},
+                             {Counted::r, "r", "Red, of RGB"},
+                             {Counted::g, "g", "Green, of RGB"},
+                             {Counted::b, "b", "Blue, of RGB"},
+                             {Counted::u, "u", "The blue difference, of YUV"},
+                             {Counted::v, "v", "The red difference, of YUV"}});
+}
+
+const char* name_of(Counted channel) {
+  auto* const values = static_cast<GEnumClass*>(g_type_class_peek(channel_type()));
+  return g_enum_get_value(values, static_cast<int>(channel))->value_nick;
+}
+
+/// The picture whose intensities are the values to count.
+Image picture_of(Counted channel, const Image& input) {
+  if (channel == Counted::intensity) {
+    return input;
+  }
+  const bool is_color = channel <= Counted::b;
+  const int index = static_cast<int>(channel) - (is_color ? 1 : 3);
+  if (index >= input.channel_count ||
+      input.channels[index].role != (is_color ? Role::color : Role::chroma)) {
+    throw Error(Error::Kind::settings, std::string("channel=") + name_of(channel) + " needs " +
+                                           (is_color ? "RGB" : "YUV") +
+                                           " video. Put videoconvert and such caps upstream");
+  }
+  return histogram::as_grey(input.channels[index]);
+}
+
+/// The samples of a channel that belong to some pixel of `roi`.
+Rect samples_of(const Rect& roi, const Channel& channel) {
+  const int x = roi.x / channel.subsampling_x;
+  const int y = roi.y / channel.subsampling_y;
+  return {x, y, divide_up(roi.x + roi.width, channel.subsampling_x) - x,
+          divide_up(roi.y + roi.height, channel.subsampling_y) - y};
+}
+
+void check_range(double min, double max, const char* unit) {
+  if (max <= min) {
+    throw Error(Error::Kind::settings,
+                adopt(g_strdup_printf("max (%g) is not above min (%g)%s", max, min, unit)).get());
+  }
+}
+
+class Histogram {
+ public:
+  static constexpr Identity identity{
+      .name = "cudahistogram",
+      .type_name = "GstCudaVisionHistogram",
+      .long_name = "CUDA histogram",
+      .classification = "Filter/Analyzer/Video/Hardware",
+      .description = "Reports each frame's histogram, minimum, maximum, sum, mean and deviation",
+  };
+
+  struct Settings {
+    static constexpr double all_values = -1;
+
+    int bins = 256;
+    double min = 0;
+    double max = all_values;
+    Counted channel = Counted::intensity;
+    Roi roi;
+
+    static Properties<Settings> properties() {
+      constexpr int most_values = G_MAXUINT16 + 1;
+      return {
+          number(&Settings::bins, 1, most_values,
+                 {"bins", "Bins", "How many equal bins there are"}),
+          number(&Settings::min, 0, G_MAXUINT16,
+                 {"min", "Minimum", "The level at which the first bin starts"}),
+          number(&Settings::max, all_values, most_values,
+                 {"max", "Maximum",
+                  "The level at which the last bin ends (-1 = one above the largest value)"}),
+          choice(&Settings::channel, channel_type(), {"channel", "Channel", "What is counted"}),
+          roi_property(&Settings::roi),
+      };
+    }
+  };
+
+  static Plan plan(const Settings& settings) {
+    if (settings.max != Settings::all_values) {
+      check_range(settings.min, settings.max, "");
+    }
+    return {.output = Plan::Output::untouched};
+  }
+
+  static std::vector<Column> columns(const Settings& settings) {
+    using enum Column::Type;
+    std::vector<Column> all{{"pixels", integer}, {"min", integer}, {"max", integer},
+                            {"sum", real},       {"mean", real},   {"stddev", real}};
+    for (int bin = 0; bin < settings.bins; ++bin) {
+      all.push_back({"bin_" + std::to_string(bin), integer});
+    }
+    return all;
+  }
+
+  void process(const Settings& settings, const Frame& frame, Results& results) {
+    const Image picture = picture_of(settings.channel, frame.input);
+    const histogram::Binning binning = binning_of(settings, frame);
+    gst_structure_set(results.fields(), "channel", G_TYPE_STRING, name_of(settings.channel),
+                      "range-min", G_TYPE_DOUBLE, binning.low / binning.parts, "range-max",
+                      G_TYPE_DOUBLE, binning.high / binning.parts, nullptr);
+
+    const std::span<double> row = results.add_rows(1);
+    const std::span<double> bins = row.last(settings.bins);
+    auto put = [cell = row.begin()](auto... values) mutable {
+      ((*cell++ = static_cast<double>(values)), ...);
+    };
+    const Rect roi = frame.region(settings.roi);
+    outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is counted");
+    if (roi.width == 0) {
+      put(0, NAN, NAN, 0, NAN, NAN);
+      std::ranges::fill(bins, 0);
+      return;
+    }
+    const auto counts =
+        counter_.fetch(frame.executor, picture, samples_of(roi, picture.channels[0]));
+    const histogram::Statistics found = histogram::statistics_of(counts);
+    put(found.pixels, found.min, found.max, found.sum, found.mean, found.deviation);
+    binner_.fill(binning, counts, bins);
+  }
+
+ private:
+  static histogram::Binning binning_of(const Settings& settings, const Frame& frame) {
+    const double largest = frame.input.channels[0].sample.max_value();
+    const double parts = (1 << frame.level_bits) - 1;
+    const double low = settings.min * largest;
+    const double high =
+        settings.max == Settings::all_values ? (largest + 1) * parts : settings.max * largest;
+    check_range(low / parts, high / parts, ", as stored values");
+    return {settings.bins, low, high, parts};
+  }
+
+  histogram::Counter counter_;
+  histogram::Binner binner_;
+  Complaint outside_;
+};
+
+}  // namespace
+}  // namespace cudavision
+
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudahistogram,
+                                   cudavision::register_element<cudavision::Histogram>);
