@@ -39,7 +39,7 @@ struct Job {
   int height = 0;
   Rect tile;  ///< The first.
   int strip_rows = 0;
-  Team team = {};
+  Team team;
   int slice_bits = 0;
   unsigned slice_bins = 0;
   unsigned copies = 0;
@@ -161,19 +161,21 @@ void add_counts(const Gpu& gpu, const Image& image, const Tiling& tiling, std::u
   const unsigned slices = bin_count(image) / bins;
   const Rect& tile = tiling.first;
   const int most_strips = std::max<int>(gpu.multiprocessors / (slices * tiling.count()), 1);
-  Job job{.width = image.width(),
-          .height = image.height(),
-          .tile = tile,
-          .strip_rows = std::max(divide_up(tile.height, most_strips),
-                                 divide_up(least_strip_pixels, tile.width)),
-          .slice_bits = std::countr_zero(slices),
-          .slice_bins = bins,
-          .copies = std::max(least_counters / bins, 1U),
-          .counts = counts,
-          .to_clear = to_clear};
-  const dim3 grid(divide_up(tile.height, job.strip_rows) * slices, tiling.side, tiling.side);
+  const int strip_rows =
+      std::max(divide_up(tile.height, most_strips), divide_up(least_strip_pixels, tile.width));
+  const dim3 grid(divide_up(tile.height, strip_rows) * slices, tiling.side, tiling.side);
   with_source(image, [&]<class Source>(const Source& source) {
-    job.team = Team::for_rows_of(std::max(tile.width / Source::pixels, 1), source.row_period());
+    const int pieces = std::max(tile.width / Source::pixels, 1);
+    const Job job{.width = image.width(),
+                  .height = image.height(),
+                  .tile = tile,
+                  .strip_rows = strip_rows,
+                  .team = Team::for_rows_of(pieces, source.row_period()),
+                  .slice_bits = std::countr_zero(slices),
+                  .slice_bins = bins,
+                  .copies = std::max(least_counters / bins, 1U),
+                  .counts = counts,
+                  .to_clear = to_clear};
     launch(gpu, count_strip<Source>, {grid, block_size, bins * job.copies * sizeof *counts}, job,
            source);
   });

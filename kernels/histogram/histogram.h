@@ -2,6 +2,7 @@
 // Counts how many pixels have each intensity.
 #pragma once
 
+#include <cstdlib>
 #include <span>
 
 #include "kernels/core/executor.h"
