@@ -9,25 +9,36 @@
 #include "kernels/core/vectorised.h"
 
 namespace cudavision::histogram {
+namespace {
+
+/// The largest frame of white has squares of 2^60.
+struct Moments {
+  std::uint64_t pixels = 0;
+  std::uint64_t sum = 0;
+  std::uint64_t squares = 0;
+};
+
+/// The counts are of the values from `value` on.
+Moments moments_of(std::span<const std::uint32_t> counts, std::uint32_t value) {
+  Moments all;
+  for (const std::uint64_t count : counts) {
+    const std::uint32_t square = value * value;
+    all = {all.pixels + count, all.sum + count * value, all.squares + count * square};
+    ++value;
+  }
+  return all;
+}
+
+}  // namespace
 
 Statistics statistics_of(std::span<const std::uint32_t> counts) {
   const auto occurs = [](std::uint32_t count) { return count > 0; };
   const std::uint32_t begin = std::ranges::find_if(counts, occurs) - counts.begin();
   const std::uint32_t end = counts.rend() - std::find_if(counts.rbegin(), counts.rend(), occurs);
 
-  // The largest frame of white has squares of 2^60.
-  std::uint64_t pixels = 0;
-  std::uint64_t sum = 0;
-  std::uint64_t squares = 0;
-  run_vectorised([&] {
-    std::uint32_t value = begin;
-    for (const std::uint64_t count : counts.subspan(begin, end - begin)) {
-      const std::uint32_t square = value * value;
-      pixels += count;
-      sum += count * value++;
-      squares += count * square;
-    }
-  });
+  Moments moments;
+  run_vectorised([&] { moments = moments_of(counts.subspan(begin, end - begin), begin); });
+  const auto [pixels, sum, squares] = moments;
 
   // Taken about the whole number nearest to the mean, the squares do not cancel.
   const std::uint64_t centre = (sum + pixels / 2) / pixels;
