@@ -47,7 +47,7 @@ struct Tables {
  private:
   /// Outside the outer centres, both tiles are the same.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Between between(float tiles, int table_stride) const {
-    const int next = static_cast<int>(tiles + 0.5F);
+    const int next = rounded(tiles);
     return {static_cast<unsigned>(replicate(next - 1, side) * table_stride),
             static_cast<unsigned>(replicate(next, side) * table_stride),
             tiles + 0.5F - static_cast<float>(next)};
@@ -61,9 +61,9 @@ struct Tables {
 #endif
   }
 
-  CUDAVISION_HOST_DEVICE static int rounded(float level) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): no level is negative.
-    return static_cast<int>(level + 0.5F);
+  CUDAVISION_HOST_DEVICE static int rounded(float number) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): none is negative.
+    return static_cast<int>(number + 0.5F);
   }
 };
 
