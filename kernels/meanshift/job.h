@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What the CPU and CUDA paths are asked to do, and the maths that they share.
+#pragma once
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+#include "kernels/core/scratch.h"
+
+namespace cudavision::meanshift {
+
+struct Job {
+  Image input;
+  Image output;
+  int radius = 0;
+  int iterations = 0;
+  std::uint64_t limit = 0;  ///< The largest squared colour distance that is selected.
+};
+
+/// Grey is the first part, with zeros after it.
+struct Color {
+  static constexpr int size = 3;
+
+  unsigned parts[size] = {};
+};
+
+CUDAVISION_HOST_DEVICE inline int color_channels(const Image& image) {
+  return image.channel_count < Color::size ? 1 : Color::size;
+}
+
+/// The sample that covers a pixel. Subsampling is by 1, 2 or 4, so half of it is its logarithm.
+CUDAVISION_HOST_DEVICE inline std::uint8_t* covering_sample(const Channel& channel, int x, int y) {
+  return channel.at(x >> (channel.subsampling_x >> 1), y >> (channel.subsampling_y >> 1));
+}
+
+/// Only the top-left pixel of a block writes its subsampled chroma.
+CUDAVISION_HOST_DEVICE inline void store_color(const Image& image, int x, int y,
+                                               const Color& color) {
+  for (int c = 0; c < Color::size; ++c) {
+    const Channel& channel = image.channels[c];
+    if (c < color_channels(image) &&
+        ((x & (channel.subsampling_x - 1)) | (y & (channel.subsampling_y - 1))) == 0) {
+      channel.sample.store(covering_sample(channel, x, y), color.parts[c]);
+    }
+  }
+}
+
+/// Over the selected pixels of a window, with places counted from its top-left corner. The largest
+/// possible is 65 x 65 x 65535, which takes 29 bits.
+struct Sums {
+  unsigned count = 0;
+  unsigned x = 0;
+  unsigned y = 0;
+  Color color;
+};
+
+/// Where a pixel's search has got to. Being a mean of pixels, it never leaves the frame.
+struct Path {
+  int x = 0;
+  int y = 0;
+  Color color;
+
+  /// Moves to the means of the window whose corner is (left, top). False if the path ends there.
+  CUDAVISION_HOST_DEVICE bool advance(const Sums& sums, int left, int top) {
+    if (sums.count == 0) {
+      return false;
+    }
+    const int dx = left + static_cast<int>(sums.x / sums.count) - x;
+    const int dy = top + static_cast<int>(sums.y / sums.count) - y;
+    x += dx;
+    y += dy;
+    bool recolored = false;
+    for (int c = 0; c < Color::size; ++c) {
+      const unsigned mean = sums.color.parts[c] / sums.count;
+      recolored |= mean != color.parts[c];
+      color.parts[c] = mean;
+    }
+    // In whole numbers, this is: it moved, and |dx| + |dy| + |dcolour|^2 > 1.
+    return dx * dx + dy * dy > (recolored ? 0 : 1);
+  }
+};
+
+void run(const Cpu& cpu, const Job& job, Scratch& scratch);
+
+#ifdef CUDAVISION_HAVE_CUDA
+void run(const Gpu& gpu, const Job& job, Scratch& scratch);
+#endif
+
+}  // namespace cudavision::meanshift
