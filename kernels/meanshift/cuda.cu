@@ -274,10 +274,10 @@ void run_with(const Gpu& gpu, const Job& job, Scratch& scratch) {
   const Patch patch = choose_patch<Cell>(gpu, job);
   const std::size_t bytes = shared_bytes<Cell>(patch);
   // Small blocks wait less at barriers, but only many of them fill a multiprocessor.
-  const int threads = 3 * bytes <= gpu.shared_bytes_per_block ? max_threads / 2 : max_threads;
+  const dim3 block(3 * bytes <= gpu.shared_bytes_per_block ? max_threads / 2 : max_threads);
   const dim3 tiles(divide_up(job.input.width(), tile_width),
                    divide_up(job.input.height(), tile_height));
-  launch(gpu, follow_paths<Cells>, {tiles, dim3(threads), bytes}, Cells(job.limit), frame, patch,
+  launch(gpu, follow_paths<Cells>, {tiles, block, bytes}, Cells(job.limit), frame, patch,
          job.iterations, job.output);
 }
 
