@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The mean shift kernels beside a direct kernel of the definition.
+#include "benchmarks/bench.h"
+#include "benchmarks/meanshift_direct.h"
+#include "benchmarks/timing.h"
+
+namespace cudavision::bench {
+namespace {
+
+struct Shape {
+  GstVideoFormat format = GST_VIDEO_FORMAT_RGB;
+  int width = 3840;
+  int height = 2160;
+};
+
+Result run_meanshift(const Bench& bench, const Shape& shape, int radius) {
+  HostFrame input = bench.scene.frame(shape.format, shape.width, shape.height);
+  const double level = input.image().channels[0].sample.max_value() / 255.0;
+  const meanshift::Parameters parameters{
+      .radius = radius, .sigma_color = 30 * level, .iterations = 5};
+  Scratch scratch;
+  HostFrame expected(input.info);
+  meanshift::filter(Cpu{}, input.image(), expected.image(), parameters, scratch);
+
+  KernelTimer timer(bench.gpu, input);
+  const double ours = timer.median_us([&](const Image& from, const Image& to) {
+    meanshift::filter(bench.gpu, from, to, parameters, scratch);
+  });
+  require_close(timer.output(), expected, 0);
+  const double peer = timer.median_us([&](const Image& from, const Image& to) {
+    direct_meanshift(bench.gpu, from, to, parameters);
+  });
+  require_close(timer.output(), expected, 0);
+  return {ours, "direct", peer};
+}
+
+}  // namespace
+
+void add_meanshift_cases(std::vector<Case>& cases) {
+  const auto add = [&](const std::string& variant, const Shape& shape, int radius = 5) {
+    cases.push_back({"meanshift" + variant,
+                     [=](const Bench& bench) { return run_meanshift(bench, shape, radius); }});
+  };
+  add("", {});
+  add("-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
+  add("-1080p", {.width = 1920, .height = 1080});
+  add("-720p-argb64", {GST_VIDEO_FORMAT_ARGB64, 1280, 720});
+  add("-720p-r10", {.width = 1280, .height = 720}, 10);
+  add("-odd", {.width = 2731, .height = 1537});
+  add("-8k-grey", {GST_VIDEO_FORMAT_GRAY8, 7680, 4320});
+}
+
+}  // namespace cudavision::bench
