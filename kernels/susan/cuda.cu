@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Usually two kernels and one wait a frame. The second writes the table straight to host memory.
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "kernels/susan/tile.cuh"
+#include "kernels/susan/workspace.h"
+
+namespace cudavision::susan {
+namespace {
+
+/// Ranking takes time by the product of these two. Beyond them, sorting all corners is faster.
+constexpr unsigned most_ranked = 16384;
+constexpr int largest_bin = 8192;
+/// So that a few ties do not overflow the bins of a small frame.
+constexpr int smallest_bin = 256;
+
+class Search {
+ public:
+  Search(const Gpu& gpu, const Image& input, const Job& job, Workspace& workspace)
+      : gpu_(gpu),
+        input_(input),
+        job_(job),
+        workspace_(workspace),
+        bin_capacity_(
+            std::clamp(divide_up(job.possible_corners(), Bins::count), smallest_bin, largest_bin)),
+        corners_(workspace.corners.reserve<Corner>(
+            gpu, std::max(job.possible_corners(), Bins::count * bin_capacity_))),
+        outcome_(workspace.counts.reserve_pinned<Outcome>(1)) {}
+
+  /// Nothing if too many of the strongest corners are about equally strong.
+  [[nodiscard]] std::optional<std::span<const Corner>> by_ranking() const {
+    Corner* const table = reserve_table(job_.max_corners);
+    const std::uint64_t scale = (std::uint64_t{Bins::count} << 32) / (job_.limit - full_weight);
+    const Bins bins = fill_bins(std::min<std::uint64_t>(scale, ~0U), bin_capacity_);
+    launch(gpu_, rank_corners, {static_cast<unsigned>(gpu_.multiprocessors), Bins::count}, bins,
+           job_.max_corners, table, outcome_);
+    finish();
+    if (outcome_->overflowed) {
+      return std::nullopt;
+    }
+    return std::span(table, std::min(outcome_->found, job_.max_corners));
+  }
+
+  [[nodiscard]] std::span<const Corner> by_sorting() const {
+    const unsigned possible = job_.possible_corners();
+    download(&outcome_->found, fill_bins(0, possible).counters, 1);
+    const unsigned found = std::min(outcome_->found, possible);
+    const unsigned kept = std::min(found, job_.max_corners);
+    Corner* const table = reserve_table(kept);
+    if (kept > 0) {
+      download(table, sort_corners(gpu_, corners_, found, possible, workspace_), kept);
+    }
+    return {table, kept};
+  }
+
+ private:
+  /// Room grows in powers of two, so that a stream soon stops allocating.
+  [[nodiscard]] Corner* reserve_table(unsigned rows) const {
+    return workspace_.corners.reserve_pinned<Corner>(std::bit_ceil(std::max(rows, most_ranked)));
+  }
+
+  [[nodiscard]] Bins fill_bins(unsigned scale, unsigned capacity) const {
+    auto* const both = workspace_.counts.reserve<unsigned>(gpu_, 2 * Bins::counter_words);
+    unsigned* counters = std::exchange(workspace_.clear_counts, nullptr);
+    if (counters == nullptr) {
+      counters = both;
+      check(cudaMemsetAsync(counters, 0, Bins::counter_words * sizeof(unsigned), gpu_.stream),
+            "clear the counts of corners");
+    }
+    const Bins bins{.scale = scale,
+                    .capacity = capacity,
+                    .corners = corners_,
+                    .counters = counters,
+                    .next_counters = counters == both ? both + Bins::counter_words : both};
+
+    const Rect& area = job_.area;
+    const dim3 grid(divide_up(area.x + area.width - 1 - first_tile_left(area), reported_width),
+                    divide_up(area.height, reported_height));
+    with_quad_stride(quad_stride(input_), [&](auto stride) {
+      launch(gpu_,
+             job_.disc.reach == square_reach ? search_tiles<stride.value, square_reach>
+                                             : search_tiles<stride.value, max_radius - 1>,
+             {grid, tile_threads}, QuadReader<stride.value>(input_), job_,
+             CoarseScreen(job_.screen, input_.channels[0].sample.depth), bins);
+    });
+    workspace_.clear_counts = bins.next_counters;
+    return bins;
+  }
+
+  template <class T>
+  void download(T* to, const T* from, std::size_t count) const {
+    check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDeviceToHost, gpu_.stream),
+          "download corners");
+    finish();
+  }
+
+  void finish() const { check(cudaStreamSynchronize(gpu_.stream), "find corners"); }
+
+  const Gpu& gpu_;
+  const Image& input_;
+  const Job& job_;
+  Workspace& workspace_;
+  unsigned bin_capacity_;
+  Corner* corners_;
+  Outcome* outcome_;
+};
+
+const unsigned* weights_on(const Gpu& gpu, Workspace& workspace) {
+  auto* const weights = workspace.device_weights.reserve<unsigned>(gpu, workspace.max_value + 1);
+  if (!workspace.weights_uploaded) {
+    check(cudaMemcpyAsync(weights, workspace.weights.data(),
+                          workspace.weights.size() * sizeof(unsigned), cudaMemcpyHostToDevice,
+                          gpu.stream),
+          "upload the weights");
+    workspace.weights_uploaded = true;
+  }
+  return weights;
+}
+
+}  // namespace
+
+std::span<const Corner> find_corners(const Gpu& gpu, const Image& input, Job job,
+                                     Workspace& workspace) {
+  job.weights.by_difference = weights_on(gpu, workspace);
+  const Search search(gpu, input, job, workspace);
+  const auto ranked = job.max_corners <= most_ranked ? search.by_ranking() : std::nullopt;
+  return ranked ? *ranked : search.by_sorting();
+}
+
+}  // namespace cudavision::susan

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Smith and Brady's SUSAN corners: the pixels that few of those around them resemble.
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <span>
+
+#include "kernels/core/executor.h"
+#include "kernels/core/image.h"
+
+namespace cudavision::susan {
+
+/// Its disc has 249 pixels, whose weights sum within 32 bits.
+inline constexpr int max_radius = 9;
+
+/// The weight of an equal pixel. Weights are whole numbers, so their sum is the same in any order.
+inline constexpr unsigned full_weight = 1U << 24;
+
+/// One number, so that stronger corners are less, and ties are in raster order.
+struct Corner {
+  std::uint64_t key;
+
+  CUDAVISION_HOST_DEVICE static Corner at(unsigned x, unsigned y, unsigned likeness) {
+    return {std::uint64_t{likeness} << 32 | y << 16 | x};
+  }
+
+  [[nodiscard]] int x() const { return static_cast<std::uint16_t>(key); }
+  [[nodiscard]] int y() const { return static_cast<std::uint16_t>(key >> 16); }
+  /// How many pixels of its disc resemble it. Its score is the geometric threshold less this.
+  [[nodiscard]] double alike() const { return static_cast<double>(key >> 32) / full_weight; }
+
+  auto operator<=>(const Corner&) const = default;
+};
+
+/// None is negative.
+struct Parameters {
+  Rect roi;  ///< Inside the picture, whose place it takes. It may be empty.
+  int radius = 3;
+  double diff_threshold = 0;  ///< In stored values.
+  double geom_threshold = 0;
+  int edge = 0;
+  int max_corners = 0;  ///< 0 for all.
+};
+
+/// Keeps its working memory between frames. Once used on a GPU, it must be destroyed with that
+/// context current.
+class Detector {
+ public:
+  Detector();
+  ~Detector();
+  Detector(const Detector&) = delete;
+  Detector& operator=(const Detector&) = delete;
+
+  /// The strongest corners, in order. They are in host memory, valid until the next call. On a GPU
+  /// the call waits for them.
+  std::span<const Corner> detect(const Executor& executor, const Image& input,
+                                 const Parameters& parameters);
+
+ private:
+  std::unique_ptr<struct Workspace> workspace_;
+};
+
+}  // namespace cudavision::susan

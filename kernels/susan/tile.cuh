@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// A block finds the corners of one tile. It screens every pixel, four to an instruction, and lists
+// the few that pass, so that full warps weigh them.
+#pragma once
+
+#include "kernels/core/quads.cuh"
+#include "kernels/susan/bins.cuh"
+
+namespace cudavision::susan {
+
+inline constexpr int tile_threads = 256;
+inline constexpr int rows_per_thread = 4;
+inline constexpr int tile_width = warp_size * quad_size;
+inline constexpr int tile_height = tile_threads / warp_size * rows_per_thread;
+
+/// Tiles overlap: a corner needs its neighbours, and a tile starts at a whole quad. Each reports
+/// this much, from its second column and row.
+inline constexpr int reported_width = tile_width - quad_size;
+inline constexpr int reported_height = tile_height - 2;
+
+inline __host__ __device__ int first_tile_left(const Rect& area) {
+  return (area.x - 1) / quad_size * quad_size;
+}
+
+inline constexpr unsigned each_byte = 0x01010101;
+inline constexpr unsigned top_bits = 0x80 * each_byte;
+
+/// The screen on the top seven bits of each sample, which leave a byte room for a carry.
+struct CoarseScreen {
+  CoarseScreen(const Screen& screen, int depth) : shift(depth - 7) {
+    // Samples whose top bits are n apart differ by less than n + 1 steps.
+    const int steps = (screen.difference + 1) >> shift;
+    is_of_use = screen.is_of_use() && steps > 0;
+    far_bias = (0x80 - steps) * each_byte;
+    pass_bias = (0x80 - (square_neighbours + 1 - screen.enough)) * each_byte;
+  }
+
+  int shift;
+  bool is_of_use;
+  unsigned far_bias;   ///< Carries a difference that may be too large into the top bit.
+  unsigned pass_bias;  ///< Does so with a count of those that leaves too few near.
+};
+
+/// 0xFF in each byte whose top bit is set. __byte_perm does not offer this mode.
+__device__ inline unsigned spread_top_bits(unsigned bytes) {
+  unsigned spread = 0;
+  asm("prmt.b32 %0, %1, 0, 0xBA98;" : "=r"(spread) : "r"(bytes));
+  return spread;
+}
+
+/// Lives in shared memory. `Reach` is at least the disc's, and only at `square_radius` the
+/// square's.
+template <int Stride, int Reach>
+class Tile {
+ public:
+  __device__ void search(const QuadReader<Stride>& reader, const Job& job,
+                         const CoarseScreen& screen, const Bins& bins) {
+    const int left = first_tile_left(job.area) + blockIdx.x * reported_width;
+    const int top = job.area.y - 1 + blockIdx.y * reported_height;
+    load(reader, job.weights, screen.shift, left, top);
+    __syncthreads();
+    list(screen.is_of_use ? passing(screen) : every_pixel);
+    __syncthreads();
+    weigh(job);
+    __syncthreads();
+    report(job, bins, left, top);
+  }
+
+ private:
+  /// These strides have only samples of eight bits.
+  static constexpr bool in_bytes = Stride == 1 || Stride > 2;
+  using Sample = std::conditional_t<in_bytes, std::uint8_t, std::uint16_t>;
+
+  static constexpr int side_quads = divide_up(Reach, quad_size);
+  static constexpr int quads_across = warp_size + 2 * side_quads;
+  static constexpr int quad_count = quads_across * (tile_height + 2 * Reach);
+  static constexpr int sample_pitch = quads_across * quad_size;
+  /// Padded, so that the rows of a thread's pixels lie in different banks.
+  static constexpr int likeness_pitch = tile_width + quad_size;
+  /// Of a thread: bit 8 x column + row stands for each.
+  static constexpr unsigned every_pixel = ((1U << rows_per_thread) - 1) * each_byte;
+
+  __device__ static int own_quad() { return threadIdx.x % warp_size; }
+  __device__ static int own_top() { return threadIdx.x / warp_size * rows_per_thread; }
+
+  /// What lies beyond the picture is arbitrary: no corner depends on it.
+  __device__ void load(const QuadReader<Stride>& reader, const Weights& weights, int coarse_shift,
+                       int left, int top) {
+    constexpr int rows_at_once = tile_threads / quads_across;
+    constexpr int rounds = divide_up(tile_height + 2 * Reach, rows_at_once);
+    constexpr int quads_at_once = rows_at_once * quads_across;
+    const int column = static_cast<int>(threadIdx.x % quads_across) - side_quads;
+    const int x = replicate(left + column * quad_size, reader.width()) & -quad_size;
+    const int y = top - Reach + static_cast<int>(threadIdx.x / quads_across);
+    // All loads come first, so that they are in flight together.
+    Quad quads[rounds];
+#pragma unroll
+    for (int round = 0; round < rounds; ++round) {
+      quads[round] = reader.read(x, replicate(y + round * rows_at_once, reader.height()));
+    }
+    if constexpr (in_bytes) {
+      weights_[threadIdx.x] = weights.by_difference[min(threadIdx.x, weights.last)];
+    }
+#pragma unroll
+    for (int row = 0; row < rows_per_thread; ++row) {
+      *reinterpret_cast<uint4*>(
+          &likenesses_[(own_top() + row) * likeness_pitch + own_quad() * quad_size]) = {
+          no_score, no_score, no_score, no_score};
+    }
+    if (threadIdx.x == 0) {
+      listed_ = 0;
+    }
+#pragma unroll
+    for (int round = 0; round < rounds; ++round) {
+      const int index = round * quads_at_once + threadIdx.x;
+      if (threadIdx.x < quads_at_once && index < quad_count) {
+        keep(index, quads[round], coarse_shift);
+      }
+    }
+  }
+
+  __device__ void keep(int index, const Quad& quad, int coarse_shift) {
+    const unsigned* const values = quad.values;
+    const auto bytes = [&](int shift) {
+      return values[0] >> shift | values[1] >> shift << 8 | values[2] >> shift << 16 |
+             values[3] >> shift << 24;
+    };
+    if constexpr (in_bytes) {
+      reinterpret_cast<unsigned*>(samples_)[index] = bytes(0);
+      coarse_[index] = bytes(0) >> 1 & ~top_bits;
+    } else {
+      reinterpret_cast<uint2*>(samples_)[index] = {values[0] | values[1] << 16,
+                                                   values[2] | values[3] << 16};
+      coarse_[index] = bytes(coarse_shift);
+    }
+  }
+
+  /// Those of the thread's pixels that may score.
+  [[nodiscard]] __device__ unsigned passing(const CoarseScreen& screen) const {
+    const unsigned* const first =
+        &coarse_[(own_top() + Reach) * quads_across + side_quads + own_quad()];
+    unsigned centres[rows_per_thread];
+    unsigned far[rows_per_thread] = {};
+#pragma unroll
+    for (int row = 0; row < rows_per_thread; ++row) {
+      centres[row] = first[row * quads_across];
+    }
+#pragma unroll
+    for (int y = -square_reach; y < rows_per_thread + square_reach; ++y) {
+      const unsigned* const words = first + y * quads_across;
+#pragma unroll
+      for (int x = -square_reach; x <= square_reach; ++x) {
+        const unsigned others = x < 0 ? __funnelshift_r(words[-1], words[0], 8 * (quad_size + x))
+                                      : __funnelshift_r(words[0], words[1], 8 * x);
+#pragma unroll
+        for (int row = 0; row < rows_per_thread; ++row) {
+          if (abs(y - row) <= square_reach && (x != 0 || y != row)) {
+            far[row] += spread_top_bits(__vabsdiffu4(others, centres[row]) + screen.far_bias);
+          }
+        }
+      }
+    }
+    // Each far pixel has added 255 to its byte. Modulo 2^32, this divides by that.
+    constexpr unsigned inverse_of_255 = 0 - each_byte;
+    unsigned pixels = 0;
+#pragma unroll
+    for (int row = 0; row < rows_per_thread; ++row) {
+      pixels |= ((far[row] * inverse_of_255 + screen.pass_bias) & top_bits) >> (7 - row);
+    }
+    return pixels;
+  }
+
+  __device__ void list(unsigned pixels) {
+    if (pixels == 0) {
+      return;
+    }
+    std::uint16_t* entry = &list_[atomicAdd(&listed_, __popc(pixels))];
+    while (pixels != 0) {
+      const int bit = 31 - __clz(pixels);
+      pixels ^= 1U << bit;
+      *entry++ = threadIdx.x * 32 + bit;
+    }
+  }
+
+  /// Where an entry of the list lies in the tile.
+  [[nodiscard]] __device__ int2 place_of(unsigned index) const {
+    const int thread = list_[index] / 32;
+    const int bit = list_[index] % 32;
+    return {thread % warp_size * quad_size + bit / 8,
+            thread / warp_size * rows_per_thread + bit % 8};
+  }
+
+  __device__ void weigh(const Job& job) {
+    // The copy has every difference, so none is clamped.
+    const Weights weights = in_bytes ? Weights{weights_, ~0U} : job.weights;
+    const unsigned listed = listed_;
+    for (unsigned index = threadIdx.x; index < listed; index += tile_threads) {
+      const auto [x, y] = place_of(index);
+      const Sample* const centre =
+          &samples_[(y + Reach) * sample_pitch + side_quads * quad_size + x];
+      likenesses_[y * likeness_pitch + x] = Reach == square_reach
+                                                ? likeness_in_square(centre, sample_pitch, weights)
+                                                : job.disc.likeness(centre, sample_pitch, weights);
+    }
+  }
+
+  __device__ void report(const Job& job, const Bins& bins, int left, int top) const {
+    const int least_x = max(job.area.x - left, 1);
+    const int most_x = min(job.area.x + job.area.width - 1 - left, reported_width);
+    const int most_y = min(job.area.y + job.area.height - 1 - top, reported_height);
+    const unsigned listed = listed_;
+    const unsigned lane = threadIdx.x % warp_size;
+    for (unsigned first = threadIdx.x - lane; first < listed; first += tile_threads) {
+      const auto [x, y] = place_of(min(first + lane, listed - 1));
+      const unsigned* const likeness = &likenesses_[y * likeness_pitch + x];
+      const bool is_corner = first + lane < listed && x >= least_x && x <= most_x && y >= 1 &&
+                             y <= most_y && job.is_corner(likeness, likeness_pitch);
+      bins.file(is_corner, left + x, top + y, *likeness);
+    }
+  }
+
+  alignas(uint4) unsigned likenesses_[tile_height * likeness_pitch];
+  alignas(uint2) Sample samples_[quad_count * quad_size];
+  unsigned coarse_[quad_count];
+  unsigned weights_[in_bytes ? tile_threads : 1];
+  std::uint16_t list_[tile_width * tile_height];
+  unsigned listed_;
+
+  static_assert(tile_threads == 256, "A thread copies each weight of eight bits");
+};
+
+template <int Stride, int Reach>
+__global__ void __launch_bounds__(tile_threads)
+    search_tiles(const __grid_constant__ QuadReader<Stride> reader, const __grid_constant__ Job job,
+                 const __grid_constant__ CoarseScreen screen, const __grid_constant__ Bins bins) {
+  __shared__ Tile<Stride, Reach> tile;
+  if (blockIdx.x == 0 && blockIdx.y == 0) {
+    bins.clear_next_counters();
+  }
+  tile.search(reader, job, screen, bins);
+}
+
+}  // namespace cudavision::susan
