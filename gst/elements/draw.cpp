@@ -4,7 +4,8 @@
  * @title: cudadraw
  *
  * Draws the results that travel on a buffer: boxes with their ids, the regions of other plugins,
- * the counting line with its total, and displacement fields as arrows or colour maps.
+ * the counting line with its total, corners, histograms, and displacement fields as arrows or
+ * colour maps.
  *
  * ```
  * gst-launch-1.0 videotestsrc pattern=ball ! cudathreshold ! cudalabel ! cudadraw ! autovideosink
@@ -57,7 +58,7 @@ struct Draw {
       .type_name = "GstCudaVisionDraw",
       .long_name = "CUDA result overlay",
       .classification = "Filter/Editor/Video/Hardware",
-      .description = "Draws the boxes, counts and displacement fields that travel on a buffer",
+      .description = "Draws the boxes, counts, corners, histograms and fields on a buffer",
   };
 
   struct Settings {

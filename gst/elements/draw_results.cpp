@@ -111,6 +111,41 @@ void collect_field(const TableView& table, const Scale& scale, draw::Overlay& ov
                             .units_per_pixel = std::abs(units)});
 }
 
+void collect_corners(const TableView& table, const Scale& scale, draw::Overlay& overlay) {
+  const auto x = table.column("x");
+  const auto y = table.column("y");
+  // Boxes and the points of a field have these columns too.
+  if (!x || !y || !table.column("score") || table.column("width") || table.column("u")) {
+    return;
+  }
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    overlay.corners.push_back(
+        {(table.at(row, *x) + 0.5) * scale.x - 0.5, (table.at(row, *y) + 0.5) * scale.y - 0.5});
+  }
+}
+
+void collect_histogram(const TableView& table, draw::Overlay& overlay) {
+  const auto first_bin = table.column("bin_0");
+  if (!first_bin || table.row_count() == 0) {
+    return;
+  }
+  const GstStructure* structure = table.structure();
+  const char* channel = gst_structure_get_string(structure, "channel");
+  const auto mean = table.column("mean");
+  draw::Histogram histogram{.counts = {},
+                            .channel = channel != nullptr ? channel : "",
+                            .low = NAN,
+                            .high = NAN,
+                            .mean = mean ? table.at(0, *mean) : NAN};
+  gst_structure_get_double(structure, "range-min", &histogram.low);
+  gst_structure_get_double(structure, "range-max", &histogram.high);
+  const guint columns = gst_value_array_get_size(gst_structure_get_value(structure, "columns"));
+  for (std::size_t column = *first_bin; column < columns; ++column) {
+    histogram.counts.push_back(table.at(0, column));
+  }
+  overlay.histograms.push_back(std::move(histogram));
+}
+
 void collect_counting_line(const TableView& table, const Scale& scale, draw::Overlay& overlay) {
   const GValue* line = gst_structure_get_value(table.structure(), "count-line");
   std::array<double, 4> ends{};
@@ -162,6 +197,8 @@ void collect_results(GstBuffer* buffer, const Image& picture, draw::Overlay& ove
       types_drawn.push_back(g_quark_from_string(gst_structure_get_name(table.structure())));
     }
     collect_field(table, scale, overlay);
+    collect_corners(table, scale, overlay);
+    collect_histogram(table, overlay);
     collect_counting_line(table, scale, overlay);
   }
   collect_regions(buffer, types_drawn, overlay);

@@ -32,19 +32,17 @@ std::vector<Tick> ticks_of(const Range& range) {
   return ticks;
 }
 
-double margin_of(const Style& style) { return std::round(0.7 * style.text_height); }
-
 /// Returns the inside of the plate, on whole pixels.
 std::optional<Area> draw_plate(Canvas& canvas, const Style& style, double width, double height) {
   const Area& frame = canvas.frame();
-  const double inset = 2 * margin_of(style);
+  const double inset = 2 * style.plate_margin();
   const Area inside{frame.right - inset - std::ceil(width), frame.top + inset, frame.right - inset,
                     frame.top + inset + height};
   // It must leave half of the frame's width.
   if (inside.left < frame.right / 2 || inside.bottom + inset > frame.bottom) {
     return std::nullopt;
   }
-  canvas.fill(inside.grown(margin_of(style)), {.ink = style.black});
+  canvas.fill(inside.grown(style.plate_margin()), {.ink = style.black});
   return inside;
 }
 
@@ -115,7 +113,7 @@ std::optional<Area> draw_legend(Canvas& canvas, const Style& style, std::span<co
           ? draw_key(canvas, style, ArrowStyle(style, fields),
                      number_text(range.farthest(), std::chars_format::general, 6) + unit)
           : draw_scale(canvas, style, name_of(quantity) + unit, range);
-  return inside ? std::optional(inside->grown(margin_of(style))) : std::nullopt;
+  return inside ? std::optional(inside->grown(style.plate_margin())) : std::nullopt;
 }
 
 }  // namespace cudavision::draw

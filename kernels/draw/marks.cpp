@@ -7,8 +7,9 @@ namespace cudavision::draw {
 namespace {
 
 constexpr Color arrow_color{1.0F, 0.93F, 0.1F};
+constexpr Color corner_color{0.35F, 1.0F, 0.35F};
 
-/// Of more chosen points than this, arrows are thinned and dots are small.
+/// Of more corners or chosen points than this, arrows are thinned and dots are small.
 constexpr std::size_t few_points = 1024;
 
 std::size_t stride_for(double step, double spacing) {
@@ -140,6 +141,21 @@ void mark_points(Canvas& canvas, const Style& style, std::span<const Field> fiel
       draw_arrows(canvas, style, arrows, field, range);
     } else if (!field.has_cells()) {
       draw_dots(canvas, style, field, range);
+    }
+  }
+}
+
+void mark_corners(Canvas& canvas, const Style& style, std::span<const Corner> corners) {
+  const Ink ink = style.bright(corner_color);
+  const Pen pen{ink, style.radius / 2, style.rim};
+  // On whole pixels, where the corner is.
+  const double half_side = std::round(0.3 * style.text_height) + 0.5 + pen.radius;
+  for (auto corner = corners.rbegin(); corner != corners.rend(); ++corner) {
+    const auto [x, y] = *corner;
+    if (corners.size() <= few_points) {
+      canvas.outline(Area{x, y, x, y}.grown(half_side), pen);
+    } else {
+      draw_dot(canvas, x, y, {ink, style.radius, style.rim});
     }
   }
 }

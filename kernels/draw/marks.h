@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A field's points, one by one.
+// Corners and a field's points, one by one.
 #pragma once
 
 #include "kernels/draw/range.h"
@@ -23,5 +23,13 @@ struct ArrowStyle {
 /// Arrows, or else dots for the points that no map covers.
 void mark_points(Canvas& canvas, const Style& style, std::span<const Field> fields,
                  Quantity quantity, const Range& range);
+
+struct Corner {
+  double x = 0;
+  double y = 0;
+};
+
+/// Small squares, or dots for very many. The first lie on top.
+void mark_corners(Canvas& canvas, const Style& style, std::span<const Corner> corners);
 
 }  // namespace cudavision::draw

@@ -172,6 +172,7 @@ void Overlay::lay_out(Canvas& canvas, const Image& image) const {
   const Area& frame = canvas.frame();
   const Style style(image);
   mark_points(canvas, style, fields, quantity, range);
+  mark_corners(canvas, style, corners);
 
   const BoxInks inks(style);
   for (const Box& box : boxes) {
@@ -187,7 +188,7 @@ void Overlay::lay_out(Canvas& canvas, const Image& image) const {
     canvas.line(counting.line, {counting_ink, style.radius + 0.5, style.rim});
   }
 
-  std::vector<Area> taken;
+  std::vector<Area> taken = plot_histograms(canvas, style, histograms);
   if (const std::optional<Area> legend = draw_legend(canvas, style, fields, quantity, range)) {
     taken.push_back(*legend);
   }

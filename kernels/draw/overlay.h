@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "kernels/draw/canvas.h"
+#include "kernels/draw/marks.h"
+#include "kernels/draw/plot.h"
 #include "kernels/draw/range.h"
 
 namespace cudavision::draw {
@@ -36,6 +38,8 @@ struct CountingLine {
 struct Overlay {
   std::vector<Box> boxes;
   std::vector<CountingLine> counting_lines;
+  std::vector<Corner> corners;
+  std::vector<Histogram> histograms;
   std::vector<Field> fields;
   Quantity quantity = Quantity::arrows;
   Range range;
@@ -44,6 +48,8 @@ struct Overlay {
   void clear() {
     boxes.clear();
     counting_lines.clear();
+    corners.clear();
+    histograms.clear();
     fields.clear();
   }
 

@@ -24,6 +24,9 @@ struct Style {
     return is_grey() ? white : ink_for(image, color);
   }
 
+  /// Around what a black plate holds, and between the plate and the frame's edge.
+  [[nodiscard]] double plate_margin() const { return std::round(0.7 * text_height); }
+
   [[nodiscard]] static Pen text_pen(const Ink& ink, double height) {
     return {.ink = ink, .radius = height / 13};
   }

@@ -249,6 +249,7 @@ void add_draw_tests(TCase* tests) {
   tcase_add_test(tests, clips_or_skips_what_is_not_in_the_frame);
   tcase_add_test(tests, draws_on_the_original_or_the_mask);
   add_draw_field_tests(tests);
+  add_draw_plot_tests(tests);
 }
 
 }  // namespace cudavision::test
