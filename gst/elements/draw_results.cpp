@@ -7,27 +7,27 @@
 #include <array>
 #include <cmath>
 
+#include "gst/report/view.h"
 #include "gst/results.h"
 
 namespace cudavision {
 namespace {
 
-/// From the frame that was analysed to the picture, which a scaler in between may have resized.
+/// From the frame that was analysed to the picture, which may have been resized or padded since.
 struct Scale {
   Scale(const TableView& table, const Image& picture)
-      : x(ratio(table, "frame-width", picture.width())),
-        y(ratio(table, "frame-height", picture.height())) {}
+      : view(table.structure(), {picture.width(), picture.height()}),
+        x(picture.width() / view.x.length),
+        y(picture.height() / view.y.length) {}
 
+  [[nodiscard]] double left(double edge) const { return (edge - view.x.start) * x; }
+  [[nodiscard]] double top(double edge) const { return (edge - view.y.start) * y; }
+  [[nodiscard]] double centre_x(double column) const { return left(column + 0.5) - 0.5; }
+  [[nodiscard]] double centre_y(double row) const { return top(row + 0.5) - 0.5; }
+
+  View view;
   double x;
   double y;
-
- private:
-  static double ratio(const TableView& table, const char* field, int size) {
-    int analysed = 0;
-    return gst_structure_get_int(table.structure(), field, &analysed) && analysed > 0
-               ? static_cast<double>(size) / analysed
-               : 1;
-  }
 };
 
 std::optional<std::int64_t> id_in(const TableView& table, std::size_t row,
@@ -53,8 +53,8 @@ bool collect_boxes(const TableView& table, const Scale& scale, draw::Overlay& ov
   const auto found = table.column("found");
   const auto score = table.column("score");
   for (std::size_t row = 0; row < table.row_count(); ++row) {
-    overlay.boxes.push_back({.x = table.at(row, *x) * scale.x,
-                             .y = table.at(row, *y) * scale.y,
+    overlay.boxes.push_back({.x = scale.left(table.at(row, *x)),
+                             .y = scale.top(table.at(row, *y)),
                              .width = table.at(row, *width) * scale.x,
                              .height = table.at(row, *height) * scale.y,
                              .id = id_in(table, row, id),
@@ -95,8 +95,8 @@ void collect_field(const TableView& table, const Scale& scale, draw::Overlay& ov
   const auto point = [table, scale, arrows, x = *x, y = *y, u = *u, v = *v, pixels = 1 / units,
                       shown = table.column(name_of(overlay.quantity))](std::size_t row) {
     const auto cell = [&](std::size_t column) { return table.at(row, column); };
-    return draw::FieldPoint{.first_x = (cell(x) + 0.5) * scale.x - 0.5,
-                            .first_y = (cell(y) + 0.5) * scale.y - 0.5,
+    return draw::FieldPoint{.first_x = scale.centre_x(cell(x)),
+                            .first_y = scale.centre_y(cell(y)),
                             .shift_x = cell(u) * pixels * scale.x,
                             .shift_y = cell(v) * pixels * scale.y,
                             .value = arrows  ? std::hypot(cell(u), cell(v))
@@ -120,7 +120,7 @@ void collect_corners(const TableView& table, const Scale& scale, draw::Overlay& 
   }
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     overlay.corners.push_back(
-        {(table.at(row, *x) + 0.5) * scale.x - 0.5, (table.at(row, *y) + 0.5) * scale.y - 0.5});
+        {scale.centre_x(table.at(row, *x)), scale.centre_y(table.at(row, *y))});
   }
 }
 
@@ -158,7 +158,8 @@ void collect_counting_line(const TableView& table, const Scale& scale, draw::Ove
     if (!G_VALUE_HOLDS_DOUBLE(number)) {
       return;
     }
-    ends[i] = (g_value_get_double(number) + 0.5) * (i % 2 == 0 ? scale.x : scale.y) - 0.5;
+    const double end = g_value_get_double(number);
+    ends[i] = i % 2 == 0 ? scale.centre_x(end) : scale.centre_y(end);
   }
   guint64 total = 0;
   gst_structure_get_uint64(table.structure(), "crossings", &total);
