@@ -32,11 +32,15 @@ struct Case {
 
 void add_bilateral_cases(std::vector<Case>& cases);
 void add_grid_cases(std::vector<Case>& cases);
+void add_histogram_cases(std::vector<Case>& cases);
 void add_label_cases(std::vector<Case>& cases);
 void add_mask_cases(std::vector<Case>& cases);
 void add_match_cases(std::vector<Case>& cases);
+void add_meanshift_cases(std::vector<Case>& cases);
 void add_morphology_cases(std::vector<Case>& cases);
+void add_pad_cases(std::vector<Case>& cases);
 void add_stream_cases(std::vector<Case>& cases);
+void add_susan_cases(std::vector<Case>& cases);
 void add_tracker_cases(std::vector<Case>& cases);
 
 }  // namespace cudavision::bench

@@ -49,6 +49,10 @@ std::vector<Case> choose_cases(const std::vector<std::string>& names) {
   add_grid_cases(all);
   add_match_cases(all);
   add_tracker_cases(all);
+  add_histogram_cases(all);
+  add_meanshift_cases(all);
+  add_pad_cases(all);
+  add_susan_cases(all);
   add_stream_cases(all);
   std::vector<Case> chosen;
   for (const std::string& name : names) {

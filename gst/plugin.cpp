@@ -16,12 +16,22 @@ gboolean plugin_init(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_memory_debug, "cudavisionmemory", 0,
                           "CUDA vision transfers and allocations");
   cudavision::register_results_meta();
-  return GST_ELEMENT_REGISTER(cudabackground, plugin) &&
-         GST_ELEMENT_REGISTER(cudabilateral, plugin) && GST_ELEMENT_REGISTER(cudadraw, plugin) &&
-         GST_ELEMENT_REGISTER(cudalabel, plugin) && GST_ELEMENT_REGISTER(cudamorphology, plugin) &&
-         GST_ELEMENT_REGISTER(cudanormxcorr, plugin) &&
-         GST_ELEMENT_REGISTER(cudatemplatematch, plugin) &&
-         GST_ELEMENT_REGISTER(cudathreshold, plugin) && GST_ELEMENT_REGISTER(cudatracker, plugin);
+  gboolean registered = TRUE;
+  registered &= GST_ELEMENT_REGISTER(cudabackground, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudabilateral, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudadraw, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudaequalize, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudahistogram, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudalabel, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudameanshift, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudamorphology, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudanormxcorr, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudapad, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudasusan, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudatemplatematch, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudathreshold, plugin);
+  registered &= GST_ELEMENT_REGISTER(cudatracker, plugin);
+  return registered;
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 host_sources = []
 cuda_sources = []
 foreach folder : ['core', 'background', 'bilateral', 'correlation', 'displacement', 'draw',
-    'histogram', 'label', 'match', 'morphology', 'threshold', 'tracker']
+    'equalize', 'histogram', 'label', 'match', 'meanshift', 'morphology', 'pad', 'susan',
+    'threshold', 'tracker']
   subdir(folder)
 endforeach
 

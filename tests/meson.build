@@ -12,13 +12,21 @@ test_sources = files(
   'check/bilateral.cpp',
   'check/draw.cpp',
   'check/draw_field.cpp',
+  'check/equalize.cpp',
+  'check/histogram.cpp',
+  'check/equalize_definition.cpp',
+  'check/draw_plots.cpp',
   'check/label.cpp',
   'check/label_tracking.cpp',
+  'check/meanshift.cpp',
   'check/morphology.cpp',
   'check/morphology_definition.cpp',
   'check/morphology_temporal.cpp',
   'check/normxcorr.cpp',
   'check/normxcorr_measurement.cpp',
+  'check/pad.cpp',
+  'check/susan.cpp',
+  'check/pad_metas.cpp',
   'check/template_match.cpp',
   'check/template_match_definition.cpp',
   'check/threshold.cpp',
@@ -35,7 +43,8 @@ test_sources = files(
   'check/support/samples.cpp',
 )
 suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral',
-  'draw', 'label', 'morphology', 'normxcorr', 'template-match', 'threshold', 'tracker']}
+  'draw', 'equalize', 'histogram', 'label', 'meanshift', 'morphology', 'normxcorr', 'pad', 'susan',
+  'template-match', 'threshold', 'tracker']}
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(

@@ -25,6 +25,11 @@ inline constexpr std::array elements_under_test = {
     ElementUnderTest{"cudamorphology operation=close shape=disc size=7", 0},
     ElementUnderTest{"cudanormxcorr subset=11 search-radius=2 grid-step=24", 0},
     ElementUnderTest{"cudatracker boxes=2,3,20,14", 0},
+    ElementUnderTest{"cudameanshift radius=3", 0},
+    ElementUnderTest{"cudasusan", 0},
+    ElementUnderTest{"cudahistogram", 0},
+    ElementUnderTest{"cudaequalize tiles=3", 1},
+    ElementUnderTest{"cudapad factor=1.3", 0},
 };
 
 /// Adds a test that runs once for each element, with its index in `__i__`.
@@ -38,10 +43,15 @@ void add_result_file_tests(TCase* tests);
 void add_background_tests(TCase* tests);
 void add_bilateral_tests(TCase* tests);
 void add_draw_tests(TCase* tests);
+void add_equalize_tests(TCase* tests);
+void add_histogram_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_label_tracking_tests(TCase* tests);
+void add_meanshift_tests(TCase* tests);
 void add_morphology_tests(TCase* tests);
 void add_normxcorr_tests(TCase* tests);
+void add_pad_tests(TCase* tests);
+void add_susan_tests(TCase* tests);
 void add_template_match_tests(TCase* tests);
 void add_threshold_tests(TCase* tests);
 void add_tracker_tests(TCase* tests);
