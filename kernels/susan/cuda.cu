@@ -35,8 +35,9 @@ class Search {
     Corner* const table = reserve_table(job_.max_corners);
     const std::uint64_t scale = (std::uint64_t{Bins::count} << 32) / (job_.limit - full_weight);
     const Bins bins = fill_bins(std::min<std::uint64_t>(scale, ~0U), bin_capacity_);
-    launch(gpu_, rank_corners, {static_cast<unsigned>(gpu_.multiprocessors), Bins::count}, bins,
-           job_.max_corners, table, outcome_);
+    const unsigned blocks =
+        std::min(gpu_.multiprocessors, divide_up(job_.possible_corners(), Bins::count));
+    launch(gpu_, rank_corners, {blocks, Bins::count}, bins, job_.max_corners, table, outcome_);
     finish();
     if (outcome_->overflowed) {
       return std::nullopt;

@@ -43,7 +43,7 @@ struct CoarseScreen {
 
 /// 0xFF in each byte whose top bit is set. __byte_perm does not offer this mode.
 __device__ inline unsigned spread_top_bits(unsigned bytes) {
-  unsigned spread = 0;
+  unsigned spread = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
   asm("prmt.b32 %0, %1, 0, 0xBA98;" : "=r"(spread) : "r"(bytes));
   return spread;
 }

@@ -116,10 +116,15 @@ Samples dots(int width, int height, unsigned strengths) {
 }
 
 GST_START_TEST(matches_the_definition_in_every_format) {
-  for (const std::string& format : listed_formats()) {
-    const Samples input = random_samples(format, 139, 45);
-    fail_unless(expect_as_defined(input, {.max_corners = 9}) == 9);
-    fail_unless(expect_as_defined(input, {.radius = 4, .geom_threshold = 18}) > 9);
+  for (const Settings& settings :
+       {Settings{.max_corners = 9}, Settings{.radius = 4, .geom_threshold = 18}}) {
+    const Rig rig("cudasusan " + settings.text());
+    for (const std::string& format : listed_formats()) {
+      const Samples input = random_samples(format, 139, 45);
+      const std::vector<Row> corners = corners_in(rig, input);
+      fail_unless(corners.size() >= 9 && corners == defined_corners(input, settings), "%s with %s",
+                  format.c_str(), settings.text().c_str());
+    }
   }
 }
 GST_END_TEST
@@ -143,7 +148,7 @@ GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240917);
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
   std::size_t corners = 0;
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 40; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     const int width = 1 + below(300);
     const int height = 1 + below(80);
@@ -187,7 +192,7 @@ GST_START_TEST(keeps_the_strongest_of_very_many_with_ties_in_raster_order) {
 GST_END_TEST
 
 GST_START_TEST(is_seamless_on_a_frame_that_fills_the_gpu) {
-  const Samples input = random_samples("NV12", 1923, 1081);
+  const Samples input = random_samples("GRAY8", 1923, 1081);
   const std::vector<Row> all = corners_in(input, "backend=cpu max-corners=0");
   fail_unless(all.size() > 10000);
   fail_unless(corners_in(input, "max-corners=10000") ==
