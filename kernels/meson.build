@@ -15,8 +15,12 @@ if have_cuda
       architectures += ['100', '120']
     endif
   endif
-  cuda_args = get_option('cuda_args') + ['-std=c++20', '-O3', '-lineinfo', '--threads=0',
+  cuda_args = get_option('cuda_args') + ['-std=c++20', '-O3', '--threads=0',
     '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra', '-DCUDAVISION_HAVE_CUDA']
+  # For the profiler and the sanitizer. With it, ptxas 12.0 crashes when it compiles for sm_90.
+  if nvcc.version().version_compare('>= 13')
+    cuda_args += '-lineinfo'
+  endif
   if get_option('werror')
     cuda_args += '-Werror=all-warnings'
   endif
