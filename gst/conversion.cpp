@@ -15,6 +15,17 @@ bool differ(const GstVideoInfo& first, const GstVideoInfo& second) {
          !gst_video_colorimetry_is_equal(&first.colorimetry, &second.colorimetry);
 }
 
+/// Decoders name no matrix for grey, and the converter would then take it for red. That of the
+/// `other` side leaves luma as it is.
+GstVideoInfo with_matrix(GstVideoInfo info, const GstVideoInfo& other) {
+  if (GST_VIDEO_INFO_IS_GRAY(&info) && info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN) {
+    info.colorimetry.matrix = other.colorimetry.matrix > GST_VIDEO_COLOR_MATRIX_RGB
+                                  ? other.colorimetry.matrix
+                                  : GST_VIDEO_COLOR_MATRIX_BT601;
+  }
+  return info;
+}
+
 GstVideoInfo native_info(GstCaps* caps) {
   const GstVideoFormat format = least_lossy(video_info_of(caps).finfo->format, native_formats());
   return video_info_of(with_format(caps, format).get());
@@ -59,7 +70,9 @@ Conversions::Converter Conversions::make_converter(const GstVideoInfo& from,
   GstStructure* options =
       gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
                         GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr);
-  Converter converter(gst_video_converter_new(&from, &to, options));
+  const GstVideoInfo source = with_matrix(from, to);
+  const GstVideoInfo target = with_matrix(to, from);
+  Converter converter(gst_video_converter_new(&source, &target, options));
   if (!converter) {
     throw Error(Error::Kind::input,
                 std::string("Cannot convert ") + from.finfo->name + " to " + to.finfo->name);

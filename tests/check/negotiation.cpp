@@ -54,6 +54,26 @@ GST_START_TEST(converts_colors_for_a_sink_that_takes_only_bgrx) {
 }
 GST_END_TEST
 
+GST_START_TEST(keeps_grey_that_names_no_matrix_grey) {
+  for (const char* grey : {"GRAY8", "GRAY16_LE"}) {
+    for (const char* format : {"I420", "I420_10LE", "BGRx", "GRAY8,colorimetry=1:4:0:0"}) {
+      const Rig rig(unchanging, std::string("video/x-raw,format=") + format);
+      Samples input = random_samples(grey, 32, 16);
+      const Samples expected = rig.run(input);
+      input.info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_UNKNOWN;
+      fail_unless(largest_difference(rig.run(input), expected) == 0, "%s to %s", grey, format);
+    }
+  }
+  for (const char* format : {"I420", "RGB"}) {
+    const Samples input = random_samples(format, 32, 16);
+    const auto to_grey = [&](const std::string& colorimetry) {
+      return Rig(unchanging, "video/x-raw,format=GRAY8,colorimetry=" + colorimetry).run(input);
+    };
+    fail_unless_equals_int(largest_difference(to_grey("1:0:0:0"), to_grey("1:4:0:0")), 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(filters_a_converted_format_at_its_own_depth) {
   const Samples input = random_samples("I422_10LE", 96, 20);
   const Samples output = run_alone(
@@ -141,6 +161,7 @@ GST_END_TEST
 void add_negotiation_tests(TCase* tests) {
   tcase_add_test(tests, picks_the_least_lossy_format);
   tcase_add_test(tests, converts_colors_for_a_sink_that_takes_only_bgrx);
+  tcase_add_test(tests, keeps_grey_that_names_no_matrix_grey);
   tcase_add_test(tests, filters_a_converted_format_at_its_own_depth);
   tcase_add_test(tests, lets_a_test_source_start_with_i420);
   tcase_add_test(tests, offers_cuda_memory_only_on_a_gpu);
