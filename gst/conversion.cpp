@@ -26,6 +26,17 @@ GstVideoInfo with_matrix(GstVideoInfo info, const GstVideoInfo& other) {
   return info;
 }
 
+/// The converter changes the range only along with the matrix. Grey is the same by any matrix, so
+/// it can be given one that differs.
+GstVideoInfo ready_for_range(GstVideoInfo info, const GstVideoColorimetry& target) {
+  if (GST_VIDEO_INFO_IS_GRAY(&info) && info.colorimetry.range != target.range) {
+    info.colorimetry.matrix = target.matrix == GST_VIDEO_COLOR_MATRIX_BT601
+                                  ? GST_VIDEO_COLOR_MATRIX_BT709
+                                  : GST_VIDEO_COLOR_MATRIX_BT601;
+  }
+  return info;
+}
+
 GstVideoInfo native_info(GstCaps* caps) {
   const GstVideoFormat format = least_lossy(video_info_of(caps).finfo->format, native_formats());
   return video_info_of(with_format(caps, format).get());
@@ -70,8 +81,8 @@ Conversions::Converter Conversions::make_converter(const GstVideoInfo& from,
   GstStructure* options =
       gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
                         GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr);
-  const GstVideoInfo source = with_matrix(from, to);
   const GstVideoInfo target = with_matrix(to, from);
+  const GstVideoInfo source = ready_for_range(with_matrix(from, to), target.colorimetry);
   Converter converter(gst_video_converter_new(&source, &target, options));
   if (!converter) {
     throw Error(Error::Kind::input,

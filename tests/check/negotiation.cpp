@@ -74,6 +74,23 @@ GST_START_TEST(keeps_grey_that_names_no_matrix_grey) {
 }
 GST_END_TEST
 
+GST_START_TEST(brings_grey_into_the_range_of_yuv_at_any_height) {
+  for (const int height : {512, 720}) {
+    for (const auto& [grey, format, white, scale] :
+         {std::tuple{"GRAY8", "I420", 255, 1}, {"GRAY16_LE", "I420_10LE", 65535, 4}}) {
+      const Rig rig(unchanging, std::string("video/x-raw,format=") + format);
+      for (const auto& [value, luma] : {std::pair{0, 16}, {white, 235}}) {
+        Samples expected = flat_samples(format, 16, height, 128 * scale);
+        std::ranges::fill(expected.components[0].values, luma * scale);
+        const int off =
+            largest_difference(rig.run(flat_samples(grey, 16, height, value)), expected);
+        fail_unless(off <= 2 * scale, "%s %d in %d rows is %d off", grey, value, height, off);
+      }
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(filters_a_converted_format_at_its_own_depth) {
   const Samples input = random_samples("I422_10LE", 96, 20);
   const Samples output = run_alone(
@@ -162,6 +179,7 @@ void add_negotiation_tests(TCase* tests) {
   tcase_add_test(tests, picks_the_least_lossy_format);
   tcase_add_test(tests, converts_colors_for_a_sink_that_takes_only_bgrx);
   tcase_add_test(tests, keeps_grey_that_names_no_matrix_grey);
+  tcase_add_test(tests, brings_grey_into_the_range_of_yuv_at_any_height);
   tcase_add_test(tests, filters_a_converted_format_at_its_own_depth);
   tcase_add_test(tests, lets_a_test_source_start_with_i420);
   tcase_add_test(tests, offers_cuda_memory_only_on_a_gpu);

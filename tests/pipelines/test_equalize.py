@@ -68,8 +68,8 @@ def test_makes_a_thermal_recording_fit_to_watch(backend, tmp_path):
     )
     play(
         f'filesrc location="{tmp_path}/out.mp4" ! qtdemux ! avdec_h264 ! videoconvert',
-        f'! video/x-raw,format=GRAY8 ! filesink location="{tmp_path}/out.raw"',
+        f'! video/x-raw,format=RGB ! filesink location="{tmp_path}/out.raw"',
     )
-    watched = np.fromfile(tmp_path / "out.raw", np.uint8).reshape(10, *scene.shape)
+    watched = np.fromfile(tmp_path / "out.raw", np.uint8).reshape(10, *scene.shape, 3)
     expected = np.interp(scene, np.percentile(scene, [1, 99]), [0, 255])
-    assert np.abs(watched - expected).mean() < 3
+    assert np.abs(watched - expected[..., None]).mean() < 3
