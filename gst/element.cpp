@@ -31,6 +31,33 @@ Transform& transform_of(gpointer instance) {
   return *static_cast<GstCudaVisionTransform*>(instance)->transform;
 }
 
+/// Keeps an element's output size as it is for this thread. To answer a query or to negotiate,
+/// GstBaseTransform asks for caps several times, and fails if the answers disagree.
+class HeldSize {
+ public:
+  explicit HeldSize(GstBaseTransform* element)
+      : element_(element), size_(of(element)), outer_(std::exchange(innermost, this)) {}
+  ~HeldSize() { innermost = outer_; }
+  HeldSize(const HeldSize&) = delete;
+  HeldSize& operator=(const HeldSize&) = delete;
+
+  static Size of(GstBaseTransform* element) {
+    for (const HeldSize* held = innermost; held != nullptr; held = held->outer_) {
+      if (held->element_ == element) {
+        return held->size_;
+      }
+    }
+    return transform_of(element).output_size();
+  }
+
+ private:
+  static inline thread_local const HeldSize* innermost = nullptr;
+
+  GstBaseTransform* element_;
+  Size size_;
+  const HeldSize* outer_;
+};
+
 template <PropertyStore& (Transform::*Store)()>
 void route_properties(GObjectClass* object_class) {
   object_class->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
@@ -44,7 +71,7 @@ void route_properties(GObjectClass* object_class) {
 void init_negotiation(GstBaseTransformClass* base) {
   base->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
                             GstCaps* filter) {
-    const auto resized = resized_caps(caps, direction, transform_of(self).output_size());
+    const auto resized = resized_caps(caps, direction, HeldSize::of(self));
     return counterpart_caps(resized.get(), filter, transform_of(self).offers_cuda_memory())
         .release();
   };
@@ -76,6 +103,7 @@ void init_streaming(GstBaseTransformClass* base) {
     return TRUE;
   };
   base->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) -> gboolean {
+    const HeldSize held(self);
     const bool answered =
         transform_of(self).answer(query) || parent_class()->query(self, direction, query);
     if (answered && direction == GST_PAD_SRC && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
@@ -85,11 +113,13 @@ void init_streaming(GstBaseTransformClass* base) {
   };
   base->sink_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
     transform_of(self).notice(event);
+    const HeldSize held(self);
     return parent_class()->sink_event(self, event);
   };
   base->submit_input_buffer = [](GstBaseTransform* self, gboolean discont, GstBuffer* buffer) {
     Ref<GstBuffer> input(buffer);
     const GstFlowReturn flow = transform_of(self).prepare_for(buffer);
+    const HeldSize held(self);
     return flow == GST_FLOW_OK ? parent_class()->submit_input_buffer(self, discont, input.release())
                                : flow;
   };

@@ -241,6 +241,32 @@ GST_START_TEST(changes_size_and_depth_between_frames_of_one_stream) {
 }
 GST_END_TEST
 
+GST_START_TEST(survives_a_change_of_size_in_the_midst_of_negotiation) {
+  const Rig rig("cudapad name=pad width=10");
+  const auto source = adopt(gst_element_get_static_pad(rig.element("pad"), "src"));
+  const auto sink = adopt(gst_element_get_static_pad(rig.element("pad"), "sink"));
+  const auto widen = [](GstPad* pad, GstPadProbeInfo* /*info*/, gpointer /*data*/) {
+    int width = 0;
+    g_object_get(GST_PAD_PARENT(pad), "width", &width, nullptr);
+    g_object_set(GST_PAD_PARENT(pad), "width", width + 1, nullptr);
+    return GST_PAD_PROBE_OK;
+  };
+  const gulong probe =
+      gst_pad_add_probe(source.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, widen, nullptr, nullptr);
+  const Samples input = random_samples("GRAY8", 64, 48);
+  fail_if(gst_caps_is_empty(adopt(gst_pad_query_caps(sink.get(), input.caps().get())).get()));
+  rig.set_caps(input.caps());
+  for (int n = 0; n < 3; ++n) {
+    const Samples output = rig.read(rig.transform(tight_buffer(input)));
+    fail_unless_equals_int(largest_difference(output, defined(input, {output.info.width})), 0);
+  }
+  gst_pad_remove_probe(source.get(), probe);
+  int width = 0;
+  g_object_get(rig.element("pad"), "width", &width, nullptr);
+  fail_unless_equals_int(rig.read(rig.transform(tight_buffer(input))).info.width, width);
+}
+GST_END_TEST
+
 GST_START_TEST(names_a_size_that_downstream_refuses) {
   const Rig rig("cudapad name=pad", "video/x-raw,width=64");
   const Samples input = random_samples("GRAY8", 64, 48);
@@ -293,6 +319,7 @@ void add_pad_tests(TCase* tests) {
   tcase_add_test(tests, keeps_the_shape_of_pixels_and_implied_colors);
   tcase_add_test(tests, asks_upstream_only_for_the_sides_that_it_keeps);
   tcase_add_test(tests, changes_size_and_depth_between_frames_of_one_stream);
+  tcase_add_test(tests, survives_a_change_of_size_in_the_midst_of_negotiation);
   tcase_add_test(tests, names_a_size_that_downstream_refuses);
   tcase_add_test(tests, refuses_other_depths);
   if (target().is_cuda()) {
