@@ -90,6 +90,7 @@ __global__ void __launch_bounds__(square_warps* warp_size)
   const auto store = [&](const Row(&results)[result_rows], unsigned last_flip) {
 #pragma unroll
     for (int i = 0; i < result_rows; ++i) {
+      // NOLINTNEXTLINE(misc-const-correctness): it changes for some steps.
       Packed<Bytes> packed = Packed<Bytes>::of(results[i]).deinterleaved().flipped(last_flip);
       if constexpr (Step % 2 == 0) {
 #pragma unroll

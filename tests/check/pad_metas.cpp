@@ -100,7 +100,7 @@ GST_END_TEST
 GST_START_TEST(moves_detections_with_their_tracks_and_classes) {
   const Rig label("cudalabel track=true");
   label.set_caps(two_parts().caps());
-  Ref<GstBuffer> input = label.transform(timed(two_parts(), GST_SECOND));
+  const Ref<GstBuffer> input = label.transform(timed(two_parts(), GST_SECOND));
   const double track_id = rows_of(input).at(1).back();
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(input.get());
   GstAnalyticsMtd detection;
