@@ -18,6 +18,17 @@ struct Bench {
   const Scene& scene;
 };
 
+/// The frames of a case.
+struct Video {
+  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
+  int width = 3840;
+  int height = 2160;
+
+  [[nodiscard]] HostFrame frame(const Bench& bench) const {
+    return bench.scene.frame(format, width, height);
+  }
+};
+
 struct Result {
   double ours_us = 0;
   std::string peer;

@@ -35,14 +35,8 @@ void npp_bilateral(const NppStreamContext& context, const Image& input, const Im
   check_npp(status);
 }
 
-struct Shape {
-  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
-  int width = 3840;
-  int height = 2160;
-};
-
-Result run_bilateral(const Bench& bench, const Shape& shape, int radius) {
-  HostFrame input = bench.scene.frame(shape.format, shape.width, shape.height);
+Result run_bilateral(const Bench& bench, const Video& video, int radius) {
+  HostFrame input = video.frame(bench);
   const int level = static_cast<int>(input.image().channels[0].sample.max_value() / 255);
   const bilateral::Parameters parameters{
       .sigma_space = radius / 1.5, .sigma_color = 25.0 * level, .radius = radius};
@@ -65,9 +59,9 @@ Result run_bilateral(const Bench& bench, const Shape& shape, int radius) {
 }  // namespace
 
 void add_bilateral_cases(std::vector<Case>& cases) {
-  const auto add = [&](const std::string& variant, const Shape& shape, int radius) {
+  const auto add = [&](const std::string& variant, const Video& video, int radius) {
     cases.push_back({"bilateral-" + variant + "r" + std::to_string(radius),
-                     [=](const Bench& bench) { return run_bilateral(bench, shape, radius); }});
+                     [=](const Bench& bench) { return run_bilateral(bench, video, radius); }});
   };
   for (const int radius : {1, 2, 3, 4, 5, 6, 7, 8, 12, 32}) {
     add("", {}, radius);

@@ -103,12 +103,7 @@ Result run_equalize(const Bench& bench, const Shape& shape, equalize::Method met
     equalizer.equalize(bench.gpu, from, to, parameters);
   });
   require_close(timer.output(), std::move(expected), method == equalize::Method::clahe ? 1 : 0);
-  // In these formats the first channel starts the frame.
-  return {ours, "device copy", timer.median_us([&](const Image& from, const Image& to) {
-            check(cudaMemcpyAsync(to.channels[0].data, from.channels[0].data, input.info.size,
-                                  cudaMemcpyDeviceToDevice, bench.gpu.stream),
-                  "copy a frame");
-          })};
+  return {ours, "device copy", timer.copy_us(input.info.size)};
 }
 
 }  // namespace

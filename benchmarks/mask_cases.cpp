@@ -11,31 +11,6 @@
 namespace cudavision::bench {
 namespace {
 
-struct Shape {
-  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
-  int width = 3840;
-  int height = 2160;
-
-  [[nodiscard]] HostFrame frame(const Bench& bench) const {
-    return bench.scene.frame(format, width, height);
-  }
-};
-
-Result beside_copy(const Bench& bench, KernelTimer& timer, const HostFrame& input, double ours_us) {
-  return {ours_us, "device copy", timer.median_us([&](const Image& from, const Image& to) {
-            const auto start = [&](const Image& image) {
-              std::uint8_t* first = image.channels[0].data;
-              for (int c = 0; c < image.channel_count; ++c) {
-                first = std::min(first, image.channels[c].data);
-              }
-              return first;
-            };
-            check(cudaMemcpyAsync(start(to), start(from), input.info.size, cudaMemcpyDeviceToDevice,
-                                  bench.gpu.stream),
-                  "copy a frame");
-          })};
-}
-
 /// Times `work(executor, input, output)` on the GPU, and checks it against the CPU.
 Result run_filter(const Bench& bench, HostFrame input, const auto& work) {
   HostFrame expected(input.info);
@@ -44,13 +19,13 @@ Result run_filter(const Bench& bench, HostFrame input, const auto& work) {
   const double ours =
       timer.median_us([&](const Image& from, const Image& to) { work(bench.gpu, from, to); });
   require_close(timer.output(), expected, 0);
-  return beside_copy(bench, timer, input, ours);
+  return {ours, "device copy", timer.copy_us(input.info.size)};
 }
 
-Result run_threshold(const Bench& bench, const Shape& shape, threshold::Method method, int window) {
+Result run_threshold(const Bench& bench, const Video& video, threshold::Method method, int window) {
   Scratch scratch;
   return run_filter(
-      bench, shape.frame(bench), [&](const Executor& executor, const Image& from, const Image& to) {
+      bench, video.frame(bench), [&](const Executor& executor, const Image& from, const Image& to) {
         const double level = from.channels[0].sample.max_value() / 255.0;
         threshold::binarize(executor, from, to, {method, 127 * level, window, 5 * level}, scratch);
       });
@@ -58,7 +33,7 @@ Result run_threshold(const Bench& bench, const Shape& shape, threshold::Method m
 
 /// The scene flickers between `states` brightnesses, and each pixel needs a component for each.
 Result run_background(const Bench& bench, int states) {
-  std::vector<HostFrame> frames(states, Shape{}.frame(bench));
+  std::vector<HostFrame> frames(states, Video{}.frame(bench));
   std::vector<DeviceBytes> uploaded;
   for (HostFrame& frame : frames) {
     for (std::uint8_t& value : frame.bytes) {
@@ -90,33 +65,33 @@ Result run_background(const Bench& bench, int states) {
     model.subtract(Cpu{}, frames[n % states].image(), expected.image(), parameters);
   }
   require_close(timer.output(), expected, 0);
-  return beside_copy(bench, timer, frames[0], ours);
+  return {ours, "device copy", timer.copy_us(frames[0].info.size)};
 }
 
 /// The time includes what the host does to lay the overlay out.
-Result run_draw(const Bench& bench, const Shape& shape, int boxes, int largest) {
+Result run_draw(const Bench& bench, const Video& video, int boxes, int largest) {
   draw::Overlay overlay;
   std::mt19937 random(1);
   const auto below = [&](int limit) { return static_cast<double>(random() % limit); };
   for (int id = 1; id <= boxes; ++id) {
     overlay.boxes.push_back(
-        {below(shape.width), below(shape.height), 1 + below(largest), 1 + below(largest), id});
+        {below(video.width), below(video.height), 1 + below(largest), 1 + below(largest), id});
   }
   if (boxes > 0) {
-    overlay.counting_lines.push_back({{100, 900, shape.width - 100.0, 700}, 1234});
+    overlay.counting_lines.push_back({{100, 900, video.width - 100.0, 700}, 1234});
   }
   draw::Painter painter;
-  return run_filter(bench, shape.frame(bench),
+  return run_filter(bench, video.frame(bench),
                     [&](const Executor& executor, const Image& from, const Image& to) {
                       painter.paint(executor, from, to, overlay);
                     });
 }
 
 /// A grid over the whole frame, with a wave running through it. The time includes the host's part.
-Result run_field(const Bench& bench, const Shape& shape, int step, draw::Quantity quantity) {
+Result run_field(const Bench& bench, const Video& video, int step, draw::Quantity quantity) {
   std::vector<draw::FieldPoint> points;
-  for (int y = 0; y < shape.height; y += step) {
-    for (int x = 0; x < shape.width; x += step) {
+  for (int y = 0; y < video.height; y += step) {
+    for (int x = 0; x < video.width; x += step) {
       const double u = 5 * std::sin(y / 300.0);
       const double v = 5 * std::cos(x / 400.0);
       points.push_back({1.0 * x, 1.0 * y, u, v, std::hypot(u, v)});
@@ -126,12 +101,12 @@ Result run_field(const Bench& bench, const Shape& shape, int step, draw::Quantit
   overlay.quantity = quantity;
   overlay.fields.push_back({.count = points.size(),
                             .point = [&](std::size_t index) { return points[index]; },
-                            .columns = static_cast<std::size_t>(divide_up(shape.width, step)),
+                            .columns = static_cast<std::size_t>(divide_up(video.width, step)),
                             .step_x = 1.0 * step,
                             .step_y = 1.0 * step});
   draw::SteadyRange range;
   draw::Painter painter;
-  return run_filter(bench, shape.frame(bench),
+  return run_filter(bench, video.frame(bench),
                     [&](const Executor& executor, const Image& from, const Image& to) {
                       overlay.range = range.follow(overlay.fields, quantity);
                       painter.paint(executor, from, to, overlay);
@@ -142,18 +117,18 @@ Result run_field(const Bench& bench, const Shape& shape, int step, draw::Quantit
 
 void add_mask_cases(std::vector<Case>& cases) {
   using threshold::Method;
-  const auto add_threshold = [&](const std::string& name, const Shape& shape, Method method,
+  const auto add_threshold = [&](const std::string& name, const Video& video, Method method,
                                  int window = 1) {
     cases.push_back(
-        {name, [=](const Bench& bench) { return run_threshold(bench, shape, method, window); }});
+        {name, [=](const Bench& bench) { return run_threshold(bench, video, method, window); }});
   };
-  for (const auto& [variant, shape] : {std::pair<std::string, Shape>{"", {}},
+  for (const auto& [variant, video] : {std::pair<std::string, Video>{"", {}},
                                        {"-nv12", {.format = GST_VIDEO_FORMAT_NV12}},
                                        {"-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}},
                                        {"-rgb", {.format = GST_VIDEO_FORMAT_RGB}}}) {
-    add_threshold("threshold" + variant, shape, Method::fixed);
-    add_threshold("otsu" + variant, shape, Method::otsu);
-    add_threshold("adaptive" + variant, shape, Method::adaptive, 31);
+    add_threshold("threshold" + variant, video, Method::fixed);
+    add_threshold("otsu" + variant, video, Method::otsu);
+    add_threshold("adaptive" + variant, video, Method::adaptive, 31);
   }
   add_threshold("threshold-yuy2", {.format = GST_VIDEO_FORMAT_YUY2}, Method::fixed);
   add_threshold("threshold-rgba", {.format = GST_VIDEO_FORMAT_RGBA}, Method::fixed);

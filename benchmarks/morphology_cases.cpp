@@ -17,12 +17,6 @@ using morphology::Operation;
 using morphology::Parameters;
 using morphology::Shape;
 
-struct Video {
-  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
-  int width = 3840;
-  int height = 2160;
-};
-
 /// NPP's fastest way for a shape. Its replicated border gives the same results as an ignored one,
 /// since these shapes are convex and symmetric.
 class NppMorphology {
@@ -120,7 +114,7 @@ class NppMorphology {
 };
 
 Result run_morphology(const Bench& bench, const Video& video, const Parameters& parameters) {
-  HostFrame input = bench.scene.frame(video.format, video.width, video.height);
+  HostFrame input = video.frame(bench);
   HostFrame expected(input.info);
   morphology::Filter().process(Cpu{}, input.image(), expected.image(), parameters);
 

@@ -9,21 +9,15 @@
 namespace cudavision::bench {
 namespace {
 
-struct Shape {
-  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
-  int width = 3840;
-  int height = 2160;
-};
-
-GstVideoInfo layout_of(const Shape& shape) {
+GstVideoInfo layout_of(const Video& video) {
   GstVideoInfo layout;
-  gst_video_info_set_format(&layout, shape.format, shape.width, shape.height);
+  gst_video_info_set_format(&layout, video.format, video.width, video.height);
   return layout;
 }
 
-Result run_pad(const Bench& bench, const Shape& from, const Shape& to,
+Result run_pad(const Bench& bench, const Video& from, const Video& to,
                const pad::Parameters& parameters) {
-  HostFrame input = bench.scene.frame(from.format, from.width, from.height);
+  HostFrame input = from.frame(bench);
   HostFrame expected(layout_of(to));
   pad::place(Cpu{}, input.image(), expected.image(), parameters);
 
@@ -41,22 +35,18 @@ Result run_pad(const Bench& bench, const Shape& from, const Shape& to,
   output.info = expected.info;
   require_close(std::move(output), std::move(expected), 0);
 
-  return {ours, "device copy", timer.median_us([&](const Image& source, const Image& target) {
-            check(cudaMemcpyAsync(target.channels[0].data, source.channels[0].data, input.info.size,
-                                  cudaMemcpyDeviceToDevice, bench.gpu.stream),
-                  "copy a frame");
-          })};
+  return {ours, "device copy", timer.copy_us(input.info.size)};
 }
 
 }  // namespace
 
 void add_pad_cases(std::vector<Case>& cases) {
-  const auto add = [&](const char* name, const Shape& from, const Shape& to,
+  const auto add = [&](const char* name, const Video& from, const Video& to,
                        const pad::Parameters& parameters) {
     cases.push_back(
         {name, [=](const Bench& bench) { return run_pad(bench, from, to, parameters); }});
   };
-  const auto add_border = [&](const char* name, const Shape& from, double factor = 1) {
+  const auto add_border = [&](const char* name, const Video& from, double factor = 1) {
     add(name, from, {from.format, from.width + 64, from.height + 64}, {21, 32, 16, factor});
   };
   add_border("pad", {});

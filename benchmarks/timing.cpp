@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <span>
 #include <thread>
 
 namespace cudavision::bench {
@@ -73,6 +74,17 @@ double KernelTimer::median_us(const Work& work) {
     times.push_back(milliseconds * 1e3);
   }
   return median(times);
+}
+
+double KernelTimer::copy_us(std::size_t bytes) {
+  const auto start = [](const Image& image) {
+    return std::ranges::min(std::span(image.channels, image.channel_count), {}, &Channel::data)
+        .data;
+  };
+  return median_us([&](const Image& from, const Image& to) {
+    check(cudaMemcpyAsync(start(to), start(from), bytes, cudaMemcpyDeviceToDevice, gpu_.stream),
+          "copy a frame");
+  });
 }
 
 HostFrame KernelTimer::output() const {

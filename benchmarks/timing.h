@@ -23,6 +23,9 @@ class KernelTimer {
   /// `work` queues one frame on the GPU's stream.
   double median_us(const Work& work);
 
+  /// The same for a device copy of a frame's first `bytes`.
+  double copy_us(std::size_t bytes);
+
   /// What the last timed work wrote.
   [[nodiscard]] HostFrame output() const;
 
