@@ -95,13 +95,13 @@ GValue TableHeader::names() const {
 Ref<GstStructure> TableHeader::blank_item() const { return adopt(gst_structure_copy(item_.get())); }
 
 std::span<double> Results::add_rows(std::size_t count) {
-  const std::size_t added = count * columns_.size();
+  const std::size_t added = count * columns().size();
   cells_.resize(cells_.size() + added, std::numeric_limits<double>::quiet_NaN());
   return std::span(cells_).last(added);
 }
 
 std::optional<std::size_t> Results::column(std::string_view name) const {
-  return index_of(columns_, name, &Column::name);
+  return index_of(columns(), name, &Column::name);
 }
 
 void Results::prepare_items(std::size_t count) {

@@ -49,7 +49,7 @@ class Results {
  public:
   /// Both arguments must outlive this.
   Results(const char* name, const TableHeader& header)
-      : header_(&header), columns_(header.columns()), fields_(gst_structure_new_empty(name)) {}
+      : header_(&header), fields_(gst_structure_new_empty(name)) {}
 
   /// The cells of `count` more rows, row by row, all missing. Valid until the next call.
   std::span<double> add_rows(std::size_t count);
@@ -57,11 +57,11 @@ class Results {
   /// Takes whatever else the frame's structure should hold.
   GstStructure* fields() { return fields_.get(); }
 
-  [[nodiscard]] std::span<const Column> columns() const { return columns_; }
+  [[nodiscard]] std::span<const Column> columns() const { return header_->columns(); }
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
-  [[nodiscard]] std::size_t row_count() const { return cells_.size() / columns_.size(); }
+  [[nodiscard]] std::size_t row_count() const { return cells_.size() / columns().size(); }
   [[nodiscard]] std::span<const double> row(std::size_t index) const {
-    return std::span(cells_).subspan(index * columns_.size(), columns_.size());
+    return std::span(cells_).subspan(index * columns().size(), columns().size());
   }
 
   /// Does ahead of time most of the work of making that many `items`.
@@ -72,7 +72,6 @@ class Results {
 
  private:
   const TableHeader* header_;
-  std::span<const Column> columns_;
   std::vector<double> cells_;
   Ref<GstStructure> fields_;
   std::vector<Ref<GstStructure>> items_;

@@ -55,8 +55,6 @@ class Susan {
     }
   };
 
-  static Plan plan(const Settings& /*settings*/) { return {.output = Plan::Output::untouched}; }
-
   static std::vector<Column> columns(const Settings& /*settings*/) {
     using enum Column::Type;
     return {{"x", integer}, {"y", integer}, {"score", real}};
