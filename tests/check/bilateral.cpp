@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/parts.h"
 
 namespace cudavision::test {
 namespace {
@@ -158,9 +158,7 @@ GST_START_TEST(is_seamless_on_a_frame_that_fills_the_gpu) {
 GST_END_TEST
 
 int filtered_spot(const char* format, int scale, const std::string& levels) {
-  Samples input = flat_samples(format, 9, 9, 100 * scale);
-  input.components[0].at(4, 4) = 110 * scale;
-  return run_alone("cudabilateral radius=1 sigma-space=1 " + levels, input).components[0].at(4, 4);
+  return spot_after("cudabilateral radius=1 sigma-space=1 " + levels, format, scale);
 }
 
 GST_START_TEST(scales_sigma_with_depth) {

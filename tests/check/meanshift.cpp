@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/parts.h"
 
 namespace cudavision::test {
 namespace {
@@ -196,9 +196,7 @@ GST_START_TEST(overflows_nowhere) {
 GST_END_TEST
 
 int filtered_spot(const char* format, int scale, const std::string& levels) {
-  Samples input = flat_samples(format, 9, 9, 100 * scale);
-  input.components[0].at(4, 4) = 110 * scale;
-  return run_alone("cudameanshift radius=1 " + levels, input).components[0].at(4, 4);
+  return spot_after("cudameanshift radius=1 " + levels, format, scale);
 }
 
 GST_START_TEST(scales_sigma_with_depth_and_includes_it) {

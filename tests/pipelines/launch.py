@@ -32,7 +32,7 @@ def has_element(name):
     return subprocess.run(["gst-inspect-1.0", "--exists", name], check=False).returncode == 0
 
 
-def filter_array(element, pixels, video_format, folder, size=None):
+def flat_output(element, pixels, video_format, folder, dtype=None, size=None):
     """Sends an array's bytes through an element. Rows must be a multiple of four bytes."""
     height, width = size or pixels.shape[:2]
     pixels.tofile(folder / "in.raw")
@@ -41,4 +41,9 @@ def filter_array(element, pixels, video_format, folder, size=None):
         f"! rawvideoparse format={video_format} width={width} height={height}",
         f'! {element} ! filesink location="{folder}/out.raw"',
     )
-    return np.fromfile(folder / "out.raw", pixels.dtype).reshape(pixels.shape)
+    return np.fromfile(folder / "out.raw", dtype or pixels.dtype)
+
+
+def filter_array(element, pixels, video_format, folder, size=None):
+    """The same, for an output with the input's shape and type."""
+    return flat_output(element, pixels, video_format, folder, size=size).reshape(pixels.shape)

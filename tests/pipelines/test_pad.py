@@ -4,19 +4,7 @@
 import cv2
 import numpy as np
 import pytest
-from launch import launch, play
-
-
-def padded(element, pixels, video_format, folder, dtype=None, size=None):
-    """The flat output for an array. Rows must be a multiple of four bytes."""
-    height, width = size or pixels.shape[:2]
-    pixels.tofile(folder / "in.raw")
-    play(
-        f'filesrc location="{folder}/in.raw"',
-        f"! rawvideoparse format={video_format} width={width} height={height}",
-        f'! {element} ! filesink location="{folder}/out.raw"',
-    )
-    return np.fromfile(folder / "out.raw", dtype or pixels.dtype)
+from launch import flat_output, launch
 
 
 def noise(dtype, shape=(90, 124)):
@@ -32,21 +20,21 @@ def test_a_border_equals_opencvs_on_photographs(backend, data, tmp_path):
         expected = cv2.copyMakeBorder(pixels, 7, 2, 13, 3, cv2.BORDER_CONSTANT, value=(114,) * 3)
         height, width = expected.shape[:2]
         element = f"cudapad backend={backend} width={width} height={height} x=13 y=7 fill=114"
-        assert np.array_equal(padded(element, pixels, "bgr", tmp_path), expected.ravel())
+        assert np.array_equal(flat_output(element, pixels, "bgr", tmp_path), expected.ravel())
 
 
 def test_a_crop_equals_numpys_slice(backend, tmp_path):
     pixels = noise(np.uint16)
     element = f"cudapad backend={backend} width=50 height=31 x=-9 y=-40"
     assert np.array_equal(
-        padded(element, pixels, "gray16-le", tmp_path), pixels[40:71, 9:59].ravel()
+        flat_output(element, pixels, "gray16-le", tmp_path), pixels[40:71, 9:59].ravel()
     )
 
 
 def test_a_crop_of_i420_equals_videocrop(backend, tmp_path):
     pixels = noise(np.uint8, (96, 128))
     ours, theirs = (
-        padded(element, pixels, "i420", tmp_path, size=(64, 128))
+        flat_output(element, pixels, "i420", tmp_path, size=(64, 128))
         for element in (
             f"cudapad backend={backend} width=96 height=40 x=-10 y=-6",
             "videocrop left=10 right=22 top=6 bottom=18",
@@ -60,7 +48,7 @@ def test_16_bits_to_8_equals_opencv(backend, tmp_path):
     element = f"cudapad backend={backend} depth=8 factor={1 / 257}"
     expected = cv2.convertScaleAbs(pixels, alpha=1 / 257)
     assert np.array_equal(
-        padded(element, pixels, "gray16-le", tmp_path, np.uint8), expected.ravel()
+        flat_output(element, pixels, "gray16-le", tmp_path, np.uint8), expected.ravel()
     )
 
 
@@ -71,7 +59,7 @@ def test_gain_equals_float64(backend, video_format, dtype, factor, tmp_path):
     element = f"cudapad backend={backend} depth=16 factor={factor}"
     expected = np.minimum(np.floor(pixels.astype(float) * factor + 0.5), 65535)
     assert np.array_equal(
-        padded(element, pixels, video_format, tmp_path, np.uint16), expected.ravel()
+        flat_output(element, pixels, video_format, tmp_path, np.uint16), expected.ravel()
     )
 
 

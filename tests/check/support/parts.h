@@ -18,6 +18,13 @@ inline Samples two_parts() {
   return frame;
 }
 
+/// What an element makes of 110 amid 100s, both times `scale`.
+inline int spot_after(const std::string& element, const char* format, int scale) {
+  Samples input = flat_samples(format, 9, 9, 100 * scale);
+  input.components[0].at(4, 4) = 110 * scale;
+  return run_alone(element, input).components[0].at(4, 4);
+}
+
 inline Ref<GstBuffer> timed(const Samples& frame, GstClockTime time) {
   Ref<GstBuffer> buffer = tight_buffer(frame);
   GST_BUFFER_PTS(buffer.get()) = time;
