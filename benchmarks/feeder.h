@@ -29,7 +29,10 @@ class Feeder {
   /// Another picture of the same format and size, for the frames to come.
   void set_picture(HostFrame frame);
 
-  /// Wall time a frame, over batches that each end with the chain drained.
+  /// Returns with the chain drained.
+  void push_batch(int frames);
+
+  /// Wall time a frame, over several batches.
   double median_us();
 
   /// Sends one more frame, and gives what reaches the sink.
@@ -41,7 +44,6 @@ class Feeder {
   void start_stream();
   void fill_pool();
   Ref<GstBuffer> acquire();
-  void push_batch(int frames);
   void drain();
   Ref<GstBuffer> one_more();
 

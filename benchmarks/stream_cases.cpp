@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Whole pipelines beside the least that they could cost.
+#include <deque>
+#include <future>
+
 #include "benchmarks/bench.h"
 #include "benchmarks/feeder.h"
 #include "benchmarks/timing.h"
@@ -18,13 +21,23 @@ HostFrame stream_frame(const Bench& bench) {
   return bench.scene.frame(GST_VIDEO_FORMAT_NV12, 3840, 2160);
 }
 
+HostFrame filtered_on_cpu(HostFrame& input) {
+  HostFrame expected(input.info);
+  bilateral::filter(Cpu{}, input.image(), expected.image(), element_defaults);
+  return expected;
+}
+
+double kernels_us(const Bench& bench, const HostFrame& input) {
+  return KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image& to) {
+    bilateral::filter(bench.gpu, from, to, element_defaults);
+  });
+}
+
 double filter_us(const Bench& bench, HostFrame& input, const std::string& after, Source source,
                  Sink sink) {
   Feeder feeder(bench.context, filter + after, input, source, sink);
   const double time = feeder.median_us();
-  HostFrame expected(input.info);
-  bilateral::filter(Cpu{}, input.image(), expected.image(), element_defaults);
-  require_close(feeder.output(), expected, 1);
+  require_close(feeder.output(), filtered_on_cpu(input), 1);
   return time;
 }
 
@@ -56,11 +69,35 @@ double transfer_us(std::size_t size, Ways ways) {
 Result run_resident(const Bench& bench) {
   HostFrame input = stream_frame(bench);
   const double ours = filter_us(bench, input, cuda_caps, Source::cuda_pool, Sink::drops);
-  const double kernels =
-      KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image& to) {
-        bilateral::filter(bench.gpu, from, to, element_defaults);
-      });
-  return {ours, "its kernels alone", kernels};
+  return {ours, "its kernels alone", kernels_us(bench, input)};
+}
+
+/// A thread for each pipeline, and one context for all.
+Result run_many(const Bench& bench) {
+  constexpr int pipelines = 32;
+  constexpr int frames_each = 100;
+  HostFrame input = bench.scene.frame(GST_VIDEO_FORMAT_NV12, 1920, 1080);
+  std::deque<Feeder> feeders;
+  for (int n = 0; n < pipelines; ++n) {
+    feeders.emplace_back(bench.context, std::string(filter) + cuda_caps, input, Source::cuda_pool,
+                         Sink::drops);
+  }
+  const double ours = median_wall_us(pipelines * frames_each, [&](int frames) {
+    std::vector<std::future<void>> batches;
+    batches.reserve(pipelines);
+    for (Feeder& feeder : feeders) {
+      batches.push_back(
+          std::async(std::launch::async, &Feeder::push_batch, &feeder, frames / pipelines));
+    }
+    for (std::future<void>& batch : batches) {
+      batch.get();
+    }
+  });
+  const HostFrame expected = filtered_on_cpu(input);
+  for (Feeder& feeder : feeders) {
+    require_close(feeder.output(), expected, 1);
+  }
+  return {ours, "its kernels alone", kernels_us(bench, input)};
 }
 
 Result run_system(const Bench& bench) {
@@ -101,6 +138,7 @@ void add_stream_cases(std::vector<Case>& cases) {
   cases.push_back({"stream-resident", run_resident});
   cases.push_back({"stream-system", run_system});
   cases.push_back({"stream-foreign", run_foreign});
+  cases.push_back({"stream-32", run_many});
   cases.push_back({"stream-count", run_count});
 }
 
