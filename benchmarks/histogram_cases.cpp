@@ -7,7 +7,7 @@
 #include "benchmarks/cub_histogram.h"
 #include "benchmarks/timing.h"
 #include "kernels/equalize/equalize.h"
-#include "kernels/histogram/summary.h"
+#include "kernels/histogram/survey.h"
 
 namespace cudavision::bench {
 namespace {
@@ -31,63 +31,89 @@ struct Shape {
   }
 };
 
+constexpr int summaries_per_batch = 50;
+
+struct Summary {
+  histogram::Statistics statistics;
+  std::vector<double> bins = std::vector<double>(bench::bins);
+
+  bool operator==(const Summary&) const = default;
+};
+
+histogram::Binning binning_for(const Image& image) {
+  return {.bins = bins, .high = 1.0 * histogram::bin_count(image)};
+}
+
 void download(const Gpu& gpu, const std::uint32_t* from, std::span<std::uint32_t> to) {
   check(cudaMemcpyAsync(to.data(), from, to.size_bytes(), cudaMemcpyDeviceToHost, gpu.stream),
         "download a histogram");
 }
 
-/// Both sides are timed until their counts are in device memory or, with `to_host`, in pinned
-/// memory. To ours is added the time in which the host makes bins and statistics of the counts.
-Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
-  HostFrame input = shape.frame(bench);
-  const int values = histogram::bin_count(input.image());
-  std::vector<std::uint32_t> expected(values);
-  histogram::count_intensities(Cpu{}, input.image(), expected.data());
-
-  KernelTimer timer(bench.gpu, input);
-  Scratch buffers;
-  const std::span counts(buffers.reserve_pinned<std::uint32_t>(values), values);
-  const auto time_counting = [&](std::span<std::uint32_t> result, const auto& count) {
-    const std::uint32_t* on_device = nullptr;
-    const double time = timer.median_us([&](const Image& from, const Image& /*to*/) {
-      on_device = count(from);
-      if (to_host) {
-        download(bench.gpu, on_device, result);
-      }
-    });
-    download(bench.gpu, on_device, result);
-    check(cudaStreamSynchronize(bench.gpu.stream), "download a histogram");
-    return time;
-  };
-
-  histogram::Counter counter;
-  const double counting = time_counting(counts, [&](const Image& from) {
-    return counter.count(bench.gpu, from, Tiling::whole(from));
-  });
-  histogram::Binner binner;
-  std::vector<double> binned(bins);
-  histogram::Statistics statistics;
-  const double summary = median_wall_us(50, [&](int frames) {
+double host_us(const std::function<void()>& summarize) {
+  return median_wall_us(summaries_per_batch, [&](int frames) {
     for (int n = 0; n < frames; ++n) {
-      statistics = histogram::statistics_of(counts);
-      binner.fill({.bins = bins, .high = 1.0 * values}, counts, binned);
+      summarize();
     }
   });
-  if (!std::ranges::equal(counts, expected) || statistics != histogram::statistics_of(expected)) {
-    throw std::runtime_error("The counts differ from the CPU's");
+}
+
+/// Until the counts are in device memory, plus the host's time for bins and statistics.
+double counting_us(const Gpu& gpu, KernelTimer& timer, const Image& shape, Summary& summary) {
+  histogram::Counter counter;
+  const std::uint32_t* on_device = nullptr;
+  const double counting = timer.median_us([&](const Image& from, const Image& /*to*/) {
+    on_device = counter.count(gpu, from, Tiling::whole(from));
+  });
+  std::vector<std::uint32_t> counts(histogram::bin_count(shape));
+  download(gpu, on_device, counts);
+  check(cudaStreamSynchronize(gpu.stream), "download a histogram");
+  histogram::Binner binner;
+  return counting + host_us([&] {
+           summary.statistics = binner.fill(binning_for(shape), counts, summary.bins);
+         });
+}
+
+/// The same with the way to the host.
+double survey_us(const Gpu& gpu, KernelTimer& timer, Summary& summary) {
+  histogram::Survey survey;
+  const double on_gpu = timer.median_us([&](const Image& from, const Image& /*to*/) {
+    survey.start(gpu, from, Tiling::whole(from).first, binning_for(from));
+  });
+  return on_gpu + host_us([&] { summary.statistics = survey.finish(gpu, summary.bins); });
+}
+
+Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
+  HostFrame input = shape.frame(bench);
+  const Image image = input.image();
+  Summary expected;
+  histogram::Survey on_cpu;
+  on_cpu.start(Cpu{}, image, Tiling::whole(image).first, binning_for(image));
+  expected.statistics = on_cpu.finish(Cpu{}, expected.bins);
+
+  KernelTimer timer(bench.gpu, input);
+  Summary found;
+  const double ours =
+      to_host ? survey_us(bench.gpu, timer, found) : counting_us(bench.gpu, timer, image, found);
+  if (found != expected) {
+    throw std::runtime_error("The histogram differs from the CPU's");
   }
 
-  auto* const peer_counts = buffers.reserve<std::uint32_t>(bench.gpu, bins);
+  Scratch buffers;
   Scratch temporary;
-  const double peer = time_counting(counts.first(bins), [&](const Image& from) {
-    cub_histogram(bench.gpu, from.channels[0], bins, peer_counts, temporary);
-    return peer_counts;
+  auto* const on_device = buffers.reserve<std::uint32_t>(bench.gpu, bins);
+  const std::span counts(buffers.reserve_pinned<std::uint32_t>(bins), bins);
+  const double peer = timer.median_us([&](const Image& from, const Image& /*to*/) {
+    cub_histogram(bench.gpu, from.channels[0], bins, on_device, temporary);
+    if (to_host) {
+      download(bench.gpu, on_device, counts);
+    }
   });
-  if (!std::ranges::equal(counts.first(bins), binned)) {
+  download(bench.gpu, on_device, counts);
+  check(cudaStreamSynchronize(bench.gpu.stream), "download a histogram");
+  if (!std::ranges::equal(counts, found.bins)) {
     throw std::runtime_error("The bins differ from CUB's");
   }
-  return {counting + summary, to_host ? "CUB HistogramEven and a download" : "CUB HistogramEven",
-          peer};
+  return {ours, to_host ? "CUB HistogramEven and a download" : "CUB HistogramEven", peer};
 }
 
 Result run_equalize(const Bench& bench, const Shape& shape, equalize::Method method) {
@@ -125,10 +151,12 @@ void add_histogram_cases(std::vector<Case>& cases) {
                                                     {"-8k", {.width = 7680, .height = 4320}},
                                                     {"-16bit", deep}};
   for (const auto& [variant, shape] : variants) {
-    add_histogram("histogram" + variant, shape);
+    // Deep counts are reduced on their way to the host, so that way cannot be left out.
+    add_histogram("histogram" + variant, shape, shape.format == deep.format);
   }
   add_histogram("histogram-flat", {.flat = true});
   add_histogram("histogram-to-host", {}, true);
+  add_histogram("histogram-p010", {.format = GST_VIDEO_FORMAT_P010_10LE}, true);
 
   using enum equalize::Method;
   for (const auto& [variant, shape] : variants) {

@@ -23,12 +23,13 @@ Result run_filter(const Bench& bench, HostFrame input, const auto& work) {
 }
 
 Result run_threshold(const Bench& bench, const Video& video, threshold::Method method, int window) {
-  Scratch scratch;
-  return run_filter(
-      bench, video.frame(bench), [&](const Executor& executor, const Image& from, const Image& to) {
-        const double level = from.channels[0].sample.max_value() / 255.0;
-        threshold::binarize(executor, from, to, {method, 127 * level, window, 5 * level}, scratch);
-      });
+  threshold::Workspace workspace;
+  return run_filter(bench, video.frame(bench),
+                    [&](const Executor& executor, const Image& from, const Image& to) {
+                      const double level = from.channels[0].sample.max_value() / 255.0;
+                      threshold::binarize(executor, from, to,
+                                          {method, 127 * level, window, 5 * level}, workspace);
+                    });
 }
 
 /// The scene flickers between `states` brightnesses, and each pixel needs a component for each.

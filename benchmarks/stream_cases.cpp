@@ -117,11 +117,12 @@ Result run_foreign(const Bench& bench) {
   return {ours, "cudaupload ! queue ! cudadownload", peer_us};
 }
 
-Result run_count(const Bench& bench) {
+/// `labelling` follows the mask, and ends in cudalabel's properties.
+Result run_count(const Bench& bench, const std::string& labelling, const std::string& after) {
   const HostFrame input = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, 3840, 2160);
-  const auto chain = [](const std::string& backend) {
+  const auto chain = [&](const std::string& backend) {
     return "cudathreshold" + backend + " ! cudamorphology operation=open size=5" + backend +
-           " ! cudalabel" + backend;
+           labelling + backend + after;
   };
   Feeder feeder(bench.context, chain(" backend=cuda"), input, Source::system_pool, Sink::drops);
   const double ours = feeder.median_us();
@@ -139,7 +140,13 @@ void add_stream_cases(std::vector<Case>& cases) {
   cases.push_back({"stream-system", run_system});
   cases.push_back({"stream-foreign", run_foreign});
   cases.push_back({"stream-32", run_many});
-  cases.push_back({"stream-count", run_count});
+  const auto add_count = [&](const char* name, const std::string& labelling,
+                             const std::string& after = "") {
+    cases.push_back({name, [=](const Bench& bench) { return run_count(bench, labelling, after); }});
+  };
+  add_count("stream-count", " ! cudalabel");
+  add_count("stream-count-no-items", " ! cudalabel max-items=0");
+  add_count("stream-count-queues", queue + std::string(" ! cudalabel"), queue);
 }
 
 }  // namespace cudavision::bench

@@ -11,11 +11,9 @@
  *     autovideosink
  * ```
  */
-#include "kernels/histogram/histogram.h"
-
 #include "gst/element.h"
 #include "gst/elements/elements.h"
-#include "kernels/histogram/summary.h"
+#include "kernels/histogram/survey.h"
 
 namespace cudavision {
 namespace {
@@ -88,7 +86,7 @@ class Histogram {
     Roi roi;
 
     static Properties<Settings> properties() {
-      constexpr int most_values = G_MAXUINT16 + 1;
+      using histogram::most_values;
       return {
           number(&Settings::bins, 1, most_values,
                  {"bins", "Bins", "How many equal bins there are"}),
@@ -139,11 +137,9 @@ class Histogram {
       std::ranges::fill(bins, 0);
       return;
     }
-    const auto counts =
-        counter_.fetch(frame.executor, picture, samples_of(roi, picture.channels[0]));
-    const histogram::Statistics found = histogram::statistics_of(counts);
+    survey_.start(frame.executor, picture, samples_of(roi, picture.channels[0]), binning);
+    const histogram::Statistics found = survey_.finish(frame.executor, bins);
     put(found.pixels, found.min, found.max, found.sum, found.mean, found.deviation);
-    binner_.fill(binning, counts, bins);
   }
 
  private:
@@ -157,8 +153,7 @@ class Histogram {
     return {settings.bins, low, high, parts};
   }
 
-  histogram::Counter counter_;
-  histogram::Binner binner_;
+  histogram::Survey survey_;
   Complaint outside_;
 };
 

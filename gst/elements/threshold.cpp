@@ -67,10 +67,10 @@ struct Threshold {
                          .window = settings.window,
                          .offset = frame.stored(settings.offset),
                          .invert = settings.invert},
-                        scratch);
+                        workspace);
   }
 
-  Scratch scratch;
+  threshold::Workspace workspace;
 };
 
 }  // namespace

@@ -54,13 +54,13 @@ class QuadWriter {
     } else if (rows >= Rows && x + quad_size <= mask_.output.width()) {
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
-        write_whole(x, top + row, words_for(x, top + row, on[row]));
+        store_quad(to_, x, top + row, words_for(x, top + row, on[row]).at);
       }
     } else {
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
         if (row < rows) {
-          write_part(x, top + row, words_for(x, top + row, on[row]));
+          store_quad_part(to_, x, top + row, words_for(x, top + row, on[row]).at);
         }
       }
     }
@@ -123,36 +123,6 @@ class QuadWriter {
       }
     }
     return words;
-  }
-
-  __device__ void write_whole(int x, int y, const Words& words) const {
-    auto* const target = reinterpret_cast<unsigned*>(to_.row(y) + x * Stride);
-    if constexpr (Stride == 2 || Stride == 4) {
-      if (to_.is_aligned(sizeof words)) {
-        // A plain store would be split into words again, to share code with the loop below.
-        const unsigned* const at = words.at;
-        if constexpr (Stride == 2) {
-          __stwb(reinterpret_cast<uint2*>(target), uint2{at[0], at[1]});
-        } else {
-          __stwb(reinterpret_cast<uint4*>(target), uint4{at[0], at[1], at[2], at[3]});
-        }
-        return;
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < Stride; ++i) {
-      target[i] = words.at[i];
-    }
-  }
-
-  __device__ void write_part(int x, int y, const Words& words) const {
-    std::uint8_t* const target = to_.row(y) + x * Stride;
-#pragma unroll
-    for (int byte = 0; byte < quad_size * Stride; ++byte) {
-      if (x * Stride + byte < to_.row_bytes) {
-        target[byte] = words.at[byte / 4] >> (byte % 4 * 8);
-      }
-    }
   }
 
   /// A subsampled sample is written with the top left pixel of its block.

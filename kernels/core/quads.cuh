@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Reads intensities on the GPU by quads: four pixels of a row, from a column divisible by four.
+// Reads and writes on the GPU by quads: four pixels of a row, from a column divisible by four.
 // A quad of pixels of `Stride` bytes is `Stride` whole words. A `Stride` of 0 serves any layout,
 // sample by sample.
 #pragma once
@@ -50,6 +50,38 @@ __device__ unsigned load_quad_word(const Plane& plane, int x, int y, int index) 
   const int offset = x * Stride + 4 * index;
   const int inside = index == 0 ? offset : min(offset, (plane.row_bytes - 1) & ~3);
   return __ldg(reinterpret_cast<const unsigned*>(plane.row(y) + inside));
+}
+
+template <int Stride>
+__device__ void store_quad(const Plane& plane, int x, int y, const unsigned (&words)[Stride]) {
+  auto* const target = reinterpret_cast<unsigned*>(plane.row(y) + x * Stride);
+  if constexpr (Stride == 2 || Stride == 4) {
+    if (plane.is_aligned(sizeof words)) {
+      // A plain store would be split into words again, to share code with the loop below.
+      if constexpr (Stride == 2) {
+        __stwb(reinterpret_cast<uint2*>(target), uint2{words[0], words[1]});
+      } else {
+        __stwb(reinterpret_cast<uint4*>(target), uint4{words[0], words[1], words[2], words[3]});
+      }
+      return;
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < Stride; ++i) {
+    target[i] = words[i];
+  }
+}
+
+/// The same for a quad that may reach past the row's end.
+template <int Stride>
+__device__ void store_quad_part(const Plane& plane, int x, int y, const unsigned (&words)[Stride]) {
+  std::uint8_t* const target = plane.row(y) + x * Stride;
+#pragma unroll
+  for (int byte = 0; byte < quad_size * Stride; ++byte) {
+    if (x * Stride + byte < plane.row_bytes) {
+      target[byte] = words[byte / 4] >> (byte % 4 * 8);
+    }
+  }
 }
 
 template <int Stride>

@@ -41,13 +41,15 @@ class QuadEditor {
       for (int i = 0; i < Stride; ++i) {
         words[i] = edited_word(load_quad_word<Stride>(from_, x, y, i), i, before, after);
       }
-      store(x, y, words);
+      if (x + quad_size > output_.width()) {
+        store_quad_part(to_, x, y, words);
+      } else {
+        store_quad(to_, x, y, words);
+      }
     }
   }
 
  private:
-  static constexpr int word_count = Stride > 0 ? Stride : 1;
-
   [[nodiscard]] __device__ unsigned edited_word(unsigned word, int index, const Quad& before,
                                                 const Quad& after) const {
     if constexpr (Stride == 2) {
@@ -59,7 +61,7 @@ class QuadEditor {
       unsigned edited = 0;
 #pragma unroll
       for (int byte = 0; byte < 4; ++byte) {
-        const int pixel = (4 * index + byte) / word_count;
+        const int pixel = (4 * index + byte) / Stride;
         const int change = after.values[pixel] - before.values[pixel];
         const unsigned value = Stride == 1
                                    ? after.values[pixel]
@@ -67,34 +69,6 @@ class QuadEditor {
         edited += value << 8 * byte;
       }
       return Stride == 4 ? (edited & changed_bits_) | (word & ~changed_bits_) : edited;
-    }
-  }
-
-  __device__ void store(int x, int y, const unsigned (&words)[word_count]) const {
-    std::uint8_t* const target = to_.row(y) + x * Stride;
-    if (x + quad_size > output_.width()) {
-#pragma unroll
-      for (int byte = 0; byte < quad_size * Stride; ++byte) {
-        if (x * Stride + byte < to_.row_bytes) {
-          target[byte] = words[byte / 4] >> (byte % 4 * 8);
-        }
-      }
-      return;
-    }
-    if constexpr (Stride == 2 || Stride == 4) {
-      if (to_.is_aligned(sizeof words)) {
-        // A plain store would be split into words again, to share code with the loop below.
-        if constexpr (Stride == 2) {
-          __stwb(reinterpret_cast<uint2*>(target), uint2{words[0], words[1]});
-        } else {
-          __stwb(reinterpret_cast<uint4*>(target), uint4{words[0], words[1], words[2], words[3]});
-        }
-        return;
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < Stride; ++i) {
-      reinterpret_cast<unsigned*>(target)[i] = words[i];
     }
   }
 

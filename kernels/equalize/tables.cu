@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A block makes the table of one tile. Each warp has a run of the values, which it walks in steps
-// of four for each lane.
-#include "kernels/core/launch.cuh"
+// A row of the grid makes the table of one tile. Each warp has a run of the values, which it walks
+// in steps of four for each lane. Every block sums all the steps, and fills in its share of them.
+#include <algorithm>
+#include <bit>
+
+#include "kernels/core/scan.cuh"
 #include "kernels/equalize/curves.h"
 
 namespace cudavision::equalize {
@@ -10,60 +13,41 @@ namespace {
 constexpr unsigned max_block_size = 1024;
 constexpr int group_size = 4;
 
-/// The sum over the warp's lanes up to and including this one.
-__device__ unsigned running_sum(unsigned own) {
-#pragma unroll
-  for (unsigned step = 1; step < warp_size; step *= 2) {
-    const unsigned lower = __shfl_up_sync(whole_warp, own, step);
-    own += threadIdx.x % warp_size >= step ? lower : 0;
+struct Steps {
+  __device__ static Steps all(const TableJob& job) {
+    return {0, job.bins / group_size / blockDim.x};
   }
-  return own;
-}
 
-__device__ unsigned of_last_lane(unsigned own) {
-  return __shfl_sync(whole_warp, own, warp_size - 1);
-}
+  __device__ static Steps own(const TableJob& job) {
+    const unsigned share = all(job).end / gridDim.x;
+    return {blockIdx.x * share, (blockIdx.x + 1) * share};
+  }
 
-struct BlockSum {
-  unsigned earlier_warps;
-  unsigned all;
+  unsigned begin;
+  unsigned end;
 };
 
-/// Each call in a kernel needs `warp_sums` of its own.
-__device__ BlockSum sum_over_block(unsigned own, unsigned (&warp_sums)[warp_size]) {
-  const unsigned lane = threadIdx.x % warp_size;
-  const unsigned warp = threadIdx.x / warp_size;
-  own = running_sum(own);
-  if (lane == warp_size - 1) {
-    warp_sums[warp] = own;
-  }
-  __syncthreads();
-  const unsigned one_warp = lane < blockDim.x / warp_size ? warp_sums[lane] : 0;
-  const unsigned through = running_sum(one_warp);
-  return {__shfl_sync(whole_warp, through - one_warp, warp), of_last_lane(through)};
-}
-
-/// Calls `visit(first_value, counts)` for each of this thread's groups, in step with its warp.
+/// Calls `visit(step, first_value, counts)` for each of this thread's groups, with its whole warp.
 template <class Visit>
-__device__ void for_each_group(const TableJob& job, const Visit& visit) {
-  const unsigned steps = job.bins / group_size / blockDim.x;
-  const unsigned start = threadIdx.x / warp_size * warp_size * steps + threadIdx.x % warp_size;
-  const auto* const groups = reinterpret_cast<const uint4*>(job.counts + blockIdx.x * job.bins);
+__device__ void for_each_group(const TableJob& job, const Steps& steps, const Visit& visit) {
+  const unsigned start =
+      threadIdx.x / warp_size * warp_size * Steps::all(job).end + threadIdx.x % warp_size;
+  const auto* const groups = reinterpret_cast<const uint4*>(job.counts + blockIdx.y * job.bins);
 #pragma unroll 4
-  for (unsigned step = 0; step < steps; ++step) {
+  for (unsigned step = steps.begin; step < steps.end; ++step) {
     const unsigned group = start + step * warp_size;
     const uint4 loaded = __ldg(groups + group);
     const unsigned counts[group_size] = {loaded.x, loaded.y, loaded.z, loaded.w};
-    visit(group * group_size, counts);
+    visit(step, group * group_size, counts);
   }
 }
 
 /// Calls `visit(first_value, sums)`, where sums[i] is the weight of all values below the group's
-/// ith. `earlier` is that of the values of earlier warps.
+/// ith. `earlier` is that of the values before the warp's first step.
 template <class Weight, class Visit>
-__device__ void accumulate(const TableJob& job, unsigned earlier, const Weight& weight,
-                           const Visit& visit) {
-  for_each_group(job, [&](unsigned first, const unsigned* counts) {
+__device__ void accumulate(const TableJob& job, const Steps& steps, unsigned earlier,
+                           const Weight& weight, const Visit& visit) {
+  for_each_group(job, steps, [&](unsigned /*step*/, unsigned first, const unsigned* counts) {
     unsigned sums[group_size + 1] = {};
 #pragma unroll
     for (int i = 0; i < group_size; ++i) {
@@ -80,11 +64,13 @@ __device__ void accumulate(const TableJob& job, unsigned earlier, const Weight& 
   });
 }
 
+/// `skipped` is the weight that this thread met before the block's own steps.
 template <class Weight, class Curve>
-__device__ void fill_table(const TableJob& job, unsigned earlier, const Weight& weight,
-                           const Curve& curve) {
-  accumulate(job, earlier, weight, [&](unsigned first, const unsigned* sums) {
-    auto* const kept = reinterpret_cast<float4*>(job.tables + blockIdx.x * job.bins + first);
+__device__ void fill_table(const TableJob& job, unsigned earlier_warps, unsigned skipped,
+                           const Weight& weight, const Curve& curve) {
+  const unsigned earlier = earlier_warps + of_last_lane(running_sum(skipped));
+  accumulate(job, Steps::own(job), earlier, weight, [&](unsigned first, const unsigned* sums) {
+    auto* const kept = reinterpret_cast<float4*>(job.tables + blockIdx.y * job.bins + first);
     const auto level = [&](int i) { return curve.at(first + i, sums[i + 1]); };
     float4 own{level(0), level(1), level(2), level(3)};
     if (job.smooths()) {
@@ -100,33 +86,44 @@ __global__ void __launch_bounds__(max_block_size)
     make_frame_table(const __grid_constant__ TableJob job) {
   __shared__ unsigned warp_sums[warp_size];
   __shared__ Ends ends;
+  const unsigned first_own = Steps::own(job).begin;
   unsigned own = 0;
-  for_each_group(job, [&](unsigned /*first*/, const unsigned* counts) {
-    own += counts[0] + counts[1] + counts[2] + counts[3];
-  });
-  const unsigned earlier = sum_over_block(own, warp_sums).earlier_warps;
+  unsigned skipped = 0;
+  for_each_group(job, Steps::all(job),
+                 [&](unsigned step, unsigned /*first*/, const unsigned* counts) {
+                   own += counts[0] + counts[1] + counts[2] + counts[3];
+                   skipped = step < first_own ? own : skipped;
+                 });
+  const BlockSum pixels = sum_over_block(own, warp_sums);
+  const unsigned earlier = pixels.earlier_warps;
+  const unsigned in_warp = of_last_lane(pixels.in_warp);
 
   const auto weight = [](unsigned /*value*/, unsigned count) { return count; };
   // Exactly one value holds each rank.
-  accumulate(job, earlier, weight, [&](unsigned first, const unsigned* sums) {
+  if (job.low_rank - earlier < in_warp || job.high_rank - earlier < in_warp) {
+    accumulate(job, Steps::all(job), earlier, weight, [&](unsigned first, const unsigned* sums) {
 #pragma unroll
-    for (int i = 0; i < group_size; ++i) {
-      ends.note(job, first + i, sums[i], sums[i + 1]);
-    }
-  });
+      for (int i = 0; i < group_size; ++i) {
+        ends.note(job, first + i, sums[i], sums[i + 1]);
+      }
+    });
+  }
   __syncthreads();
-  fill_table(job, earlier, weight, FrameCurve(job, ends));
+  fill_table(job, earlier, skipped, weight, FrameCurve(job, ends));
 }
 
 __global__ void __launch_bounds__(max_block_size)
     make_tile_table(const __grid_constant__ TableJob job) {
   __shared__ unsigned warp_sums[3][warp_size];
+  const unsigned first_own = Steps::own(job).begin;
   TileSums own;
-  for_each_group(job, [&](unsigned first, const unsigned* counts) {
+  unsigned skipped = 0;
+  for_each_group(job, Steps::all(job), [&](unsigned step, unsigned first, const unsigned* counts) {
 #pragma unroll
     for (int i = 0; i < group_size; ++i) {
       own.add(job, first + i, counts[i]);
     }
+    skipped = step < first_own ? own.inner : skipped;
   });
   const BlockSum black = sum_over_block(own.black, warp_sums[0]);
   const BlockSum inner = sum_over_block(own.inner, warp_sums[1]);
@@ -134,14 +131,18 @@ __global__ void __launch_bounds__(max_block_size)
   const auto weight = [&](unsigned value, unsigned count) {
     return inner_count(job, value, count);
   };
-  fill_table(job, inner.earlier_warps, weight, TileCurve(job, {black.all, inner.all, white.all}));
+  fill_table(job, inner.earlier_warps, skipped, weight,
+             TileCurve(job, {black.all, inner.all, white.all}));
 }
 
 }  // namespace
 
 void make_tables(const Gpu& gpu, const TableJob& job) {
+  const unsigned block_size = std::min(job.bins / group_size, max_block_size);
+  const unsigned blocks_per_tile = std::bit_floor(
+      std::clamp<unsigned>(gpu.multiprocessors / job.tiles, 1, job.bins / group_size / block_size));
   launch(gpu, job.method == Method::clahe ? make_tile_table : make_frame_table,
-         {dim3(job.tiles), lesser(job.bins / group_size, max_block_size)}, job);
+         {dim3(blocks_per_tile, job.tiles), block_size}, job);
 }
 
 }  // namespace cudavision::equalize

@@ -83,10 +83,6 @@ void count_tile(const Image& image, const Rect& tile, std::uint32_t* counts) {
 
 }  // namespace
 
-void count_intensities(const Cpu& /*cpu*/, const Image& image, std::uint32_t* counts) {
-  count_tile(image, Tiling::whole(image).first, counts);
-}
-
 const std::uint32_t* Counter::count(const Cpu& cpu, const Image& image, const Tiling& tiling) {
   const std::size_t bins = bin_count(image);
   auto* const counts = counts_.reserve<std::uint32_t>(cpu, tiling.count() * bins);

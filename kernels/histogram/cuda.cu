@@ -44,7 +44,7 @@ struct Job {
   unsigned slice_bins = 0;
   unsigned copies = 0;
   std::uint32_t* counts = nullptr;
-  std::uint32_t* to_clear = nullptr;  ///< As many as the counts, or null.
+  std::uint32_t* to_clear = nullptr;  ///< As many as the counts.
 };
 
 /// The whole pieces of an area of the picture. A thread goes down a column of them.
@@ -148,7 +148,7 @@ __global__ void __launch_bounds__(block_size, 1)
     if (count > 0) {
       atomicAdd(job.counts + first + bin, count);
     }
-    if (rows_above == 0 && job.to_clear != nullptr) {
+    if (rows_above == 0) {
       job.to_clear[first + bin] = 0;
     }
   }
@@ -181,16 +181,7 @@ void add_counts(const Gpu& gpu, const Image& image, const Tiling& tiling, std::u
   });
 }
 
-void clear(const Gpu& gpu, std::uint32_t* counts, std::size_t size) {
-  check(cudaMemsetAsync(counts, 0, size * sizeof *counts, gpu.stream), "clear a histogram");
-}
-
 }  // namespace
-
-void count_intensities(const Gpu& gpu, const Image& image, std::uint32_t* counts) {
-  clear(gpu, counts, bin_count(image));
-  add_counts(gpu, image, Tiling::whole(image), counts, nullptr);
-}
 
 const std::uint32_t* Counter::count(const Gpu& gpu, const Image& image, const Tiling& tiling) {
   const std::size_t size = tiling.count() * bin_count(image);
@@ -199,7 +190,7 @@ const std::uint32_t* Counter::count(const Gpu& gpu, const Image& image, const Ti
   auto* const sets = counts_.reserve<std::uint32_t>(gpu, 2 * size);
   std::uint32_t* const counts = sets + clear_set_ * size;
   if (!is_clear) {
-    clear(gpu, counts, size);
+    check(cudaMemsetAsync(counts, 0, size * sizeof *counts, gpu.stream), "clear a histogram");
   }
   clear_set_ = 1 - clear_set_;
   add_counts(gpu, image, tiling, counts, sets + clear_set_ * size);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdlib>
-#include <span>
 
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
@@ -42,13 +41,6 @@ inline Image as_grey(const Channel& channel) {
   return grey;
 }
 
-/// Sets `counts`, bin_count(image) numbers in the processor's memory.
-void count_intensities(const Cpu& cpu, const Image& image, std::uint32_t* counts);
-
-#ifdef CUDAVISION_HAVE_CUDA
-void count_intensities(const Gpu& gpu, const Image& image, std::uint32_t* counts);
-#endif
-
 /// Counts frame after frame. On a GPU that takes one launch, on one stream: there are two sets of
 /// counts, and each frame clears that of the next.
 class Counter {
@@ -59,10 +51,6 @@ class Counter {
 #ifdef CUDAVISION_HAVE_CUDA
   const std::uint32_t* count(const Gpu& gpu, const Image& image, const Tiling& tiling);
 #endif
-
-  /// The counts of a region that is not empty, in host memory. Waits for them.
-  std::span<const std::uint32_t> fetch(const Executor& executor, const Image& image,
-                                       const Rect& region);
 
  private:
   Scratch counts_;

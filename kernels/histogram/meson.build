@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp', 'histogram.cpp', 'summary.cpp')
-cuda_sources += files('cuda.cu')
+host_sources += files('cpu.cpp', 'summary.cpp', 'survey.cpp')
+cuda_sources += files('cuda.cu', 'digest.cu')

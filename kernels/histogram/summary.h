@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/histogram/digest.h"
+
 namespace cudavision::histogram {
 
 struct Statistics {
@@ -19,24 +21,13 @@ struct Statistics {
   bool operator==(const Statistics&) const = default;
 };
 
-/// Some count is not zero.
-Statistics statistics_of(std::span<const std::uint32_t> counts);
-
-/// Equal bins from `low` up to `high`, which is above it. Both are in `parts` of a stored value, so
-/// that whole levels of another depth are whole numbers and no edge is rounded.
-struct Binning {
-  int bins = 0;
-  double low = 0;
-  double high = 0;
-  double parts = 1;
-
-  bool operator==(const Binning&) const = default;
-};
-
+/// Turns counts, some of which are not zero, into statistics and `bins`.
 class Binner {
  public:
-  /// Sets each of `bins` to the sum of its values' counts. Outliers go to the end bins.
-  void fill(const Binning& binning, std::span<const std::uint32_t> counts, std::span<double> bins);
+  Statistics fill(const Binning& binning, std::span<const std::uint32_t> counts,
+                  std::span<double> bins);
+  Statistics fill(const Binning& binning, const Digest& digest, std::uint32_t values,
+                  std::span<double> bins);
 
  private:
   void find_ends(const Binning& binning, std::uint32_t values);

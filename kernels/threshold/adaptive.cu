@@ -3,8 +3,8 @@
 // from a prefix sum along the row. Tall windows start from the sums of whole bands, made
 // beforehand, so the cost hardly depends on the window. Sums wrap at 32 bits; their differences are
 // exact.
-#include "kernels/core/launch.cuh"
 #include "kernels/core/mask.cuh"
+#include "kernels/core/scan.cuh"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {
@@ -108,12 +108,7 @@ struct PrefixSums {
 #pragma unroll
     for (int row = 0; row < rows_at_once; ++row) {
       const unsigned* const own = columns[row].values;
-      running[row] = own[0] + own[1] + own[2] + own[3];
-#pragma unroll
-      for (int step = 1; step < warp_size; step *= 2) {
-        const unsigned lower = __shfl_up_sync(whole_warp, running[row], step);
-        running[row] += lane >= step ? lower : 0;
-      }
+      running[row] = running_sum(own[0] + own[1] + own[2] + own[3]);
       if (lane == warp_size - 1) {
         warp_sums[warp][row] = running[row];
       }

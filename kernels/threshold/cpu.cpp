@@ -5,7 +5,6 @@
 
 #include "kernels/core/parallel.h"
 #include "kernels/core/rows.h"
-#include "kernels/histogram/histogram.h"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {
@@ -88,10 +87,10 @@ void mask_above(const Cpu& /*cpu*/, const Mask& mask, int level) {
   });
 }
 
-void mask_above_otsu(const Cpu& cpu, const Mask& mask, Scratch& scratch) {
+void mask_above_otsu(const Cpu& cpu, const Mask& mask, Workspace& workspace) {
   const std::size_t bins = histogram::bin_count(mask.input);
-  auto* const counts = scratch.reserve<std::uint32_t>(cpu, bins);
-  histogram::count_intensities(cpu, mask.input, counts);
+  const std::uint32_t* const counts =
+      workspace.counter.count(cpu, mask.input, histogram::Tiling::whole(mask.input));
   const int level = otsu_level({counts, bins});
   mask_above(cpu, mask, level != no_level ? level : mask.input.colorimetry.black);
 }

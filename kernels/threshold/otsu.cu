@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Finds Otsu's level on the GPU, and leaves it there for the comparison.
-#include "kernels/core/launch.cuh"
-#include "kernels/histogram/histogram.h"
+#include "kernels/core/scan.cuh"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {
@@ -10,39 +9,6 @@ namespace {
 constexpr int max_block_size = 1024;
 constexpr int max_bins = 65536;
 constexpr int max_blocks = max_bins / max_block_size;
-
-struct Workspace {
-  std::uint32_t counts[max_bins];
-  Split splits[max_blocks];
-};
-
-__device__ Moments operator+(const Moments& one, const Moments& other) {
-  return {one.count + other.count, one.sum + other.sum};
-}
-
-/// The sum over the block's threads up to and including this one.
-__device__ Moments running_sum(Moments own, Moments& total) {
-  __shared__ std::uint64_t warp_sums[max_block_size / warp_size][2];
-  const int lane = threadIdx.x % warp_size;
-  const int warp = threadIdx.x / warp_size;
-  for (int step = 1; step < warp_size; step *= 2) {
-    const Moments lower{__shfl_up_sync(whole_warp, own.count, step),
-                        __shfl_up_sync(whole_warp, own.sum, step)};
-    own = lane >= step ? own + lower : own;
-  }
-  if (lane == warp_size - 1) {
-    warp_sums[warp][0] = own.count;
-    warp_sums[warp][1] = own.sum;
-  }
-  __syncthreads();
-  total = {};
-  for (int other = 0; other < static_cast<int>(blockDim.x) / warp_size; ++other) {
-    own = other == warp ? own + total : own;
-    total = total + Moments{warp_sums[other][0], warp_sums[other][1]};
-  }
-  __syncthreads();
-  return own;
-}
 
 __device__ Split best_of_warp(Split own) {
   for (int step = 1; step < warp_size; step *= 2) {
@@ -74,30 +40,38 @@ __device__ void store_best_of_block(Split own, Split& result) {
 }
 
 /// A thread for each level. Each block sums the whole histogram, so that none waits for another.
-__global__ void __launch_bounds__(max_block_size) score_levels(Workspace* workspace) {
-  Moments all;
-  Moments earlier;
-  Moments own;
+__global__ void __launch_bounds__(max_block_size)
+    score_levels(const std::uint32_t* counts, Split* splits) {
+  __shared__ std::uint32_t warp_counts[3][warp_size];
+  __shared__ std::uint64_t warp_sums[3][warp_size];
+  const unsigned level = blockIdx.x * blockDim.x + threadIdx.x;
+  const std::uint32_t own = counts[level];
+  const BlockSum count = sum_over_block(own, warp_counts[0]);
+  const BlockSum sum = sum_over_block(std::uint64_t{own} * level, warp_sums[0]);
+  Moments dark{count.through(), sum.through()};
+  Moments all{count.all, sum.all};
+
+  if (gridDim.x > 1) {
+    Moments earlier;
+    all = {};
 #pragma unroll 8
-  for (unsigned block = 0; block < gridDim.x; ++block) {
-    const std::uint64_t level = block * blockDim.x + threadIdx.x;
-    const Moments bin{workspace->counts[level], workspace->counts[level] * level};
-    if (block == blockIdx.x) {
-      earlier = all;
-      own = bin;
+    for (unsigned first = 4 * threadIdx.x; first < gridDim.x * blockDim.x;
+         first += 4 * blockDim.x) {
+      const uint4 four = __ldg(reinterpret_cast<const uint4*>(counts + first));
+      const std::uint32_t pixels = four.x + four.y + four.z + four.w;
+      all.count += pixels;
+      all.sum += std::uint64_t{pixels} * first + (four.y + 2 * four.z + 3 * four.w);
+      earlier = first < blockIdx.x * blockDim.x ? all : earlier;
     }
-    all = all + bin;
+    const auto of_block = [&](const Moments& part, int turn) {
+      return Moments{sum_over_block(static_cast<std::uint32_t>(part.count), warp_counts[turn]).all,
+                     sum_over_block(part.sum, warp_sums[turn]).all};
+    };
+    all = of_block(all, 1);
+    earlier = of_block(earlier, 2);
+    dark = {dark.count + earlier.count, dark.sum + earlier.sum};
   }
-  Moments block_total;
-  const Moments dark_in_block = running_sum(own, block_total);
-  if (gridDim.x == 1) {
-    all = block_total;
-  } else {
-    running_sum(all, all);
-    running_sum(earlier, earlier);
-  }
-  const int level = blockIdx.x * blockDim.x + threadIdx.x;
-  store_best_of_block(split_at(level, earlier + dark_in_block, all), workspace->splits[blockIdx.x]);
+  store_best_of_block(split_at(static_cast<int>(level), dark, all), splits[blockIdx.x]);
 }
 
 __global__ void move_best_to_front(Split* splits, unsigned count) {
@@ -106,17 +80,18 @@ __global__ void move_best_to_front(Split* splits, unsigned count) {
 
 }  // namespace
 
-void mask_above_otsu(const Gpu& gpu, const Mask& mask, Scratch& scratch) {
-  auto* const workspace = scratch.reserve<Workspace>(gpu, 1);
-  histogram::count_intensities(gpu, mask.input, workspace->counts);
+void mask_above_otsu(const Gpu& gpu, const Mask& mask, Workspace& workspace) {
+  auto* const splits = workspace.scratch.reserve<Split>(gpu, max_blocks);
+  const std::uint32_t* const counts =
+      workspace.counter.count(gpu, mask.input, histogram::Tiling::whole(mask.input));
   const unsigned bins = histogram::bin_count(mask.input);
   const unsigned block_size = bins < max_block_size ? bins : max_block_size;
   const unsigned blocks = bins / block_size;
-  launch(gpu, score_levels, {blocks, block_size}, workspace);
+  launch(gpu, score_levels, {blocks, block_size}, counts, splits);
   if (blocks > 1) {
-    launch(gpu, move_best_to_front, {1, max_blocks}, &workspace->splits[0], blocks);
+    launch(gpu, move_best_to_front, {1, max_blocks}, splits, blocks);
   }
-  mask_above(gpu, mask, mask.input.colorimetry.black, &workspace->splits[0].level);
+  mask_above(gpu, mask, mask.input.colorimetry.black, &splits->level);
 }
 
 }  // namespace cudavision::threshold

@@ -27,25 +27,25 @@ LocalMean local_mean(const Parameters& parameters) {
 }
 
 void binarize_on(const auto& processor, const Mask& mask, const Parameters& parameters,
-                 Scratch& scratch) {
+                 Workspace& workspace) {
   const double max_value = mask.input.channels[0].sample.max_value();
   switch (parameters.method) {
     case Method::fixed:
       return mask_above(processor, mask,
                         static_cast<int>(std::clamp(parameters.threshold, 0.0, max_value)));
     case Method::otsu:
-      return mask_above_otsu(processor, mask, scratch);
+      return mask_above_otsu(processor, mask, workspace);
     case Method::adaptive:
-      return mask_above_mean(processor, mask, local_mean(parameters), scratch);
+      return mask_above_mean(processor, mask, local_mean(parameters), workspace.scratch);
   }
 }
 
 }  // namespace
 
 void binarize(const Executor& executor, const Image& input, const Image& output,
-              const Parameters& parameters, Scratch& scratch) {
+              const Parameters& parameters, Workspace& workspace) {
   const Mask mask(input, output, parameters.invert);
-  std::visit([&](const auto& processor) { binarize_on(processor, mask, parameters, scratch); },
+  std::visit([&](const auto& processor) { binarize_on(processor, mask, parameters, workspace); },
              executor);
 }
 

@@ -4,6 +4,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 #include "kernels/core/scratch.h"
+#include "kernels/histogram/histogram.h"
 
 namespace cudavision::threshold {
 
@@ -21,9 +22,15 @@ struct Parameters {
   bool invert = false;
 };
 
+/// What is kept between frames to spare allocations.
+struct Workspace {
+  histogram::Counter counter;
+  Scratch scratch;
+};
+
 /// Writes the mask of intensity > threshold. `input` and `output` have one format and size, and do
 /// not overlap.
 void binarize(const Executor& executor, const Image& input, const Image& output,
-              const Parameters& parameters, Scratch& scratch);
+              const Parameters& parameters, Workspace& workspace);
 
 }  // namespace cudavision::threshold

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/core/scan.cuh"
+#include "kernels/histogram/digest.h"
+
+namespace cudavision::histogram {
+namespace {
+
+/// A block for each section, and a thread for each value.
+__global__ void __launch_bounds__(Digest::section_values)
+    digest_section(const std::uint32_t* counts, const Binning binning, Digest* digest) {
+  __shared__ std::uint32_t warp_pixels[warp_size];
+  __shared__ std::uint64_t warp_sums[2][warp_size];
+  const unsigned value = blockIdx.x * blockDim.x + threadIdx.x;
+  const std::uint32_t count = counts[value];
+  const int bin = binning.bin_of(value);
+  const bool ends_bin = value + 1 == gridDim.x * blockDim.x || binning.bin_of(value + 1) != bin;
+
+  const BlockSum pixels = sum_over_block(count, warp_pixels);
+  if (ends_bin) {
+    digest->through[bin] = pixels.through();
+  }
+  Totals& totals = digest->sections[blockIdx.x];
+  if (count > 0 && pixels.through() == count) {
+    totals.min = static_cast<int>(value);
+  }
+  if (count > 0 && pixels.through() == pixels.all) {
+    totals.max = static_cast<int>(value);
+  }
+  const std::uint64_t own = std::uint64_t{count} * value;
+  const std::uint64_t sum = sum_over_block(own, warp_sums[0]).all;
+  const std::uint64_t squares = sum_over_block(own * value, warp_sums[1]).all;
+  if (threadIdx.x == 0) {
+    totals.pixels = pixels.all;
+    totals.sum = sum;
+    totals.squares = squares;
+  }
+}
+
+}  // namespace
+
+void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
+                 Digest* digest) {
+  launch(gpu, digest_section, {dim3(values / Digest::section_values), Digest::section_values},
+         counts, binning, digest);
+}
+
+}  // namespace cudavision::histogram

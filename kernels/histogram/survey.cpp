@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/histogram/survey.h"
+
+namespace cudavision::histogram {
+
+void Survey::start(const Executor& executor, const Image& image, const Rect& region,
+                   const Binning& binning) {
+  binning_ = binning;
+  values_ = bin_count(image);
+  digest_ = nullptr;
+  counts_ = std::visit(
+      [&](const auto& processor) { return counter_.count(processor, image, {region}); }, executor);
+#ifdef CUDAVISION_HAVE_CUDA
+  const Gpu* gpu = std::get_if<Gpu>(&executor);
+  if (gpu != nullptr && values_ >= Digest::section_values) {
+    auto* const digest = download_.reserve_pinned<Digest>(1);
+    make_digest(*gpu, counts_, bin_count(image), binning, digest);
+    digest_ = digest;
+  } else if (gpu != nullptr) {
+    auto* const counts = download_.reserve_pinned<std::uint32_t>(values_);
+    check(cudaMemcpyAsync(counts, counts_, values_ * sizeof *counts, cudaMemcpyDeviceToHost,
+                          gpu->stream),
+          "download a histogram");
+    counts_ = counts;
+  }
+#endif
+}
+
+Statistics Survey::finish([[maybe_unused]] const Executor& executor, std::span<double> bins) {
+#ifdef CUDAVISION_HAVE_CUDA
+  if (const Gpu* gpu = std::get_if<Gpu>(&executor)) {
+    check(cudaStreamSynchronize(gpu->stream), "count a histogram");
+  }
+#endif
+  return digest_ != nullptr ? binner_.fill(binning_, *digest_, values_, bins)
+                            : binner_.fill(binning_, {counts_, values_}, bins);
+}
+
+}  // namespace cudavision::histogram

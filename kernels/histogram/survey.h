@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// From a picture to its bins and statistics in host memory.
+#pragma once
+
+#include "kernels/histogram/histogram.h"
+#include "kernels/histogram/summary.h"
+
+namespace cudavision::histogram {
+
+class Survey {
+ public:
+  /// `region` is not empty. On a GPU this only queues the work.
+  void start(const Executor& executor, const Image& image, const Rect& region,
+             const Binning& binning);
+
+  /// Waits for the work that was last started, on the same executor.
+  Statistics finish(const Executor& executor, std::span<double> bins);
+
+ private:
+  Counter counter_;
+  Binner binner_;
+  Scratch download_;
+  Binning binning_;
+  std::uint32_t values_ = 0;
+  const std::uint32_t* counts_ = nullptr;
+  const Digest* digest_ = nullptr;  ///< If not null, it stands for the counts.
+};
+
+}  // namespace cudavision::histogram
