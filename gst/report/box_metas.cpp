@@ -19,8 +19,9 @@ struct Box {
   std::optional<guint64> track;
 };
 
-std::vector<Box> boxes_in(const Results& results, std::size_t max_items,
-                          const GstVideoInfo& frame) {
+/// Nothing if the rows are not boxes.
+std::optional<std::vector<Box>> boxes_in(const Results& results, std::size_t max_items,
+                                         const GstVideoInfo& frame) {
   const auto x = results.column("x");
   const auto y = results.column("y");
   const auto width = results.column("width");
@@ -29,7 +30,7 @@ std::vector<Box> boxes_in(const Results& results, std::size_t max_items,
   // A box that can be lost and found is followed under its id.
   const auto track = results.column(found ? "id" : "track_id");
   if (!x || !y || !width || !height) {
-    return {};
+    return std::nullopt;
   }
   // A missing value becomes 0, which leaves no box.
   const auto clip = [](double position, int size) {
@@ -66,16 +67,42 @@ void add_regions(GstBuffer* buffer, GQuark type, std::span<const Box> boxes) {
 }
 
 #ifdef CUDAVISION_HAVE_ANALYTICS
+/// The buffer's relation meta, ready for `added` more entries.
+GstAnalyticsRelationMeta* relation_meta_for(GstBuffer* buffer, std::size_t added) {
+  // A meta grows in steps of its first size, and copies its square table of relations at each. So
+  // one from upstream or from a pool is replaced, unless a few steps will do.
+  constexpr std::size_t few = 16;
+  constexpr std::size_t bytes_per_entry = 96;
+  const GType api = GST_ANALYTICS_RELATION_META_API_TYPE;
+  GstAnalyticsRelationMeta* old = gst_buffer_get_analytics_relation_meta(buffer);
+  if (old != nullptr && (added <= few || GST_META_FLAG_IS_SET(gst_buffer_get_meta(buffer, api),
+                                                              GST_META_FLAG_LOCKED))) {
+    return old;
+  }
+  const std::size_t kept = old != nullptr ? gst_analytics_relation_get_length(old) : 0;
+  const Ref<GstBuffer> aside = kept > 0 ? adopt(gst_buffer_new()) : nullptr;
+  if (aside) {
+    copied_as_detections(gst_buffer_get_meta(buffer, api), buffer, aside.get());
+  }
+  if (old != nullptr) {
+    gst_buffer_remove_meta(buffer, gst_buffer_get_meta(buffer, api));
+  }
+  const std::size_t entries = kept + added + few;
+  GstAnalyticsRelationMetaInitParams sizes{entries, entries * bytes_per_entry};
+  GstAnalyticsRelationMeta* meta = gst_buffer_add_analytics_relation_meta_full(buffer, &sizes);
+  if (aside) {
+    copied_as_detections(gst_buffer_get_meta(aside.get(), api), aside.get(), buffer);
+  }
+  return meta;
+}
+
 void add_detections(GstBuffer* buffer, GQuark type, std::span<const Box> boxes,
                     const auto& first_seen) {
-  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
-  if (meta == nullptr) {
-    // Left to itself, it copies its square table of relations after every few entries.
-    constexpr std::size_t bytes_per_entry = 96;
-    const std::size_t entries = boxes.size() * (boxes.front().track ? 2 : 1) + 1;
-    GstAnalyticsRelationMetaInitParams sizes{entries, entries * bytes_per_entry};
-    meta = gst_buffer_add_analytics_relation_meta_full(buffer, &sizes);
-  }
+  const std::size_t tracks =
+      std::ranges::count(boxes, true, [](const Box& box) { return box.track.has_value(); });
+  // Also with no boxes: objectdetectionoverlay goes on drawing the last ones on a frame with no
+  // meta.
+  GstAnalyticsRelationMeta* meta = relation_meta_for(buffer, boxes.size() + tracks);
   for (const auto& [rect, track] : boxes) {
     GstAnalyticsODMtd detection;
     GstAnalyticsTrackingMtd tracking;
@@ -95,13 +122,13 @@ void add_detections(GstBuffer* buffer, GQuark type, std::span<const Box> boxes,
 
 void BoxMetas::attach(GstBuffer* buffer, GQuark type, const Results& results, std::size_t max_items,
                       const GstVideoInfo& frame) {
-  const std::vector<Box> boxes = boxes_in(results, max_items, frame);
-  if (boxes.empty()) {
+  const auto boxes = boxes_in(results, max_items, frame);
+  if (!boxes || max_items == 0) {
     return;
   }
-  add_regions(buffer, type, boxes);
+  add_regions(buffer, type, *boxes);
 #ifdef CUDAVISION_HAVE_ANALYTICS
-  add_detections(buffer, type, boxes,
+  add_detections(buffer, type, *boxes,
                  [&](guint64 track) { return first_seen(track, GST_BUFFER_PTS(buffer)); });
 #endif
 }

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The analysers' boxes, read through GStreamer's GstAnalytics library.
+#include <gst/analytics/analytics.h>
+#include <gst/app/gstappsink.h>
+
+#include "tests/check/suites.h"
+#include "tests/check/support/parts.h"
+#include "tests/check/support/png.h"
+#include "tests/check/tracker_scene.h"
+
+namespace cudavision::test {
+namespace {
+
+/// Type and box, then the id, first time and last time in seconds of the track, if there is one.
+std::string text_of(GstAnalyticsRelationMeta* meta, GstAnalyticsODMtd detection) {
+  int box[4];
+  float confidence = 0;
+  gst_analytics_od_mtd_get_location(&detection, box, box + 1, box + 2, box + 3, &confidence);
+  fail_unless(confidence == 1);
+  std::string text = g_quark_to_string(gst_analytics_od_mtd_get_obj_type(&detection));
+  for (const int value : box) {
+    text += " " + std::to_string(value);
+  }
+  GstAnalyticsTrackingMtd track;
+  for (gpointer state = nullptr; gst_analytics_relation_meta_get_direct_related(
+           meta, detection.id, GST_ANALYTICS_REL_TYPE_RELATE_TO,
+           gst_analytics_tracking_mtd_get_mtd_type(), &state, &track);) {
+    guint64 id = 0;
+    GstClockTime first = 0;
+    GstClockTime last = 0;
+    gboolean lost = TRUE;
+    fail_unless(gst_analytics_tracking_mtd_get_info(&track, &id, &first, &last, &lost) && !lost);
+    text += " #" + std::to_string(id) + " " + std::to_string(first / GST_SECOND) + "-" +
+            std::to_string(last / GST_SECOND);
+  }
+  return text;
+}
+
+std::vector<std::string> detections_on(GstBuffer* buffer) {
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+  fail_unless(meta != nullptr, "the buffer has no relation meta");
+  std::vector<std::string> texts;
+  GstAnalyticsODMtd detection;
+  for (gpointer state = nullptr; gst_analytics_relation_meta_iterate(
+           meta, &state, gst_analytics_od_mtd_get_mtd_type(), &detection);) {
+    texts.push_back(text_of(meta, detection));
+  }
+  return texts;
+}
+
+std::string joined(const std::vector<std::string>& texts) {
+  std::string all;
+  for (const std::string& text : texts) {
+    all += (all.empty() ? "" : ", ") + text;
+  }
+  return all;
+}
+
+void expect_detections(const Rig& rig, const Samples& frame, int second,
+                       const std::string& expected) {
+  const std::string found =
+      joined(detections_on(rig.transform(timed(frame, second * GST_SECOND)).get()));
+  fail_unless_equals_string(found.c_str(), expected.c_str());
+}
+
+/// A textured square of 32 pixels at each of `lefts`, 20 pixels down.
+Samples squares(std::initializer_list<double> lefts) {
+  Backdrop scene(160, 80);
+  for (unsigned seed = 0; const double left : lefts) {
+    scene.paint(Grain(8, ++seed), {left, 20, 32, 32});
+  }
+  return scene.samples();
+}
+
+GST_START_TEST(gives_regions_with_tracks_only_while_tracking) {
+  const Rig rig("cudalabel name=label ! cudabilateral");
+  rig.set_caps(two_parts().caps());
+  expect_detections(rig, two_parts(), 1, "cudalabel 2 1 4 3, cudalabel 10 6 6 2");
+  g_object_set(rig.element("label"), "track", TRUE, nullptr);
+  expect_detections(rig, two_parts(), 2, "cudalabel 2 1 4 3 #1 2-2, cudalabel 10 6 6 2 #2 2-2");
+  expect_detections(rig, no_parts(), 3, "");
+  expect_detections(rig, two_parts(), 4, "cudalabel 2 1 4 3 #1 2-4, cudalabel 10 6 6 2 #2 2-4");
+}
+GST_END_TEST
+
+GST_START_TEST(gives_followed_boxes_but_not_lost_ones) {
+  const Rig rig("cudatracker adapt-scale=false boxes=\"10,20,32,32;100,20,32,32\"");
+  rig.set_caps(squares({}).caps());
+  expect_detections(rig, squares({10, 100}), 1,
+                    "cudatracker 10 20 32 32 #1 1-1, cudatracker 100 20 32 32 #2 1-1");
+  expect_detections(rig, squares({14}), 2, "cudatracker 14 20 32 32 #1 1-2");
+  expect_detections(rig, squares({18, 103}), 3,
+                    "cudatracker 18 20 32 32 #1 1-3, cudatracker 103 20 32 32 #2 1-3");
+}
+GST_END_TEST
+
+GST_START_TEST(starts_new_tracks_when_boxes_are_set) {
+  const Rig rig("cudatracker name=tracker adapt-scale=false boxes=10,20,32,32");
+  rig.set_caps(squares({}).caps());
+  expect_detections(rig, squares({10, 100}), 1, "cudatracker 10 20 32 32 #1 1-1");
+  g_object_set(rig.element("tracker"), "boxes", "100,20,32,32", nullptr);
+  expect_detections(rig, squares({10, 100}), 2, "cudatracker 100 20 32 32 #1 2-2");
+  expect_detections(rig, squares({10, 104}), 3, "cudatracker 104 20 32 32 #1 2-3");
+}
+GST_END_TEST
+
+GST_START_TEST(gives_matches_beside_the_boxes_of_another_analyser) {
+  const PngFile picture(Backdrop(32, 32).fill(Grain(8, 2)).samples());
+  const Rig rig("cudatracker boxes=10,20,32,32 adapt-scale=false ! cudatemplatematch template=\"" +
+                picture.path() + "\"");
+  rig.set_caps(squares({}).caps());
+  expect_detections(rig, squares({10, 100}), 1,
+                    "cudatracker 10 20 32 32 #1 1-1, cudatemplatematch 100 20 32 32");
+  expect_detections(rig, squares({12}), 2, "cudatracker 12 20 32 32 #1 1-2");
+  expect_detections(rig, squares({}), 3, "");
+}
+GST_END_TEST
+
+GST_START_TEST(adds_many_boxes_to_a_few) {
+  constexpr int side = 40;
+  Samples dots("GRAY8", 2 * side, 2 * side);
+  std::vector<std::string> expected = {"cudalabel 0 0 1 1 #1 1-1"};
+  for (int n = 0; n < side * side; ++n) {
+    const int x = n % side * 2;
+    const int y = n / side * 2;
+    dots.components[0].at(x, y) = 255;
+    expected.push_back("cudalabel " + std::to_string(x) + " " + std::to_string(y) + " 1 1 #" +
+                       std::to_string(n + 1) + " 1-1");
+  }
+  const Rig rig("cudalabel track=true max-items=1 ! cudalabel track=true max-items=10000");
+  rig.set_caps(dots.caps());
+  fail_unless(detections_on(rig.transform(timed(dots, GST_SECOND)).get()) == expected);
+}
+GST_END_TEST
+
+GST_START_TEST(keeps_what_another_plugin_found) {
+  Samples stripes("GRAY8", 64, 1);
+  for (int x = 0; x < 64; x += 2) {
+    stripes.components[0].at(x, 0) = 255;
+  }
+  Ref<GstBuffer> input = timed(stripes, 0);
+  GstAnalyticsRelationMeta* meta = gst_buffer_add_analytics_relation_meta(input.get());
+  const GQuark bolt = g_quark_from_string("bolt");
+  GstAnalyticsODMtd detection;
+  GstAnalyticsClsMtd kind;
+  fail_unless(gst_analytics_relation_meta_add_od_mtd(meta, bolt, 3, 0, 9, 1, 1, &detection) &&
+              gst_analytics_relation_meta_add_one_cls_mtd(meta, 0.5, bolt, &kind));
+  gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_CONTAIN, detection.id,
+                                           kind.id);
+
+  const Rig rig("cudalabel");
+  rig.set_caps(stripes.caps());
+  const Ref<GstBuffer> output = rig.transform(std::move(input));
+  const std::vector<std::string> found = detections_on(output.get());
+  fail_unless(found.size() == 33 && found[0] == "bolt 3 0 9 1" &&
+              found[32] == "cudalabel 62 0 1 1");
+  fail_unless(gst_analytics_relation_meta_get_direct_related(
+      gst_buffer_get_analytics_relation_meta(output.get()), detection.id,
+      GST_ANALYTICS_REL_TYPE_CONTAIN, gst_analytics_cls_mtd_get_mtd_type(), nullptr, &kind));
+  fail_unless(gst_analytics_cls_mtd_get_quark(&kind, 0) == bolt);
+}
+GST_END_TEST
+
+GST_START_TEST(adds_no_meta_unless_it_gives_boxes) {
+  for (const char* element : {"cudalabel max-items=0", "cudahistogram"}) {
+    const Rig rig(element);
+    rig.set_caps(two_parts().caps());
+    const Ref<GstBuffer> output = rig.transform(timed(two_parts(), 0));
+    fail_unless(gst_buffer_get_analytics_relation_meta(output.get()) == nullptr, "%s", element);
+  }
+}
+GST_END_TEST
+
+/// Pools keep the meta on a buffer that they recycle.
+GST_START_TEST(gives_each_frame_of_a_pipeline_its_own_boxes) {
+  constexpr int frames = 12;
+  for (const char* after : {"identity", "cudabilateral radius=1", "cudadraw"}) {
+    const Pipeline pipeline("videotestsrc pattern=ball num-buffers=" + std::to_string(frames) +
+                            " ! video/x-raw,format=I420,framerate=1/1 ! cudalabel track=true ! " +
+                            after + " ! appsink name=sink max-buffers=1 sync=false");
+    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+    for (int n = 0; n < frames; ++n) {
+      const auto sample = adopt(gst_app_sink_pull_sample(GST_APP_SINK(pipeline.element("sink"))));
+      fail_unless(sample != nullptr);
+      const Ref<GstBuffer> buffer = share(gst_sample_get_buffer(sample.get()));
+      const Row row = rows_of(buffer).at(0);
+      std::string expected = "cudalabel";
+      for (int c = 1; c <= 4; ++c) {
+        expected += " " + std::to_string(static_cast<int>(row[c]));
+      }
+      expected += " #1 0-" + std::to_string(n);
+      const std::string found = joined(detections_on(buffer.get()));
+      fail_unless(found == expected, "after %s: %s is not %s", after, found.c_str(),
+                  expected.c_str());
+    }
+  }
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_analytics_tests(TCase* tests) {
+  tcase_add_test(tests, gives_regions_with_tracks_only_while_tracking);
+  tcase_add_test(tests, gives_followed_boxes_but_not_lost_ones);
+  tcase_add_test(tests, starts_new_tracks_when_boxes_are_set);
+  tcase_add_test(tests, gives_matches_beside_the_boxes_of_another_analyser);
+  tcase_add_test(tests, adds_many_boxes_to_a_few);
+  tcase_add_test(tests, keeps_what_another_plugin_found);
+  tcase_add_test(tests, adds_no_meta_unless_it_gives_boxes);
+  tcase_add_test(tests, gives_each_frame_of_a_pipeline_its_own_boxes);
+}
+
+}  // namespace cudavision::test
