@@ -64,6 +64,10 @@ class Results {
     return std::span(cells_).subspan(index * columns().size(), columns().size());
   }
 
+  /// Says that this frame's ids name new tracks.
+  void restart_tracks() { tracks_restarted_ = true; }
+  [[nodiscard]] bool tracks_restarted() const { return tracks_restarted_; }
+
   /// Does ahead of time most of the work of making that many `items`.
   void prepare_items(std::size_t count);
 
@@ -75,6 +79,7 @@ class Results {
   std::vector<double> cells_;
   Ref<GstStructure> fields_;
   std::vector<Ref<GstStructure>> items_;
+  bool tracks_restarted_ = false;
 };
 
 /// A table in a structure, which must outlive the view.

@@ -45,6 +45,10 @@ test_sources = files(
 suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral',
   'draw', 'equalize', 'histogram', 'label', 'meanshift', 'morphology', 'normxcorr', 'pad', 'susan',
   'template-match', 'threshold', 'tracker']}
+if analytics_dep.found()
+  test_sources += files('check/analytics.cpp')
+  suites += {'cpu': suites['cpu'] + ['analytics']}
+endif
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
 if have_cuda
   test_sources += files(
@@ -81,15 +85,11 @@ foreach backend, names : suites
   endforeach
 endforeach
 
-# The address holds a grey picture of 4x4 pixels.
-test('denoise', denoise_example,
-  args: ['data:image/x-portable-graymap;base64,UDUgNCA0IDI1NQphYmNkZWZnaGlqa2xtbm9w', 'fakesink'],
-  suite: 'examples', env: test_env, depends: plugin, timeout: 300)
-
 python = import('python').find_installation(modules: ['pytest', 'numpy', 'scipy', 'cv2'],
   required: tests_option)
 if python.found()
   pipeline_env = environment(test_env + {'CUDAVISION_TEST_DATA': get_option('test_data')})
+  pipeline_env.set('CUDAVISION_EXAMPLES', examples_dir)
   pipeline_env.prepend('PATH', gst_tools_dir)
   if get_option('b_sanitize').contains('address')
     asan = run_command(cpp.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip()
@@ -99,5 +99,5 @@ if python.found()
     pipeline_env.set('LSAN_OPTIONS', 'detect_leaks=0')
   endif
   test('pipelines', python, args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short', meson.current_source_dir() / 'pipelines'],
-    env: pipeline_env, depends: plugin, timeout: 1800, verbose: true, is_parallel: false)
+    env: pipeline_env, depends: [plugin, examples], timeout: 1800, verbose: true, is_parallel: false)
 endif

@@ -92,7 +92,7 @@ class Tracker {
             ? tracker_.follow(frame.executor, frame.input,
                               {settings.search_radius, settings.learning_rate, settings.adapt_scale,
                                settings.min_score})
-            : start(settings, frame);
+            : start(settings, frame, results);
 
     auto cell = results.add_rows(sightings.size()).begin();
     const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
@@ -104,7 +104,7 @@ class Tracker {
   void reset() { revision_.reset(); }
 
  private:
-  std::vector<Sighting> start(const Settings& settings, const Frame& frame) {
+  std::vector<Sighting> start(const Settings& settings, const Frame& frame, Results& results) {
     const std::string size =
         std::to_string(frame.input.width()) + "x" + std::to_string(frame.input.height());
     if (!size_.empty() && size != size_ && !settings.boxes.value.empty()) {
@@ -116,6 +116,7 @@ class Tracker {
         tracker_.start(frame.executor, frame.input, settings.boxes.value);
     warn_of_blank_boxes(frame, sightings);
     revision_ = settings.boxes.revision;
+    results.restart_tracks();
     return sightings;
   }
 

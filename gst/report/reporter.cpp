@@ -68,6 +68,9 @@ void Reporter::report(Results results, GstBuffer* output, const GstVideoInfo& fr
   if (file_) {
     file_->write(number, stream_time, results);
   }
+  if (results.tracks_restarted()) {
+    forget_tracks();
+  }
   boxes_.attach(output, g_quark_from_string(factory_name_), results, settings.max_items, frame);
 
   // clang-format off

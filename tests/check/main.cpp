@@ -38,6 +38,9 @@ constexpr NamedSuite suites[] = {
     {"template-match", add_template_match_tests, false},
     {"threshold", add_threshold_tests, false},
     {"tracker", add_tracker_tests, false},
+#ifdef CUDAVISION_HAVE_ANALYTICS
+    {"analytics", add_analytics_tests, false},
+#endif
 #ifdef CUDAVISION_HAVE_CUDA
     {"cuda-memory", add_cuda_memory_tests, true},
     {"transfers", add_transfer_tests, true},

@@ -40,6 +40,7 @@ void add_common_tests(TCase* tests);
 void add_negotiation_tests(TCase* tests);
 void add_results_tests(TCase* tests);
 void add_result_file_tests(TCase* tests);
+void add_analytics_tests(TCase* tests);
 void add_background_tests(TCase* tests);
 void add_bilateral_tests(TCase* tests);
 void add_draw_tests(TCase* tests);
