@@ -50,6 +50,7 @@ void add_match_cases(std::vector<Case>& cases);
 void add_meanshift_cases(std::vector<Case>& cases);
 void add_morphology_cases(std::vector<Case>& cases);
 void add_pad_cases(std::vector<Case>& cases);
+void add_size_cases(std::vector<Case>& cases);
 void add_stream_cases(std::vector<Case>& cases);
 void add_susan_cases(std::vector<Case>& cases);
 void add_tracker_cases(std::vector<Case>& cases);

@@ -3,14 +3,17 @@
 
 #include <gst/base/gstbasesink.h>
 
+#include <algorithm>
+
 #include "benchmarks/timing.h"
 #include "gst/results.h"
 
 namespace cudavision::bench {
 namespace {
 
-constexpr guint pool_buffers = 12;
-constexpr int frames_per_batch = 200;
+guint pool_buffers(const HostFrame& frame) {
+  return std::clamp<std::size_t>(rotated_bytes / frame.info.size, 2, 12);
+}
 
 void map_once(GstBuffer* buffer, GstMapFlags access) {
   GstMapInfo map;
@@ -72,7 +75,8 @@ void Feeder::fill_pool() {
   }
   pool_.reset(pool);
   GstStructure* config = gst_buffer_pool_get_config(pool);
-  gst_buffer_pool_config_set_params(config, caps_.get(), size, pool_buffers, pool_buffers);
+  gst_buffer_pool_config_set_params(config, caps_.get(), size, pool_buffers(frame_),
+                                    pool_buffers(frame_));
   pipeline_.require(gst_buffer_pool_set_config(pool, config) &&
                     gst_buffer_pool_set_active(pool, TRUE));
   set_picture(frame_);
@@ -82,7 +86,7 @@ void Feeder::set_picture(HostFrame frame) {
   drain();
   frame_ = std::move(frame);
   std::vector<Ref<GstBuffer>> all;
-  for (guint n = 0; n < pool_buffers; ++n) {
+  for (guint n = 0; n < pool_buffers(frame_); ++n) {
     all.push_back(acquire());
     copy_picture({frame_.buffer().get(), frame_.info}, {all.back().get(), frame_.info});
   }
@@ -108,7 +112,7 @@ void Feeder::push_batch(int frames) {
 
 void Feeder::drain() { gst_pad_peer_query(pad_.get(), adopt(gst_query_new_drain()).get()); }
 
-double Feeder::median_us() {
+double Feeder::median_us(int frames_per_batch) {
   return median_wall_us(frames_per_batch, [this](int frames) { push_batch(frames); });
 }
 

@@ -33,7 +33,7 @@ class Feeder {
   void push_batch(int frames);
 
   /// Wall time a frame, over several batches.
-  double median_us();
+  double median_us(int frames_per_batch = 200);
 
   /// Sends one more frame, and gives what reaches the sink.
   HostFrame output();

@@ -156,7 +156,7 @@ void add_histogram_cases(std::vector<Case>& cases) {
   }
   add_histogram("histogram-flat", {.flat = true});
   add_histogram("histogram-to-host", {}, true);
-  add_histogram("histogram-p010", {.format = GST_VIDEO_FORMAT_P010_10LE}, true);
+  add_histogram("histogram-10bit", {.format = GST_VIDEO_FORMAT_I420_10LE}, true);
 
   using enum equalize::Method;
   for (const auto& [variant, shape] : variants) {

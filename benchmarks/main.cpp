@@ -54,6 +54,7 @@ std::vector<Case> choose_cases(const std::vector<std::string>& names) {
   add_pad_cases(all);
   add_susan_cases(all);
   add_stream_cases(all);
+  add_size_cases(all);
   std::vector<Case> chosen;
   for (const std::string& name : names) {
     const auto found = std::ranges::find(all, name, &Case::name);

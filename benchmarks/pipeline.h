@@ -35,6 +35,12 @@ class Pipeline {
     require(gst_element_set_state(get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE);
   }
 
+  void play_to_end() const {
+    play();
+    require(adopt(gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(get()), 10 * GST_SECOND,
+                                             GST_MESSAGE_EOS)) != nullptr);
+  }
+
   /// Throws the pipeline's error unless `succeeded`.
   void require(bool succeeded) const {
     if (succeeded) {

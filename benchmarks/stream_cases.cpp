@@ -118,11 +118,11 @@ Result run_foreign(const Bench& bench) {
 }
 
 /// `labelling` follows the mask, and ends in cudalabel's properties.
-Result run_count(const Bench& bench, const std::string& labelling, const std::string& after) {
+Result run_count(const Bench& bench, const std::string& labelling) {
   const HostFrame input = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, 3840, 2160);
   const auto chain = [&](const std::string& backend) {
     return "cudathreshold" + backend + " ! cudamorphology operation=open size=5" + backend +
-           labelling + backend + after;
+           labelling + backend;
   };
   Feeder feeder(bench.context, chain(" backend=cuda"), input, Source::system_pool, Sink::drops);
   const double ours = feeder.median_us();
@@ -140,13 +140,12 @@ void add_stream_cases(std::vector<Case>& cases) {
   cases.push_back({"stream-system", run_system});
   cases.push_back({"stream-foreign", run_foreign});
   cases.push_back({"stream-32", run_many});
-  const auto add_count = [&](const char* name, const std::string& labelling,
-                             const std::string& after = "") {
-    cases.push_back({name, [=](const Bench& bench) { return run_count(bench, labelling, after); }});
+  const auto add_count = [&](const char* name, const std::string& labelling) {
+    cases.push_back({name, [=](const Bench& bench) { return run_count(bench, labelling); }});
   };
   add_count("stream-count", " ! cudalabel");
   add_count("stream-count-no-items", " ! cudalabel max-items=0");
-  add_count("stream-count-queues", queue + std::string(" ! cudalabel"), queue);
+  add_count("stream-count-queued", queue + std::string(" ! cudalabel max-items=0"));
 }
 
 }  // namespace cudavision::bench

@@ -9,7 +9,6 @@
 namespace cudavision::bench {
 namespace {
 
-constexpr std::size_t rotated_bytes = std::size_t{192} << 20;
 constexpr std::size_t timed_frames = 51;
 constexpr int timed_batches = 7;
 

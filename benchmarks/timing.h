@@ -10,6 +10,9 @@
 
 namespace cudavision::bench {
 
+/// Inputs take turns among this many bytes, so that none is found in L2.
+inline constexpr std::size_t rotated_bytes = std::size_t{192} << 20;
+
 /// Wall time a frame, over several warm calls of `run_batch`, which finishes that many frames.
 double median_wall_us(int frames, const std::function<void(int)>& run_batch);
 

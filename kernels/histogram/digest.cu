@@ -36,7 +36,15 @@ __global__ void __launch_bounds__(Digest::section_values)
   }
 }
 
+__global__ void copy_count(const std::uint32_t* from, std::uint32_t* to) {
+  to[threadIdx.x] = from[threadIdx.x];
+}
+
 }  // namespace
+
+void copy_counts(const Gpu& gpu, const std::uint32_t* from, int values, std::uint32_t* to) {
+  launch(gpu, copy_count, {1, dim3(values)}, from, to);
+}
 
 void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
                  Digest* digest) {

@@ -47,6 +47,9 @@ struct Digest {
 };
 
 #ifdef CUDAVISION_HAVE_CUDA
+/// For less than a section. To pinned memory, a kernel is sooner done than a transfer.
+void copy_counts(const Gpu& gpu, const std::uint32_t* from, int values, std::uint32_t* to);
+
 /// `counts` are of whole sections.
 void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
                  Digest* digest);

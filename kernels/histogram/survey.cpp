@@ -18,9 +18,7 @@ void Survey::start(const Executor& executor, const Image& image, const Rect& reg
     digest_ = digest;
   } else if (gpu != nullptr) {
     auto* const counts = download_.reserve_pinned<std::uint32_t>(values_);
-    check(cudaMemcpyAsync(counts, counts_, values_ * sizeof *counts, cudaMemcpyDeviceToHost,
-                          gpu->stream),
-          "download a histogram");
+    copy_counts(*gpu, counts_, bin_count(image), counts);
     counts_ = counts;
   }
 #endif
