@@ -27,16 +27,15 @@ std::string_view trimmed(std::string_view text, std::string_view also_at_end = {
 double parse_number(std::string_view text) {
   const char* end = text.data() + text.size();
   double number = 0;
-  const auto [stop, error] =
-      std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  const auto [stop, error] = std::from_chars(text.data() + (has_plus ? 1 : 0), end, number);
   if (error != std::errc{} || stop != end || !std::isfinite(number)) {
     refuse(text, "is not a number");
   }
   return number;
 }
 
-}  // namespace
-
+/// The pieces between separators, trimmed.
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (text = trimmed(text); !text.empty();) {
@@ -45,6 +44,28 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     text.remove_prefix(std::min(length + 1, text.size()));
   }
   return pieces;
+}
+
+}  // namespace
+
+std::string separate_lines(std::string_view text, char separator) {
+  constexpr std::string_view separators = ",;/";
+  std::string result(text);
+  char before = separator;
+  char* line_break = nullptr;
+  for (char& character : result) {
+    if (character == '\n') {
+      line_break = &character;
+    } else if (!g_ascii_isspace(character)) {
+      if (line_break != nullptr && separators.find(before) == std::string_view::npos &&
+          separators.find(character) == std::string_view::npos) {
+        *line_break = separator;
+      }
+      before = character;
+      line_break = nullptr;
+    }
+  }
+  return result;
 }
 
 std::vector<double> parse_numbers(std::string_view text, std::size_t count) {
@@ -58,6 +79,15 @@ std::vector<double> parse_numbers(std::string_view text, std::size_t count) {
     numbers.push_back(parse_number(piece));
   }
   return numbers;
+}
+
+std::vector<std::vector<double>> parse_items(std::string_view text, std::size_t count) {
+  const std::string separated = separate_lines(text, ';');
+  std::vector<std::vector<double>> items;
+  for (const std::string_view item : split(separated, ';')) {
+    items.push_back(parse_numbers(item, count));
+  }
+  return items;
 }
 
 std::optional<Rect> parse_roi(std::string_view text) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,11 +12,14 @@
 
 namespace cudavision {
 
-/// The pieces between separators, trimmed.
-std::vector<std::string_view> split(std::string_view text, char separator);
+/// Puts `separator` at each line break that has none of `,;/` before or after it.
+std::string separate_lines(std::string_view text, char separator);
 
 /// One item of `count` finite numbers with commas between them, in any locale. Throws Error.
 std::vector<double> parse_numbers(std::string_view text, std::size_t count);
+
+/// Such items, with semicolons or line breaks between them. Throws Error.
+std::vector<std::vector<double>> parse_items(std::string_view text, std::size_t count);
 
 /// Nothing stands for the whole frame.
 using Roi = Parsed<std::optional<Rect>>;

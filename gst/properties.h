@@ -5,6 +5,7 @@
 
 #include <gst/gst.h>
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -127,6 +128,10 @@ Property<Settings> choice(Enum Settings::* member, GType type, PropertyText text
           }};
 }
 
+inline bool is_blank(std::string_view text) {
+  return std::ranges::all_of(text, [](char character) { return g_ascii_isspace(character); });
+}
+
 /// A string property and what it means. A blank one means `Value{}`.
 template <class Value>
 struct Parsed {
@@ -151,7 +156,7 @@ Property<Settings> list(Parsed<Value> Settings::* member,
             Parsed<Value>& parsed =
                 to.*member = {given != nullptr ? given : "", {}, {}, (to.*member).revision + 1};
             try {
-              if (parsed.text.find_first_not_of(" \t\r\n") != std::string::npos) {
+              if (!is_blank(parsed.text)) {
                 parsed.value = parse(parsed.text);
               }
             } catch (const Error& error) {

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/still_picture.h"
 
+#include <atomic>
 #include <cmath>
 #include <filesystem>
 
+#include "gst/caps.h"
 #include "kernels/core/error.h"
 
 namespace cudavision {
@@ -14,13 +16,24 @@ constexpr const char* decoding =
     "filesrc name=file ! decodebin name=decoder force-sw-decoders=true ! videoconvert ! "
     "video/x-raw,format={RGB,RGBA,ARGB64,GRAY8,GRAY16_BE} ! fakesink name=sink";
 constexpr GstClockTime patience = 60 * GST_SECOND;
-constexpr int longest_side = 16384;
 
 /// jpegdec's default transform can be several levels off.
 void ask_for_accuracy(GstBin* /*bin*/, GstElement* element, gpointer /*unused*/) {
   if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), "idct-method") != nullptr) {
     gst_util_set_object_arg(G_OBJECT(element), "idct-method", "islow");
   }
+}
+
+/// Stops where a parser first tells the size, since a small file can decode to gigabytes.
+gboolean continue_if_small(GstElement* /*bin*/, GstPad* /*pad*/, GstCaps* caps,
+                           std::atomic<bool>* too_large) {
+  for (const char* field : {"width", "height"}) {
+    if (int side = 0; gst_structure_get_int(gst_caps_get_structure(caps, 0), field, &side) &&
+                      side > max_frame_side) {
+      *too_large = true;
+    }
+  }
+  return !*too_large;
 }
 
 Ref<GstSample> decode(const std::string& path) {
@@ -31,6 +44,7 @@ Ref<GstSample> decode(const std::string& path) {
   if (std::error_code code; !std::filesystem::is_regular_file(path, code)) {
     throw failure(code ? code.message() : "it is not a regular file");
   }
+  std::atomic<bool> too_large = false;
   GError* error = nullptr;
   GstElement* const parsed =
       gst_parse_launch_full(decoding, nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
@@ -44,6 +58,8 @@ Ref<GstSample> decode(const std::string& path) {
   g_object_set(element("file").get(), "location", path.c_str(), nullptr);
   g_signal_connect(element("decoder").get(), "element-added", G_CALLBACK(ask_for_accuracy),
                    nullptr);
+  g_signal_connect(element("decoder").get(), "autoplug-continue", G_CALLBACK(continue_if_small),
+                   &too_large);
 
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   const auto message = adopt(gst_bus_timed_pop_filtered(
@@ -52,8 +68,12 @@ Ref<GstSample> decode(const std::string& path) {
   GstSample* sample = nullptr;
   g_object_get(element("sink").get(), "last-sample", &sample, nullptr);
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-  if (sample != nullptr) {
-    return adopt(sample);
+  Ref<GstSample> picture = adopt(sample);
+  if (too_large) {
+    throw failure("it is larger than " + std::to_string(max_frame_side) + " pixels on a side");
+  }
+  if (picture) {
+    return picture;
   }
   if (message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
     gst_message_parse_error(message.get(), &error, nullptr);
@@ -67,10 +87,6 @@ Ref<GstSample> decode(const std::string& path) {
 GstVideoInfo info_of(GstSample* sample) {
   GstVideoInfo info;
   gst_video_info_from_caps(&info, gst_sample_get_caps(sample));
-  if (info.width > longest_side || info.height > longest_side) {
-    throw Error(Error::Kind::settings,
-                "the picture is larger than " + std::to_string(longest_side) + " pixels on a side");
-  }
   return info;
 }
 

@@ -16,6 +16,7 @@
 #include "gst/element.h"
 #include "gst/elements/draw_results.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/parsers.h"
 
 namespace cudavision {
 namespace {
@@ -40,18 +41,6 @@ GType quantity_type() {
                               {Quantity::exy, "exy", "Colours for the shear strain"}});
 }
 
-std::optional<draw::Range> parse_range(std::string_view text) {
-  const std::vector<double> ends = parse_numbers(text, 2);
-  const draw::Range range{ends[0], ends[1]};
-  if (range.farthest() > draw::Range::largest) {
-    throw Error(Error::Kind::settings, "an end is beyond 1e30");
-  }
-  if (range.span() < draw::Range::narrowest) {
-    throw Error(Error::Kind::settings, "max is not above min");
-  }
-  return range;
-}
-
 struct Draw {
   static constexpr Identity identity{
       .name = "cudadraw",
@@ -70,7 +59,7 @@ struct Draw {
       return {choice(&Settings::on, backdrop_type(), {"on", "On", "Which picture to draw on"}),
               choice(&Settings::field, quantity_type(),
                      {"field", "Field", "What to show of a displacement field"}),
-              list(&Settings::field_range, parse_range, "\"min,max\"",
+              list(&Settings::field_range, parse_field_range, "\"min,max\"",
                    {"field-range", "Field range",
                     "The ends of the field's scale, as \"min,max\" (empty = follow the values)"})};
     }

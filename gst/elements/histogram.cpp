@@ -13,6 +13,7 @@
  */
 #include "gst/element.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/levels.h"
 #include "kernels/histogram/survey.h"
 
 namespace cudavision {
@@ -120,6 +121,7 @@ class Histogram {
 
   void process(const Settings& settings, const Frame& frame, Results& results) {
     const Image picture = picture_of(settings.channel, frame.input);
+    high_min_.check(frame, "min", settings.min);
     const histogram::Binning binning = binning_of(settings, frame);
     gst_structure_set(results.fields(), "channel", G_TYPE_STRING, name_of(settings.channel),
                       "range-min", G_TYPE_DOUBLE, binning.low / binning.parts, "range-max",
@@ -155,6 +157,7 @@ class Histogram {
 
   histogram::Survey survey_;
   Complaint outside_;
+  LevelComplaint high_min_;
 };
 
 }  // namespace

@@ -15,6 +15,8 @@
 
 #include "gst/element.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/levels.h"
+#include "gst/elements/parsers.h"
 #include "kernels/label/tracker.h"
 
 namespace cudavision {
@@ -38,19 +40,6 @@ GType output_type() {
       {{Painting::none, "input", "The input, unchanged"},
        {Painting::colors, "colors", "Each region in a colour, on black"},
        {Painting::labels, "labels", "RGBA whose four bytes are the little-endian id"}});
-}
-
-std::optional<CountLine> parse_line(std::string_view text) {
-  constexpr double furthest = 1e9;
-  const std::vector<double> numbers = parse_numbers(text, 4);
-  if (std::ranges::any_of(numbers, [](double number) { return std::abs(number) > furthest; })) {
-    throw Error(Error::Kind::settings, "a coordinate is beyond 1000000000");
-  }
-  const CountLine line{{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
-  if (line.from == line.to) {
-    throw Error(Error::Kind::settings, "its two ends are the same point");
-  }
-  return line;
 }
 
 void describe_line(GstStructure* fields, const CountLine& line, guint64 crossings) {
@@ -109,7 +98,7 @@ class Label {
                   "How far a tracked region may move, in pixels a frame"}),
           number(&Settings::max_gap, 0, label::longest_gap,
                  {"max-gap", "Maximum gap", "For how many frames a tracked region may go unseen"}),
-          list(&Settings::count_line, parse_line, "\"x1,y1,x2,y2\"",
+          list(&Settings::count_line, parse_count_line, "\"x1,y1,x2,y2\"",
                {"count-line", "Counting line",
                 "Track regions and count those that cross this segment, as \"x1,y1,x2,y2\""}),
           readout(&Settings::crossings,
@@ -147,6 +136,7 @@ class Label {
   void process(const Settings& settings, const Frame& frame, Results& results) {
     const Rect roi = frame.region(settings.roi);
     outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is found");
+    high_threshold_.check(frame, "threshold", settings.threshold);
     const std::span<const label::Region> regions = labeller_.label(
         frame.executor, frame.input, frame.output,
         {.roi = roi,
@@ -192,6 +182,7 @@ class Label {
   label::Tracker tracker_;
   guint64 crossings_ = 0;
   Complaint outside_;
+  LevelComplaint high_threshold_;
 };
 
 }  // namespace

@@ -13,6 +13,7 @@
  */
 #include "gst/element.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/parsers.h"
 #include "kernels/displacement/displacement.h"
 
 namespace cudavision {
@@ -43,18 +44,6 @@ GType interpolation_type() {
       "GstCudaVisionInterpolation",
       {{Interpolation::cubic, "cubic", "Cubic B-spline, which agrees with OpenCorr"},
        {Interpolation::quintic, "quintic", "Quintic B-spline, which has less bias"}});
-}
-
-std::vector<Position> parse_points(std::string_view text) {
-  std::vector<Position> points;
-  for (const std::string_view item : split(text, ';')) {
-    const std::vector<double> numbers = parse_numbers(item, 2);
-    if (std::max(std::abs(numbers[0]), std::abs(numbers[1])) > displacement::furthest_point) {
-      throw Error(Error::Kind::settings, "a coordinate is beyond 1000000");
-    }
-    points.push_back({numbers[0], numbers[1]});
-  }
-  return points;
 }
 
 class NormXCorr {

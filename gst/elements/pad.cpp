@@ -15,6 +15,7 @@
 #include "gst/caps.h"
 #include "gst/element.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/levels.h"
 
 namespace cudavision {
 namespace {
@@ -72,6 +73,7 @@ struct Pad {
   void process(const Settings& settings, const Frame& frame) {
     not_grey.warn_if(settings.depth != 0 && frame.input.channel_count > 1, frame,
                      "depth applies only to grey video, so this stream keeps its own.");
+    high_fill.check(frame, "fill", settings.fill);
     pad::place(frame.executor, frame.input, frame.output,
                {.x = settings.x,
                 .y = settings.y,
@@ -80,6 +82,7 @@ struct Pad {
   }
 
   Complaint not_grey;
+  LevelComplaint high_fill;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@
 
 #include "gst/element.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/levels.h"
 
 namespace cudavision {
 namespace {
@@ -61,6 +62,9 @@ struct Threshold {
   static Plan plan(const Settings& /*settings*/) { return {.output = Plan::Output::mask}; }
 
   void process(const Settings& settings, const Frame& frame) {
+    if (settings.method == Method::fixed) {
+      high_threshold.check(frame, "threshold", settings.threshold);
+    }
     threshold::binarize(frame.executor, frame.input, frame.output,
                         {.method = settings.method,
                          .threshold = frame.stored(settings.threshold),
@@ -71,6 +75,7 @@ struct Threshold {
   }
 
   threshold::Workspace workspace;
+  LevelComplaint high_threshold;
 };
 
 }  // namespace

@@ -15,22 +15,13 @@
 
 #include "gst/element.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/parsers.h"
 
 namespace cudavision {
 namespace {
 
 using tracker::Sighting;
 using tracker::State;
-
-std::vector<tracker::Box> parse_boxes(std::string_view text) {
-  std::vector<tracker::Box> boxes;
-  for (const std::string_view item : split(text, ';')) {
-    const std::vector<double> numbers = parse_numbers(item, 4);
-    boxes.push_back({numbers[0], numbers[1], numbers[2], numbers[3]});
-  }
-  tracker::check_boxes(boxes);
-  return boxes;
-}
 
 void warn_of_blank_boxes(const Frame& frame, const std::vector<Sighting>& sightings) {
   const auto first = std::ranges::find(sightings, State::blank, &Sighting::state);
