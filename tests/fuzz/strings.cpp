@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// A libFuzzer target that gives each input to every parser of a string property. What is accepted
+// must be what strtod() reads there, lie within the documented limits, and mean the same when it is
+// typed more loosely. What is refused must be refused with a short message.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <source_location>
+
+#include "gst/elements/parsers.h"
+#include "gst/lists.h"
+#include "gst/report/table_file.h"
+
+namespace cudavision {
+namespace {
+
+using Numbers = std::vector<double>;
+
+void require(bool holds, std::source_location where = std::source_location::current()) {
+  if (!holds) {
+    std::fprintf(stderr, "The requirement in line %u does not hold.\n", where.line());
+    std::abort();
+  }
+}
+
+bool within(double value, double least, double most) { return value >= least && value <= most; }
+
+/// Nothing if the text is refused. Any other exception ends the run.
+template <class Parse>
+auto attempt(const Parse& parse, const std::string& text) -> std::optional<decltype(parse(text))> {
+  try {
+    return parse(text);
+  } catch (const Error& error) {
+    require(error.kind() == Error::Kind::settings);
+    require(within(std::string_view(error.what()).size(), 10, 140));
+    return std::nullopt;
+  }
+}
+
+Numbers points(std::string_view text) {
+  Numbers numbers;
+  for (const auto& [x, y] : parse_points(text)) {
+    require(within(x, -1e6, 1e6) && within(y, -1e6, 1e6));
+    numbers.insert(numbers.end(), {x, y});
+  }
+  return numbers;
+}
+
+Numbers boxes(std::string_view text) {
+  Numbers numbers;
+  for (const auto& [x, y, width, height] : parse_boxes(text)) {
+    require(within(x, -1e9, 1e9) && within(y, -1e9, 1e9));
+    require(within(width, 1, 32768) && within(height, 1, 32768));
+    numbers.insert(numbers.end(), {x, y, width, height});
+  }
+  require(numbers.size() / 4 <= 1024);
+  return numbers;
+}
+
+Numbers roi(std::string_view text) {
+  const auto [x, y, width, height] = parse_roi(text).value_or(Rect{});
+  // Frame::region() adds these as ints.
+  require(x + width > x && y + height > y);
+  return {1.0 * x, 1.0 * y, 1.0 * width, 1.0 * height};
+}
+
+Numbers count_line(std::string_view text) {
+  const label::CountLine line = parse_count_line(text).value_or(label::CountLine{});
+  require(line.length() > 0 && std::isfinite(line.offset({16384, 16384})));
+  return {line.from.x, line.from.y, line.to.x, line.to.y};
+}
+
+Numbers field_range(std::string_view text) {
+  const draw::Range range = parse_field_range(text).value_or(draw::Range{0, 0});
+  require(range.span() > 0 && std::isnormal(static_cast<float>(range.span())));
+  return {range.low, range.high};
+}
+
+Numbers read_by_strtod(const std::string& text) {
+  constexpr const char* between = ",; \t\n\v\f\r";
+  Numbers numbers;
+  for (std::size_t at = 0; (at = text.find_first_not_of(between, at)) != std::string::npos;) {
+    char* end = nullptr;
+    numbers.push_back(std::strtod(&text[at], &end));
+    at = std::min(text.find_first_of(between, at), text.size());
+    require(end == &text[at]);
+  }
+  return numbers;
+}
+
+std::string loosened(const std::string& text) {
+  std::string loose = "\n ";
+  for (const char character : text) {
+    const bool separates = character == ',' || character == ';' || character == '/';
+    loose += separates ? std::string(" \t") + character + "\r\n " : std::string{character};
+  }
+  return loose + " \n";
+}
+
+void check_list(Numbers (*parse)(std::string_view), const std::string& text) {
+  const std::optional<Numbers> numbers = attempt(parse, text);
+  if (numbers) {
+    require(numbers == attempt(parse, loosened(text)));
+    require(!numbers->empty() && *numbers == read_by_strtod(text));
+    require(numbers == attempt(parse, text.substr(0, text.find_last_of("0123456789") + 1) + ';'));
+  }
+}
+
+void check_mask(const std::string& text) {
+  const std::optional<morphology::Mask> mask = attempt(parse_free_mask, text);
+  if (!mask) {
+    return;
+  }
+  require(mask == attempt(parse_free_mask, loosened(text)));
+  require(within(mask->size(), 1, 15));
+  std::ptrdiff_t cells = 0;
+  for (const morphology::Stencil& stencil : *mask) {
+    require(stencil.left() >= -127 && stencil.right() <= 127);
+    require(stencil.top() >= -127 && stencil.bottom() <= 127);
+    for (int y = stencil.top(); y <= stencil.bottom(); ++y) {
+      for (int x = stencil.left(); x <= stencil.right(); ++x) {
+        cells += stencil.has(x, y) ? 1 : 0;
+      }
+    }
+  }
+  require(cells > 0 && cells == std::ranges::count(text, '1'));
+}
+
+void check_location(const std::string& text) {
+  const auto ends_with = [&](std::string_view end) {
+    return text.size() >= end.size() &&
+           strcasecmp(&text[text.size() - end.size()], end.data()) == 0;
+  };
+  try {
+    const TableLocation location = TableLocation::parse(text);
+    require(location.path == text);
+    require(ends_with(location.format == TableLocation::Format::csv ? ".csv" : ".jsonl"));
+  } catch (const Error&) {
+    require(!ends_with(".csv") && !ends_with(".jsonl"));
+  }
+}
+
+}  // namespace
+}  // namespace cudavision
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace cudavision;
+  // A property is a C string, and a blank one reaches no parser.
+  const std::string text(data, std::find(data, data + size, 0));
+  if (is_blank(text)) {
+    return 0;
+  }
+  for (const auto parse : {points, boxes, roi, count_line, field_range}) {
+    check_list(parse, text);
+  }
+  check_mask(text);
+  check_location(text);
+  return 0;
+}
