@@ -8,7 +8,8 @@
  *
  * ```
  * gst-launch-1.0 filesrc location=thermal.mkv ! decodebin ! \
- *     cudaequalize method=stretch smoothing=0.9 ! x264enc ! mp4mux ! filesink location=out.mp4
+ *     cudaequalize method=stretch smoothing=0.9 ! video/x-raw,format=I420 ! \
+ *     x264enc ! mp4mux ! filesink location=out.mp4
  * ```
  */
 #include "kernels/equalize/equalize.h"
