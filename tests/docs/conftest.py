@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+import os
+import pathlib
+import subprocess
+
+import pytest
+
+# None of these reaches a network or a device, so no pipeline that runs here can.
+PLUGINS = """compositor coreelements imagefreeze isomp4 jpeg libav matroska multifile pango playback
+    png rawparse rtp typefindfunctions videoconvertscale videocrop videoparsersbad videorate
+    videotestsrc vpx x264"""
+
+
+@pytest.fixture(scope="session")
+def gst(tmp_path_factory):
+    """Runs a tool of GStreamer with only those plugins and no GPU. Both outputs are in `stdout`."""
+    folder = tmp_path_factory.mktemp("plugins")
+    for name in PLUGINS.split():
+        library = pathlib.Path(os.environ["CUDAVISION_SYSTEM_PLUGINS"], f"libgst{name}.so")
+        if library.exists():
+            (folder / library.name).symlink_to(library)
+    # The variables that end in _1_0 would take precedence.
+    environment = {name: text for name, text in os.environ.items() if not name.endswith("_1_0")} | {
+        "GST_PLUGIN_PATH": os.path.abspath(os.environ["GST_PLUGIN_PATH"]),
+        "GST_PLUGIN_SYSTEM_PATH": str(folder),
+        "GST_REGISTRY": str(tmp_path_factory.mktemp("registry") / "registry.bin"),
+        "CUDA_VISIBLE_DEVICES": "",
+        "LC_ALL": "C.UTF-8",
+    }
+
+    def run(tool, *words, cwd=None, env=None):
+        return subprocess.run(
+            [f"gst-{tool}-1.0", *words],
+            cwd=cwd,
+            env=environment | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+
+    return run
+
+
+@pytest.fixture
+def play(gst, tmp_path):
+    """Runs a pipeline in `tmp_path`. Returns its warnings, and fails unless it ended well."""
+
+    def run(*words, env=None):
+        process = gst("launch", *words, cwd=tmp_path, env=env)
+        assert process.returncode == 0, process.stdout
+        assert "CRITICAL" not in process.stdout, process.stdout
+        lines = process.stdout.splitlines()
+        return [line for line in lines if "WARN" in line and "No usable GPU" not in line]
+
+    return run

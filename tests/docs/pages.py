@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Reads tables and commands from the documentation."""
+
+import pathlib
+import re
+import shlex
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+
+
+def reference(name):
+    return (ROOT / "docs" / "elements" / f"{name}.md").read_text()
+
+
+def quoted(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+def table(text, first_heading):
+    """The rows, as lists of cells, of the first table whose first column has that heading."""
+    found = re.search(rf"^\| {first_heading} \|.*\n\|[-:|]+\n((?:\|.*\n)+)", text, re.MULTILINE)
+    rows = found[1].splitlines() if found else []
+    return [[cell.strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]] for row in rows]
+
+
+def commands(text):
+    """The words after each gst-launch-1.0 that starts a line, or follows a prompt or variables."""
+    pattern = r"^[ *$]*(?:\w+=\S+ +)*gst-launch-1\.0 ((?:.*\\\n)*.*)"
+    return [
+        shlex.split(re.sub(r"\\\n[ *]*", " ", command), comments=True)
+        for command in re.findall(pattern, text, re.MULTILINE)
+    ]
+
+
+def shown_pipelines():
+    """Those of the pages and of the elements' own comments, by file and number."""
+    paths = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("gst/elements/*.cpp")]
+    return {
+        f"{path.relative_to(ROOT)}:{number}": words
+        for path in sorted(paths)
+        for number, words in enumerate(commands(path.read_text()), 1)
+    }
