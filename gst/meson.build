@@ -15,6 +15,7 @@ sources = files(
   'elements/morphology.cpp',
   'elements/normxcorr.cpp',
   'elements/pad.cpp',
+  'elements/parsers.cpp',
   'elements/susan.cpp',
   'elements/template_match.cpp',
   'elements/threshold.cpp',

@@ -98,6 +98,12 @@ if python.found()
     pipeline_env.set('ASAN_OPTIONS', 'protect_shadow_gap=0')
     pipeline_env.set('LSAN_OPTIONS', 'detect_leaks=0')
   endif
-  test('pipelines', python, args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short', meson.current_source_dir() / 'pipelines'],
-    env: pipeline_env, depends: [plugin, examples], timeout: 1800, verbose: true, is_parallel: false)
+  pytest = ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short']
+  test('pipelines', python, args: pytest + [meson.current_source_dir() / 'pipelines'],
+    env: pipeline_env, depends: [plugin, examples], timeout: 1800, verbose: true,
+    is_parallel: false)
+  docs_env = pipeline_env
+  docs_env.set('CUDAVISION_SYSTEM_PLUGINS', gst_dep.get_variable('pluginsdir'))
+  test('docs', python, args: pytest + [meson.current_source_dir() / 'docs'],
+    env: docs_env, depends: plugin, timeout: 900)
 endif

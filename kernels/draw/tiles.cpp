@@ -60,8 +60,9 @@ void Tiling::sort(std::span<const Primitive> primitives, int width, int height) 
       ++places_[tile];
     });
     if (touches_.size() > max_touches) {
-      throw Error(Error::Kind::input, "A frame has too much to draw: " +
-                                          std::to_string(primitives.size()) + " large shapes");
+      throw Error(Error::Kind::input,
+                  "A frame has too much to draw: " + std::to_string(primitives.size()) +
+                      " shapes touch more than 2^27 tiles");
     }
   }
 
