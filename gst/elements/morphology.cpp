@@ -21,6 +21,7 @@ namespace {
 
 using morphology::Operation;
 using morphology::Shape;
+using SharedMask = std::shared_ptr<const morphology::Mask>;
 
 GType operation_type() {
   return enum_type<Operation>(
@@ -41,27 +42,8 @@ GType shape_type() {
                                                            {Shape::diamond, "diamond", "Diamond"}});
 }
 
-struct FreeMask {
-  std::shared_ptr<const morphology::Mask> stencils;
-  std::int64_t ones = 0;
-};
-
-FreeMask read_mask(std::string_view text) {
-  return {std::make_shared<const morphology::Mask>(parse_free_mask(text)),
-          std::ranges::count(text, '1')};
-}
-
-/// A shape costs its width plus its height at most, but a ragged mask costs all of its cells.
-void check_work(const FreeMask& mask, int iterations, const Image& input) {
-  constexpr std::int64_t most = 6'000'000'000'000;
-  if (mask.ones * iterations * input.width() * input.height() > most) {
-    throw Error(Error::Kind::settings,
-                adopt(g_strdup_printf("The mask is too much work on a frame of %dx%d: pixels x its "
-                                      "ones (%" G_GINT64_FORMAT ") x iterations (%d) may be 6e12 "
-                                      "at most",
-                                      input.width(), input.height(), mask.ones, iterations))
-                    .get());
-  }
+SharedMask parse_shared_mask(std::string_view text) {
+  return std::make_shared<const morphology::Mask>(parse_free_mask(text));
 }
 
 struct Morphology {
@@ -80,7 +62,7 @@ struct Morphology {
     int size_y = 0;
     int iterations = 1;
     int frames = 1;
-    Parsed<FreeMask> mask;
+    Parsed<SharedMask> mask;
 
     static Properties<Settings> properties() {
       return {
@@ -94,7 +76,7 @@ struct Morphology {
                  {"iterations", "Iterations", "How often each erosion and dilation is done"}),
           number(&Settings::frames, 1, morphology::max_frames,
                  {"frames", "Frames", "Length of the shape in time, which delays the output"}),
-          list(&Settings::mask, read_mask, "\"010,111,010\", with / between frames",
+          list(&Settings::mask, parse_shared_mask, "\"010,111,010\", with / between frames",
                {"mask", "Mask",
                 "Replaces the shape: rows of 0 and 1 between commas, frames between slashes"}),
       };
@@ -107,7 +89,7 @@ struct Morphology {
               .height = size_y > 0 ? size_y : size,
               .iterations = iterations,
               .frames = frames,
-              .mask = mask.value.stencils};
+              .mask = mask.value};
     }
   };
 
@@ -117,7 +99,6 @@ struct Morphology {
   }
 
   void process(const Settings& settings, const Frame& frame) {
-    check_work(settings.mask.value, settings.iterations, frame.input);
     filter.process(frame.executor, frame.input, frame.output, settings.parameters());
   }
 

@@ -13,7 +13,6 @@
 #include "gst/element.h"
 #include "gst/elements/elements.h"
 #include "gst/still_picture.h"
-#include "kernels/match/judge.h"
 #include "kernels/match/match.h"
 
 namespace cudavision {
@@ -60,22 +59,6 @@ match::Template template_for(const Image& stream, const StillPicture& picture) {
 
 std::string size_text(int width, int height) {
   return std::to_string(width) + "x" + std::to_string(height);
-}
-
-/// All places are judged by one kernel, which nothing can interrupt.
-void check_work(Metric metric, const StillPicture& picture, const Rect& roi) {
-  const double most = match::follows_from_products(metric) ? 1e14 : 6e12;
-  const double work = (roi.width - picture.width() + 1.0) * (roi.height - picture.height() + 1.0) *
-                      picture.width() * picture.height();
-  if (work > most) {
-    throw Error(
-        Error::Kind::settings,
-        adopt(g_strdup_printf("A template of %dx%d is too much work in an area of %dx%d: "
-                              "places x template pixels is %.2g, and the limit for this "
-                              "metric is %g. Set a smaller roi",
-                              picture.width(), picture.height(), roi.width, roi.height, work, most))
-            .get());
-  }
 }
 
 class TemplateMatch {
@@ -139,9 +122,6 @@ class TemplateMatch {
                  size_text(roi.width, roi.height) + " inside the frame), so nothing can match");
     }
     was_cramped_ = cramped;
-    if (!cramped) {
-      check_work(settings.metric, *prepared_, roi);
-    }
 
     const std::vector<match::Match> matches =
         matcher_.find(frame.executor, frame.input,

@@ -7,8 +7,6 @@ import zlib
 import pytest
 from pages import reference
 
-FULL_MASK = ",".join(["1" * 255] * 255)
-
 
 def case(name, stated, element, message, size=(64, 64), page=None):
     page = page or element.split()[0]
@@ -55,30 +53,9 @@ LIMITS = [
     case("mask rows", "255 cells", "cudamorphology mask=" + "1," * 256, "the limit is 255"),
     case("mask frames", "15 frames", "cudamorphology mask=" + "1/" * 16, "the limit is 15"),
     case("history", "255 at most", "cudamorphology frames=2 iterations=128", "255 at most"),
-    case(
-        "mask work",
-        "10¹²",
-        f"cudamorphology iterations=12 mask={FULL_MASK}",
-        "ones (65025) x iterations (12) may be 6e12 at most",
-        (3840, 2160),
-    ),
     case("wide template", "16384", "cudatemplatematch template=16385x1.png", "than 16384 pixels"),
     # Too large for videoconvert too.
     case("huge template", "16384", "cudatemplatematch template=1x40000.png", "than 16384 pixels"),
-    case(
-        "direct matching",
-        "10¹²",
-        "cudatemplatematch metric=sad template=1000x1000.png",
-        "the limit for this metric is 6e+12",
-        (3500, 3500),
-    ),
-    case(
-        "fast matching",
-        "10¹⁴",
-        "cudatemplatematch metric=ssd template=2000x2000.png",
-        "the limit for this metric is 1e+14",
-        (7100, 7100),
-    ),
 ]
 
 
