@@ -35,6 +35,9 @@ sources = files(
   'transform.cpp',
 )
 if have_cuda
+  # The code knows libgstcuda's version only by the core's.
+  assert(gstcuda_dep.version().split('.')[1] == gst_dep.version().split('.')[1],
+    'gstreamer-cuda-1.0 and gstreamer-1.0 are of different minor versions')
   sources += files(
     'cuda/cuda_backend.cpp',
     'cuda/cuda_pool.cpp',
@@ -48,15 +51,32 @@ else
   sources += files('no_cuda.cpp')
 endif
 
+plugin_settings = {
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  'implicit_include_directories': false,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'install': true,
+  'install_dir': get_option('libdir') / 'gstreamer-1.0',
+}
+
+version_plugin = shared_module('gstcudavisionversion', 'version_plugin.cpp',
+  cpp_args: '-DBUILT_FOR="@0@"'.format(gst_dep.version()),
+  dependencies: gst_dep,
+  include_directories: root_include,
+  link_depends: 'exports.map',
+  kwargs: plugin_settings,
+)
+
 plugin = shared_module('gstcudavision', sources,
   dependencies: [gst_deps, kernels_dep],
   link_language: 'cpp',
-  # The static CUDA runtime must not meet another copy in the application.
-  link_args: '-Wl,--exclude-libs,ALL',
-  implicit_include_directories: false,
-  gnu_symbol_visibility: 'inlineshidden',
-  install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  # So that whatever asks for the plugin gets both.
+  link_depends: ['exports.map', version_plugin],
+  kwargs: plugin_settings,
 )
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')
+
+installed_dir = get_option('prefix') / plugin_settings['install_dir']
+searched = installed_dir == gst_dep.get_variable('pluginsdir')
+summary('Installs in', installed_dir + (searched ? '' : ' (put it on GST_PLUGIN_PATH)'))

@@ -2,6 +2,7 @@
 #include <gst/gst.h>
 
 #include "config.h"
+#include "gst/built_for.h"
 #include "gst/debug.h"
 #include "gst/elements/elements.h"
 #include "gst/results.h"
@@ -11,7 +12,20 @@ GST_DEBUG_CATEGORY(gst_cuda_vision_memory_debug);
 
 namespace {
 
+#ifdef CUDAVISION_HAVE_CUDA
+constexpr bool uses_libgstcuda = true;
+constexpr const char* description = "Video filtering and measurement with CUDA";
+#else
+constexpr bool uses_libgstcuda = false;
+constexpr const char* description = "Video filtering and measurement (built without CUDA)";
+#endif
+
 gboolean plugin_init(GstPlugin* plugin) {
+  // libgstcuda keeps its soname when its structures change, and has no version call of its own.
+  if (uses_libgstcuda && cudavision::running_minor_version() != GST_VERSION_MINOR) {
+    cudavision::warn_of_wrong_gstreamer("whose CUDA library differs");
+    return FALSE;
+  }
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
   GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_memory_debug, "cudavisionmemory", 0,
                           "CUDA vision transfers and allocations");
@@ -36,6 +50,5 @@ gboolean plugin_init(GstPlugin* plugin) {
 
 }  // namespace
 
-GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,
-                  "Video filtering and measurement with CUDA", plugin_init, VERSION, "LGPL",
-                  PACKAGE, PACKAGE_ORIGIN)
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision, description, plugin_init,
+                  VERSION, "LGPL", PACKAGE, PACKAGE_ORIGIN)
