@@ -16,9 +16,10 @@ if have_cuda
     endif
   endif
   cuda_args = get_option('cuda_args') + ['-std=c++20', '-O3', '--threads=0',
-    '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra', '-DCUDAVISION_HAVE_CUDA']
+    '-Xfatbin=-compress-all', '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra',
+    '-DCUDAVISION_HAVE_CUDA']
   # For the profiler and the sanitizer. With it, ptxas 12.0 crashes when it compiles for sm_90.
-  if nvcc.version().version_compare('>= 13')
+  if get_option('debug') and nvcc.version().version_compare('>= 13')
     cuda_args += '-lineinfo'
   endif
   if get_option('werror')
