@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "gst/picture.h"
 #include "gst/ref.h"
@@ -33,6 +34,9 @@ class Backend {
 
   /// Why a pool gave no buffer, which pools do not say.
   virtual Error no_buffer_error() = 0;
+
+  /// Why the processor can do no more work, if it has failed for good. Waits for all work.
+  virtual std::optional<Error> breakdown() = 0;
 
   /// The most inputs that are still held when run() has returned.
   [[nodiscard]] virtual guint inputs_held() const = 0;

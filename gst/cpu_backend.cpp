@@ -23,6 +23,8 @@ class CpuBackend final : public Backend {
     return {Error::Kind::out_of_memory, "Could not allocate a frame: out of memory"};
   }
 
+  std::optional<Error> breakdown() override { return std::nullopt; }
+
   [[nodiscard]] guint inputs_held() const override { return 0; }
 
   Ref<GstBuffer> reachable(const Picture& picture) override { return share(picture.buffer); }

@@ -34,6 +34,7 @@ class Runner {
   [[nodiscard]] bool changes_colors() const {
     return conversions_ && conversions_->changes_colors();
   }
+  [[nodiscard]] std::optional<Error> breakdown() { return backend_->breakdown(); }
 
   void set_caps(GstCaps* input, GstCaps* output);
   void propose_allocation(GstQuery* query);

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "gst/breakdown.h"
 #include "gst/caps.h"
 #include "gst/debug.h"
 #include "gst/original.h"
@@ -84,13 +85,12 @@ GstFlowReturn Transform::guarded(const auto& action) {
   } catch (const FlowEnded& ended) {
     return ended.flow;
   } catch (const Error& error) {
-    report(error);
+    return report(error);
   } catch (const std::bad_alloc&) {
-    report(Error(Error::Kind::out_of_memory, "Out of memory"));
+    return report(Error(Error::Kind::out_of_memory, "Out of memory"));
   } catch (const std::exception& error) {
-    report(Error(Error::Kind::library, error.what()));
+    return report(Error(Error::Kind::library, error.what()));
   }
-  return GST_FLOW_ERROR;
 }
 
 void Transform::while_running(void (Runner::*action)()) {
@@ -99,14 +99,19 @@ void Transform::while_running(void (Runner::*action)()) {
   }
 }
 
-void Transform::report(const Error& error) {
-  // Negotiation is tried again, and after a CUDA failure every call fails: one message is enough.
-  if (std::exchange(last_failure_, error.kind()) == error.kind() &&
-      error.kind() != Error::Kind::input) {
-    GST_WARNING_OBJECT(element_, "%s", error.what());
-    return;
+GstFlowReturn Transform::report(const Error& error) {
+  GST_WARNING_OBJECT(element_, "%s", error.what());
+  // After a breakdown every call of every element fails, down to maps and allocations.
+  if (const std::optional<Error> breakdown = runner_ ? runner_->breakdown() : std::nullopt) {
+    // The others stop quietly, or a source could post its vague error ahead of the cause.
+    return report_breakdown(GST_ELEMENT(element_), *breakdown) ? GST_FLOW_ERROR : GST_FLOW_FLUSHING;
   }
-  post(element_, GST_MESSAGE_ERROR, error);
+  // Negotiation is tried again: one message is enough.
+  if (std::exchange(last_failure_, error.kind()) != error.kind() ||
+      error.kind() == Error::Kind::input) {
+    post(element_, GST_MESSAGE_ERROR, error);
+  }
+  return GST_FLOW_ERROR;
 }
 
 void Transform::set_property(PropertyStore& store, guint id, const GValue* value,
@@ -132,6 +137,7 @@ bool Transform::start() {
     stop();
     return false;
   }
+  forget_breakdown(GST_ELEMENT(element_));
   frame_duration_ = GST_CLOCK_TIME_NONE;
   share_plan();
   return true;

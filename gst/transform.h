@@ -70,7 +70,7 @@ class Transform {
   void share_plan();
   void while_running(void (Runner::*action)());
   GstFlowReturn guarded(const auto& action);
-  void report(const Error& error);
+  GstFlowReturn report(const Error& error);
 
   GstBaseTransform* element_;
   std::unique_ptr<Algorithm> algorithm_;

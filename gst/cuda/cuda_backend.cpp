@@ -17,8 +17,10 @@ namespace {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(GstCudaContext* context)
-      : state_(context, context), staging_(make_mirror_allocator(context)) {}
+  CudaBackend(GstCudaContext* context, GstElement* element)
+      : element_(element),
+        state_(context, context),
+        staging_(make_mirror_allocator(context, element)) {}
 
   [[nodiscard]] bool is_cpu() const override { return false; }
 
@@ -29,7 +31,7 @@ class CudaBackend final : public Backend {
     action();
   }
 
-  Ref<GstAllocator> make_allocator() override { return make_mirror_allocator(context()); }
+  Ref<GstAllocator> make_allocator() override { return make_mirror_allocator(context(), element_); }
 
   Ref<GstBufferPool> make_pool(GstCaps* caps, guint min_buffers) override {
     if (!has_cuda_feature(caps)) {
@@ -54,6 +56,11 @@ class CudaBackend final : public Backend {
             "Could not allocate a frame in GPU memory: out of memory (" +
                 std::to_string(free >> 20) + " of " + std::to_string(total >> 20) +
                 " MiB are free)"};
+  }
+
+  std::optional<Error> breakdown() override {
+    const ContextScope scope(context());
+    return breakdown_of(state_->stream.get());
   }
 
   [[nodiscard]] guint inputs_held() const override { return InFlight::capacity; }
@@ -137,14 +144,15 @@ class CudaBackend final : public Backend {
     return copy;
   }
 
+  GstElement* element_;
   InContext<State> state_;
   Ref<GstAllocator> staging_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend(GstCudaContext* context) {
-  return std::make_unique<CudaBackend>(context);
+std::unique_ptr<Backend> make_cuda_backend(GstCudaContext* context, GstElement* element) {
+  return std::make_unique<CudaBackend>(context, element);
 }
 
 }  // namespace cudavision

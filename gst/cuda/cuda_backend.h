@@ -8,7 +8,7 @@
 
 namespace cudavision {
 
-/// A back end with a stream of its own in `context`.
-std::unique_ptr<Backend> make_cuda_backend(GstCudaContext* context);
+/// A back end for `element`, with a stream of its own in `context`.
+std::unique_ptr<Backend> make_cuda_backend(GstCudaContext* context, GstElement* element);
 
 }  // namespace cudavision

@@ -59,7 +59,7 @@ std::unique_ptr<Backend> GpuLink::open(int device_id) {
     if (!gst_cuda_ensure_element_context(element_, device_id, &context_)) {
       throw no_gpu("could not create a CUDA context; the GPU is out of memory or in exclusive use");
     }
-    return make_cuda_backend(context_);
+    return make_cuda_backend(context_, element_);
   } catch (...) {
     close();
     throw;

@@ -2,12 +2,26 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "gst/cuda/compat.h"
 #include "gst/ref.h"
+#include "kernels/core/error.h"
 
 namespace cudavision {
+
+/// Why the current context has failed for good, if it has. Waits for `stream`, which is of it.
+inline std::optional<Error> breakdown_of(cudaStream_t stream) {
+  const cudaError_t status = cudaStreamSynchronize(stream);
+  if (status == cudaSuccess) {
+    return std::nullopt;
+  }
+  cudaGetLastError();
+  return Error(Error::Kind::library,
+               std::string("The CUDA context has failed: ") + cudaGetErrorString(status));
+}
 
 /// Owns an object that holds CUDA handles. It keeps the context alive, and makes it current while
 /// the object is built and destroyed.

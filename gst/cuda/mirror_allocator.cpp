@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "gst/breakdown.h"
 #include "gst/cuda/in_context.h"
 #include "gst/debug.h"
 
@@ -31,6 +32,8 @@ class BlockStore {
     spare_.push_back(std::move(block));
   }
 
+  std::optional<Error> breakdown() const { return breakdown_of(transfers_.upload.get()); }
+
  private:
   TransferStreams transfers_;
   std::mutex mutex_;
@@ -40,6 +43,7 @@ class BlockStore {
 struct MirrorAllocator {
   GstAllocator parent;
   InContext<BlockStore>* store;
+  GWeakRef owner;
 };
 
 struct MirrorMemory {
@@ -53,6 +57,10 @@ InContext<BlockStore>& store_of(GstAllocator* allocator) {
 
 MirrorBlock& block_of(GstMemory* memory) { return *reinterpret_cast<MirrorMemory*>(memory)->block; }
 
+GWeakRef* owner_of(GstAllocator* allocator) {
+  return &reinterpret_cast<MirrorAllocator*>(allocator)->owner;
+}
+
 /// Runs `action` for a C caller, which understands only a null result.
 template <class Action>
 auto or_null(GstAllocator* allocator, const Action& action) -> decltype(action()) {
@@ -61,6 +69,12 @@ auto or_null(GstAllocator* allocator, const Action& action) -> decltype(action()
     return action();
   } catch (const std::exception& error) {
     GST_ERROR_OBJECT(allocator, "%s", error.what());
+    // The caller may be another plugin's element, which will end the stream and not know why.
+    const auto owner = adopt(static_cast<GstElement*>(g_weak_ref_get(owner_of(allocator))));
+    if (const std::optional<Error> breakdown = store_of(allocator)->breakdown();
+        breakdown && owner) {
+      report_breakdown(owner.get(), *breakdown);
+    }
     return nullptr;
   }
 }
@@ -134,6 +148,7 @@ void class_init(gpointer klass, gpointer /*data*/) {
   GST_ALLOCATOR_CLASS(klass)->alloc = allocate;
   GST_ALLOCATOR_CLASS(klass)->free = release;
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
+    g_weak_ref_clear(owner_of(GST_ALLOCATOR(self)));
     delete &store_of(GST_ALLOCATOR(self));
     G_OBJECT_CLASS(g_type_class_peek(GST_TYPE_ALLOCATOR))->finalize(self);
   };
@@ -157,11 +172,12 @@ GType allocator_type() {
 
 }  // namespace
 
-Ref<GstAllocator> make_mirror_allocator(GstCudaContext* context) {
+Ref<GstAllocator> make_mirror_allocator(GstCudaContext* context, GstElement* owner) {
   auto store = std::make_unique<InContext<BlockStore>>(context);
   auto* allocator =
       static_cast<MirrorAllocator*>(gst_object_ref_sink(g_object_new(allocator_type(), nullptr)));
   allocator->store = store.release();
+  g_weak_ref_init(&allocator->owner, owner);
   return adopt(&allocator->parent);
 }
 

@@ -9,8 +9,9 @@
 
 namespace cudavision {
 
-/// An allocator that recycles its blocks, as long as one size is asked of it.
-Ref<GstAllocator> make_mirror_allocator(GstCudaContext* context);
+/// An allocator that recycles its blocks, as long as one size is asked of it. If it finds that the
+/// context has failed, it says so in the name of `owner`, which it may outlive.
+Ref<GstAllocator> make_mirror_allocator(GstCudaContext* context, GstElement* owner);
 
 /// Null unless `memory` comes from such an allocator of `context`. Its bytes start at
 /// `memory->offset` in the block.
