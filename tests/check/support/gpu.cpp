@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "kernels/core/cuda.h"
+
 namespace cudavision::test {
 namespace {
 
@@ -26,6 +28,14 @@ void count_line(GstDebugCategory* category, GstDebugLevel /*level*/, const gchar
 GstCudaContext* shared_context() {
   return GST_CUDA_CONTEXT(g_value_get_object(gst_structure_get_value(
       gst_context_get_structure(target().context.get()), GST_CUDA_CONTEXT_TYPE)));
+}
+
+std::size_t free_gpu_bytes() {
+  const ContextScope scope(shared_context());
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "query GPU memory");
+  return free;
 }
 
 Ref<GstCaps> cuda_caps(const Samples& samples) {

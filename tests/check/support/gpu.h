@@ -14,6 +14,9 @@ inline constexpr const char* any_cuda_caps = "video/x-raw(memory:CUDAMemory)";
 /// Borrowed: the context that the elements under test share.
 GstCudaContext* shared_context();
 
+/// On the whole GPU.
+std::size_t free_gpu_bytes();
+
 Ref<GstCaps> cuda_caps(const Samples& samples);
 
 /// An active pool, whose memories have a stream where GStreamer has streams.

@@ -8,17 +8,15 @@
 namespace cudavision::test {
 namespace {
 
-void apply_backend(const GValue* item, gpointer /*data*/) {
-  GObject* element = G_OBJECT(g_value_get_object(item));
-  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), "level-bits") == nullptr) {
-    return;
-  }
+void apply_backend(GObject* element) {
   int backend = 0;
   g_object_get(element, "backend", &backend, nullptr);
   if (backend == 0) {
     gst_util_set_object_arg(element, "backend", target().backend.c_str());
   }
 }
+
+}  // namespace
 
 std::string text_of(GstMessage* message) {
   GError* error = nullptr;
@@ -30,7 +28,9 @@ std::string text_of(GstMessage* message) {
   return adopt(error)->message;
 }
 
-}  // namespace
+bool is_of_the_plugin(gpointer element) {
+  return g_object_class_find_property(G_OBJECT_GET_CLASS(element), "level-bits") != nullptr;
+}
 
 Target& target() {
   static Target instance;
@@ -45,9 +45,9 @@ Pipeline::Pipeline(const std::string& description, bool with_shared_context)
   fail_if(error != nullptr, "%s: %s", description.c_str(), error ? error->message : "");
   gst_bin_add(GST_BIN(get()), bin);
 
-  GstIterator* elements = gst_bin_iterate_recurse(GST_BIN(get()));
-  gst_iterator_foreach(elements, apply_backend, nullptr);
-  gst_iterator_free(elements);
+  for (GstElement* element : elements_of_the_plugin()) {
+    apply_backend(G_OBJECT(element));
+  }
   if (with_shared_context && target().context) {
     gst_element_set_context(get(), target().context.get());
   }
@@ -57,6 +57,22 @@ GstElement* Pipeline::element(const char* name) const {
   GstElement* found = gst_bin_get_by_name(GST_BIN(get()), name);
   fail_unless(found != nullptr, "no element is named %s", name);
   gst_object_unref(found);
+  return found;
+}
+
+std::vector<GstElement*> Pipeline::elements_of_the_plugin() const {
+  std::vector<GstElement*> found;
+  GstIterator* elements = gst_bin_iterate_recurse(GST_BIN(get()));
+  gst_iterator_foreach(
+      elements,
+      [](const GValue* item, gpointer list) {
+        if (GstElement* element = GST_ELEMENT(g_value_get_object(item));
+            is_of_the_plugin(element)) {
+          static_cast<std::vector<GstElement*>*>(list)->push_back(element);
+        }
+      },
+      &found);
+  gst_iterator_free(elements);
   return found;
 }
 

@@ -20,6 +20,11 @@ struct Target {
 };
 Target& target();
 
+bool is_of_the_plugin(gpointer element);
+
+/// That of an error or a warning.
+std::string text_of(GstMessage* message);
+
 /// A pipeline, stopped. Elements whose back end is still `auto` get the one under test.
 class Pipeline {
  public:
@@ -31,6 +36,8 @@ class Pipeline {
   [[nodiscard]] GstElement* get() const { return pipeline_.get(); }
   /// Borrowed from the pipeline.
   [[nodiscard]] GstElement* element(const char* name) const;
+  /// Borrowed from the pipeline.
+  [[nodiscard]] std::vector<GstElement*> elements_of_the_plugin() const;
 
   /// The texts of the errors or warnings posted since the last call.
   [[nodiscard]] std::vector<std::string> messages(GstMessageType type) const;

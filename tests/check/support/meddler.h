@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "tests/check/support/dice.h"
+#include "tests/check/support/rig.h"
+
+namespace cudavision::test {
+
+/// A thread that keeps setting and reading the properties of a pipeline's elements, and querying
+/// their pads, as an application may in any state.
+class Meddler {
+ public:
+  Meddler(const Pipeline& pipeline, unsigned seed);
+
+  /// Puts back the first values, and keeps them while `action` runs.
+  void with_first_values(const auto& action) {
+    const std::lock_guard lock(mutex_);
+    restore();
+    action();
+  }
+
+ private:
+  struct Knob {
+    GstElement* element;
+    GParamSpec* spec;
+    std::string first_value;
+  };
+
+  void restore() const;
+  void meddle();
+
+  Dice dice_;
+  std::vector<Knob> knobs_;
+  std::mutex mutex_;
+  std::jthread thread_;
+};
+
+}  // namespace cudavision::test
