@@ -60,6 +60,13 @@ void warn_if_aspect_changes(GstBaseTransform* element, const GstVideoInfo& input
   }
 }
 
+/// Holds off the streaming thread. GStreamer lets its queries through to a pad that is not active.
+auto lock_stream(GstBaseTransform* element) {
+  GRecMutex* mutex = GST_PAD_GET_STREAM_LOCK(element->sinkpad);
+  g_rec_mutex_lock(mutex);
+  return std::unique_ptr<GRecMutex, ReleaseWith<g_rec_mutex_unlock>>(mutex);
+}
+
 }  // namespace
 
 Properties<CommonSettings> CommonSettings::properties() {
@@ -93,10 +100,15 @@ GstFlowReturn Transform::guarded(const auto& action) {
   }
 }
 
-void Transform::while_running(void (Runner::*action)()) {
-  if (runner_) {
-    guarded([&] { (*runner_.*action)(); });
+Runner& Transform::runner() {
+  if (!runner_) {
+    throw FlowEnded{GST_FLOW_FLUSHING};
   }
+  return *runner_;
+}
+
+void Transform::while_running(void (Runner::*action)()) {
+  guarded([&] { (runner().*action)(); });
 }
 
 GstFlowReturn Transform::report(const Error& error) {
@@ -125,6 +137,7 @@ void Transform::set_property(PropertyStore& store, guint id, const GValue* value
 }
 
 bool Transform::start() {
+  const auto lock = lock_stream(element_);
   last_failure_.reset();
   const GstFlowReturn flow = guarded([this] {
     settings_.start();
@@ -163,6 +176,7 @@ std::unique_ptr<Backend> Transform::open_backend() {
 }
 
 void Transform::stop() {
+  const auto lock = lock_stream(element_);
   runner_.reset();
   gpu_.close();
   settings_.stop();
@@ -193,7 +207,7 @@ Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const
 bool Transform::set_caps(GstCaps* input, GstCaps* output) {
   GST_INFO_OBJECT(element_, "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
   return guarded([&] {
-           runner_->set_caps(input, output);
+           runner().set_caps(input, output);
            const GstVideoInfo info = video_info_of(input);
            warn_if_aspect_changes(element_, info, video_info_of(output));
            frame_duration_ =
@@ -214,11 +228,11 @@ void Transform::share_plan() {
 }
 
 bool Transform::propose_allocation(GstQuery* query) {
-  return guarded([&] { runner_->propose_allocation(query); }) == GST_FLOW_OK;
+  return guarded([&] { runner().propose_allocation(query); }) == GST_FLOW_OK;
 }
 
 bool Transform::decide_allocation(GstQuery* query) {
-  return guarded([&] { runner_->decide_allocation(query); }) == GST_FLOW_OK;
+  return guarded([&] { runner().decide_allocation(query); }) == GST_FLOW_OK;
 }
 
 bool Transform::answer(GstQuery* query) {
@@ -298,9 +312,9 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
     frame_duration_ = GST_BUFFER_DURATION(input);
   }
   return guarded([this] {
-    runner_->adopt_settings();
+    runner().adopt_settings();
     if (reset_requested_.exchange(false)) {
-      runner_->reset();
+      runner().reset();
     }
     share_plan();
   });
@@ -308,7 +322,7 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
 
 GstFlowReturn Transform::process(Ref<GstBuffer> input, GstBuffer** output) {
   return guarded([&] {
-    *output = runner_->process(std::move(input), settings_.snapshot().level_bits).release();
+    *output = runner().process(std::move(input), settings_.snapshot().level_bits).release();
     last_failure_.reset();
   });
 }

@@ -68,6 +68,8 @@ class Transform {
   std::unique_ptr<Backend> open_backend();
   [[nodiscard]] bool breaks_the_stream(GstEvent* event) const;
   void share_plan();
+  /// Ends the flow if the element is stopped.
+  Runner& runner();
   void while_running(void (Runner::*action)());
   GstFlowReturn guarded(const auto& action);
   GstFlowReturn report(const Error& error);
@@ -84,7 +86,7 @@ class Transform {
   std::atomic<bool> wants_original_ = false;
   std::atomic<bool> reset_requested_ = false;
 
-  // The streaming thread's.
+  // Under the sink pad's stream lock.
   std::unique_ptr<Runner> runner_;
   GstClockTime frame_duration_ = GST_CLOCK_TIME_NONE;
   std::optional<Error::Kind> last_failure_;  ///< Since the last good frame.

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // What every element must do, on each back end.
+#include <gst/base/gstbasetransform.h>
+
 #include <algorithm>
 
 #include "tests/check/suites.h"
@@ -300,6 +302,18 @@ GST_START_TEST(does_not_starve_a_pool_of_one_buffer) {
 }
 GST_END_TEST
 
+GST_START_TEST(declines_an_allocation_query_once_stopped) {
+  const Rig rig(element(__i__) + " name=filter");
+  const Samples input = random_samples("I420", 64, 48);
+  const auto query = adopt(gst_query_new_allocation(input.caps().get(), TRUE));
+  rig.set_caps(input.caps());
+  GstBaseTransform* filter = GST_BASE_TRANSFORM(rig.element("filter"));
+  gst_element_set_state(GST_ELEMENT(filter), GST_STATE_READY);
+  // GstBaseTransform makes this call if it stops while it handles the query.
+  fail_if(GST_BASE_TRANSFORM_GET_CLASS(filter)->propose_allocation(filter, nullptr, query.get()));
+}
+GST_END_TEST
+
 GST_START_TEST(changes_its_back_end_only_when_stopped) {
   const Rig rig(element(__i__) + " name=filter");
   g_object_set(rig.element("filter"), "cuda-device-id", 5, nullptr);
@@ -329,6 +343,7 @@ void add_common_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, gives_the_same_frames_after_a_restart);
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_times_flags_colorimetry_and_metas);
   ADD_TEST_FOR_EACH_ELEMENT(tests, does_not_starve_a_pool_of_one_buffer);
+  ADD_TEST_FOR_EACH_ELEMENT(tests, declines_an_allocation_query_once_stopped);
   ADD_TEST_FOR_EACH_ELEMENT(tests, changes_its_back_end_only_when_stopped);
 }
 
