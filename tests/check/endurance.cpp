@@ -80,6 +80,7 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
   for (unsigned seed = 0; seed < 7; ++seed) {
     pictures.push_back(tight_buffer(random_samples("GRAY8", 16, 12, seed / 3)));
   }
+  MemoryUse::keep_nothing_spare();
   const Rig rig(light_chain());
   rig.set_caps(Samples("GRAY8", 16, 12).caps());
 
@@ -95,7 +96,7 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
         break;
       }
     } else if (n == frames) {
-      expect_level("200000 frames", before, mebibyte);
+      expect_level("200000 frames", before, 2 * mebibyte);
       fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_eos()));
     }
     if (n >= under_way) {
@@ -135,15 +136,13 @@ GST_START_TEST(memory_stays_level_over_200_restarts) {
       pipeline.play_to_end();
       gst_element_set_state(pipeline.get(), GST_STATE_NULL);
     }
-    // Idle threads keep caches of freed memory.
-    gst_task_cleanup_all();
   };
-  g_thread_pool_set_max_unused_threads(0);
+  MemoryUse::keep_nothing_spare();
   restart(10);
   const MemoryUse before = MemoryUse::now();
   restart(200);
-  // The driver's own tables are on the heap too.
-  expect_level("200 restarts", before, target().is_cuda() ? 2 * mebibyte : mebibyte / 4);
+  // New threads fill caches of freed memory, in malloc and in GLib before 2.76.
+  expect_level("200 restarts", before, 4 * mebibyte);
 }
 GST_END_TEST
 

@@ -35,9 +35,11 @@ std::int64_t shared_bytes() {
 
 }  // namespace
 
-MemoryUse MemoryUse::now() {
-  // Or freed memory would count as resident.
+void MemoryUse::keep_nothing_spare() {
   mallopt(M_TRIM_THRESHOLD, 128 * 1024);  // NOLINT(concurrency-mt-unsafe)
+}
+
+MemoryUse MemoryUse::now() {
   malloc_trim(0);
   const struct mallinfo2 heap = mallinfo2();
   MemoryUse use{.heap = static_cast<std::int64_t>(heap.uordblks + heap.hblkhd) / 1024,

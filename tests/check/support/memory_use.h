@@ -12,6 +12,8 @@ struct MemoryUse {
   std::int64_t pinned = 0;    ///< Shared mappings, which is how the driver makes pinned memory.
   std::int64_t device = 0;    ///< On the whole GPU, from an arbitrary zero.
 
+  /// Call ahead of the work, or memory that it has freed may count as resident.
+  static void keep_nothing_spare();
   static MemoryUse now();
   [[nodiscard]] MemoryUse growth_since(const MemoryUse& before) const;
 };
