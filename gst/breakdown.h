@@ -20,14 +20,12 @@ inline Ref<GstObject> outermost_bin(GstElement* element) {
   return outermost;
 }
 
-/// Posts the error and returns true, for the first caller in a pipeline. Any thread may call.
-inline bool report_breakdown(GstElement* element, const Error& error) {
-  if (!g_object_replace_data(G_OBJECT(outermost_bin(element).get()), breakdown_key, nullptr,
-                             element, nullptr, nullptr)) {
-    return false;
+/// Posts the error only for the first caller in a pipeline. Any thread may call.
+inline void report_breakdown(GstElement* element, const Error& error) {
+  if (g_object_replace_data(G_OBJECT(outermost_bin(element).get()), breakdown_key, nullptr, element,
+                            nullptr, nullptr)) {
+    GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", error.what()), (nullptr));
   }
-  GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", error.what()), (nullptr));
-  return true;
 }
 
 /// For an element that has started, which it cannot in a failed context. At stop would be too

@@ -115,8 +115,9 @@ GstFlowReturn Transform::report(const Error& error) {
   GST_WARNING_OBJECT(element_, "%s", error.what());
   // After a breakdown every call of every element fails, down to maps and allocations.
   if (const std::optional<Error> breakdown = runner_ ? runner_->breakdown() : std::nullopt) {
-    // The others stop quietly, or a source could post its vague error ahead of the cause.
-    return report_breakdown(GST_ELEMENT(element_), *breakdown) ? GST_FLOW_ERROR : GST_FLOW_FLUSHING;
+    report_breakdown(GST_ELEMENT(element_), *breakdown);
+    // For GST_FLOW_ERROR, sources and queues would add vague errors, perhaps ahead of the cause.
+    return GST_FLOW_FLUSHING;
   }
   // Negotiation is tried again: one message is enough.
   if (std::exchange(last_failure_, error.kind()) != error.kind() ||

@@ -70,7 +70,7 @@ std::string fault_in_ending(const Pipeline& pipeline) {
     return "it does not stop";
   }
   while (const Ref<GstMessage> later = next_error(pipeline, 0)) {
-    // A source or a queue says "Internal data stream error" after any element's error.
+    // A source whose pool can allocate no more says "Internal data stream error".
     if (is_of_the_plugin(later->src) ||
         !has_code(later.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED)) {
       return "a second error: " + text_of(later.get());
