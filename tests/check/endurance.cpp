@@ -76,9 +76,9 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
   constexpr guint64 frames = 200000;
   constexpr guint64 warm_up = 5000;
   constexpr guint64 under_way = 16;
-  std::vector<Ref<GstBuffer>> pictures;
-  for (unsigned seed = 0; seed < 7; ++seed) {
-    pictures.push_back(tight_buffer(random_samples("GRAY8", 16, 12, seed / 3)));
+  std::vector<Ref<GstBuffer>> pictures(7);
+  for (unsigned n = 0; n < pictures.size(); ++n) {
+    pictures[n] = tight_buffer(random_samples("GRAY8", 16, 12, n / 3));
   }
   MemoryUse::keep_nothing_spare();
   const Rig rig(light_chain());

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <optional>
 
 #include "tests/check/suites.h"
 #include "tests/check/support/meddler.h"
@@ -33,7 +32,7 @@ Scene random_scene(Dice& dice) {
   const bool noise = !native || dice.one_in(6);
   const unsigned picture = dice.seed();
   for (int n = dice.between(1, 12); n > 0; --n) {
-    Ref<GstBuffer>& frame = scene.frames.emplace_back(
+    const Ref<GstBuffer>& frame = scene.frames.emplace_back(
         noise ? adopt(gst_buffer_new_and_alloc(shape.info.size))
               : tight_buffer(random_samples(format, width, shape.info.height, picture + n / 4)));
     if (noise) {
@@ -142,14 +141,16 @@ struct Tally {
 class Trial {
  public:
   Trial(Dice& dice, const RandomChain& chain, std::vector<Scene> scenes)
-      : dice_(dice), source_(std::move(scenes)), pipeline_(chain.text) {
+      : dice_(dice),
+        source_(std::move(scenes)),
+        pipeline_(chain.text),
+        meddler_(pipeline_, dice.seed()) {
     GstElement* head = pipeline_.element("head");
     gst_bin_add(GST_BIN(GST_OBJECT_PARENT(head)), source_.element());
     fail_unless(gst_element_link(source_.element(), head));
     for (int n = 0; n < chain.sinks; ++n) {
       tallies_.emplace_back(pipeline_.element(("sink" + std::to_string(n)).c_str()));
     }
-    meddler_.emplace(pipeline_, dice.seed());
   }
 
   /// The first fault, if any. The pipeline stops either way.
@@ -201,7 +202,7 @@ class Trial {
     expect(g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS), error->message);
     g_error_free(error);
     set_state(GST_STATE_NULL);
-    meddler_->with_first_values([&] { expect(set_state(GST_STATE_PLAYING), "it does not start"); });
+    meddler_.with_first_values([&] { expect(set_state(GST_STATE_PLAYING), "it does not start"); });
   }
 
   void stop(GstState state) {
@@ -266,7 +267,7 @@ class Trial {
   SceneSource source_;
   std::deque<Tally> tallies_;
   Pipeline pipeline_;
-  std::optional<Meddler> meddler_;
+  Meddler meddler_;
   std::string fault_;
 };
 
