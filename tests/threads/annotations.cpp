@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Preloaded after ThreadSanitizer, to tell it of GLib's locks: they are futexes, which it cannot
-// see. Each function calls the real one, and states only the order that this guarantees.
+// Preloaded after ThreadSanitizer, to tell it how GLib and GStreamer order threads: by futexes and
+// atomics, which it cannot see in code built without it. Each function here stands before the real
+// one, and states only the order that this guarantees.
 #include <dlfcn.h>
-#include <glib.h>
+#include <gst/gst.h>
 
 #define REAL(function)                                                                             \
   ([] {                                                                                            \
@@ -33,11 +34,17 @@ void g_mutex_unlock(GMutex* mutex) {
   REAL(g_mutex_unlock)(mutex);
 }
 
-// These are pthread mutexes, which GLib takes by a tail call. The sanitizer would miss those calls
-// that seem to come from a library that it ignores, so this file is built without optimisation.
-void g_rec_mutex_lock(GRecMutex* mutex) { REAL(g_rec_mutex_lock)(mutex); }
+// These are pthread mutexes, which GLib takes by a tail call. The sanitizer would miss the calls
+// that seem to come from a library that it ignores, so the empty statements keep them from here.
+void g_rec_mutex_lock(GRecMutex* mutex) {
+  REAL(g_rec_mutex_lock)(mutex);
+  asm volatile("");
+}
 
-void g_rec_mutex_unlock(GRecMutex* mutex) { REAL(g_rec_mutex_unlock)(mutex); }
+void g_rec_mutex_unlock(GRecMutex* mutex) {
+  REAL(g_rec_mutex_unlock)(mutex);
+  asm volatile("");
+}
 
 void g_cond_wait(GCond* cond, GMutex* mutex) {
   __tsan_release(mutex);
@@ -50,5 +57,36 @@ gboolean g_cond_wait_until(GCond* cond, GMutex* mutex, gint64 end_time) {
   const gboolean signalled = REAL(g_cond_wait_until)(cond, mutex, end_time);
   __tsan_acquire(mutex);
   return signalled;
+}
+
+// A memory can be mapped for writing only once its readers have unmapped it.
+void gst_buffer_unmap(GstBuffer* buffer, GstMapInfo* info) {
+  __tsan_release(info->memory);
+  REAL(gst_buffer_unmap)(buffer, info);
+}
+
+gboolean gst_buffer_map_range(GstBuffer* buffer, guint idx, gint length, GstMapInfo* info,
+                              GstMapFlags flags) {
+  const gboolean mapped = REAL(gst_buffer_map_range)(buffer, idx, length, info, flags);
+  if (mapped && (flags & GST_MAP_WRITE) != 0) {
+    __tsan_acquire(info->memory);
+  }
+  return mapped;
+}
+
+gboolean gst_buffer_map(GstBuffer* buffer, GstMapInfo* info, GstMapFlags flags) {
+  return gst_buffer_map_range(buffer, 0, -1, info, flags);
+}
+
+// The last owner comes after all others. The real function does not say who that is.
+void gst_mini_object_unref(GstMiniObject* mini_object) {
+  __tsan_release(mini_object);
+  for (gint owners = 0; (owners = g_atomic_int_get(&mini_object->refcount)) > 1;) {
+    if (g_atomic_int_compare_and_exchange(&mini_object->refcount, owners, owners - 1)) {
+      return;
+    }
+  }
+  __tsan_acquire(mini_object);
+  REAL(gst_mini_object_unref)(mini_object);
 }
 }
