@@ -33,25 +33,38 @@ test_sources = files(
   'check/tracker.cpp',
   'check/tracker_loss.cpp',
   'check/common.cpp',
+  'check/endurance.cpp',
+  'check/large_frames.cpp',
+  'check/live.cpp',
   'check/main.cpp',
   'check/negotiation.cpp',
   'check/result_files.cpp',
   'check/results.cpp',
+  'check/stress.cpp',
+  'check/support/meddler.cpp',
+  'check/support/memory_use.cpp',
   'check/support/png.cpp',
   'check/support/results.cpp',
   'check/support/rig.cpp',
   'check/support/samples.cpp',
+  'check/support/scene_source.cpp',
+  'check/support/tiling.cpp',
 )
 suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral',
   'draw', 'equalize', 'histogram', 'label', 'meanshift', 'morphology', 'normxcorr', 'pad', 'susan',
-  'template-match', 'threshold', 'tracker']}
+  'template-match', 'threshold', 'tracker', 'live', 'stress']}
 if analytics_dep.found()
   test_sources += files('check/analytics.cpp')
   suites += {'cpu': suites['cpu'] + ['analytics']}
 endif
-suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources']}
+# A sanitizer has a heap of its own, and would take an hour.
+if get_option('b_sanitize') == 'none'
+  suites += {'cpu': suites['cpu'] + ['endurance', 'large-frames']}
+endif
+suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources', 'cuda-failure']}
 if have_cuda
   test_sources += files(
+    'check/cuda_failure.cpp',
     'check/cuda_memory.cpp',
     'check/resources.cpp',
     'check/support/gpu.cpp',
@@ -64,6 +77,12 @@ check_tests = executable('cudavision-tests', test_sources,
   dependencies: [gst_deps, test_deps, cuda_deps],
   # The tests spend their time in the plugin, and compile in half the time.
   override_options: 'optimization=1',
+)
+
+# For scripts/check-threads.
+shared_module('thread-annotations', 'threads/annotations.cpp',
+  dependencies: [gst_dep, cpp.find_library('dl')],
+  override_options: 'optimization=2',
 )
 
 # The tools and plugins of the GStreamer that the plugin is built against.
@@ -81,7 +100,8 @@ test_env = {
 foreach backend, names : suites
   foreach name : names
     test(name, check_tests, args: [backend, name], suite: backend, env: test_env, depends: plugin,
-      timeout: 1800, is_parallel: name != 'resources')
+      timeout: 1800,
+      is_parallel: backend == 'cpu' or name not in ['resources', 'endurance', 'cuda-failure'])
   endforeach
 endforeach
 

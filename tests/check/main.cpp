@@ -17,6 +17,7 @@ struct NamedSuite {
   const char* name;
   void (*add)(TCase*);
   bool cuda_only;
+  bool only_by_name = false;  ///< No other suite can run after it.
 };
 
 constexpr NamedSuite suites[] = {
@@ -41,10 +42,15 @@ constexpr NamedSuite suites[] = {
 #ifdef CUDAVISION_HAVE_ANALYTICS
     {"analytics", add_analytics_tests, false},
 #endif
+    {"live", add_live_tests, false},
+    {"stress", add_stress_tests, false},
+    {"endurance", add_endurance_tests, false},
+    {"large-frames", add_large_frame_tests, false},
 #ifdef CUDAVISION_HAVE_CUDA
     {"cuda-memory", add_cuda_memory_tests, true},
     {"transfers", add_transfer_tests, true},
     {"resources", add_resource_tests, true},
+    {"cuda-failure", add_cuda_failure_tests, true, true},
 #endif
 };
 
@@ -68,7 +74,8 @@ int run(const std::string& backend, std::vector<std::string> names) {
   }
   Suite* suite = suite_create(backend.c_str());
   for (const NamedSuite& named : suites) {
-    if ((target().is_cuda() || !named.cuda_only) && (std::erase(names, named.name) > 0) != except) {
+    if ((target().is_cuda() || !named.cuda_only) && (std::erase(names, named.name) > 0) != except &&
+        !(except && named.only_by_name)) {
       TCase* tests = tcase_create(named.name);
       suite_add_tcase(suite, tests);
       named.add(tests);
