@@ -116,8 +116,8 @@ GstFlowReturn Transform::report(const Error& error) {
   // After a breakdown every call of every element fails, down to maps and allocations.
   if (const std::optional<Error> breakdown = runner_ ? runner_->breakdown() : std::nullopt) {
     report_breakdown(GST_ELEMENT(element_), *breakdown);
-    // For GST_FLOW_ERROR, sources and queues would add vague errors, perhaps ahead of the cause.
-    return GST_FLOW_FLUSHING;
+    // Like GST_FLOW_ERROR this has the source end the stream, but with no vague error of its own.
+    return GST_FLOW_EOS;
   }
   // Negotiation is tried again: one message is enough.
   if (std::exchange(last_failure_, error.kind()) != error.kind() ||

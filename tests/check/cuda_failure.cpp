@@ -44,9 +44,14 @@ std::vector<std::string> chains() {
   return all;
 }
 
-Ref<GstMessage> next_error(const Pipeline& pipeline, GstClockTime timeout) {
+Ref<GstMessage> next_error_or_end(const Pipeline& pipeline, GstClockTime timeout) {
   return adopt(
-      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), timeout, GST_MESSAGE_ERROR));
+      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), timeout,
+                                 static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_EOS)));
+}
+
+bool is_error(const Ref<GstMessage>& message) {
+  return message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR;
 }
 
 bool has_code(GstMessage* message, GQuark domain, int code) {
@@ -57,24 +62,30 @@ bool has_code(GstMessage* message, GQuark domain, int code) {
 
 /// What is wrong with how a pipeline ends, if anything.
 std::string fault_in_ending(const Pipeline& pipeline) {
-  const Ref<GstMessage> first = next_error(pipeline, 30 * GST_SECOND);
-  if (!first) {
+  constexpr GstClockTime patience = 10 * GST_SECOND;
+  const Ref<GstMessage> first = next_error_or_end(pipeline, patience);
+  if (!is_error(first)) {
     return "no error";
   }
   if (!has_code(first.get(), GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED) ||
       !text_of(first.get()).starts_with("The CUDA context has failed: ")) {
     return "the first error is: " + text_of(first.get());
   }
-  // Not further, which would empty the bus.
-  if (gst_element_set_state(pipeline.get(), GST_STATE_READY) != GST_STATE_CHANGE_SUCCESS) {
-    return "it does not stop";
-  }
-  while (const Ref<GstMessage> later = next_error(pipeline, 0)) {
+  Ref<GstMessage> later = next_error_or_end(pipeline, patience);
+  for (; is_error(later); later = next_error_or_end(pipeline, patience)) {
     // A source whose pool can allocate no more says "Internal data stream error".
     if (is_of_the_plugin(later->src) ||
         !has_code(later.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED)) {
       return "a second error: " + text_of(later.get());
     }
+  }
+  if (!later) {
+    return "the stream does not end";
+  }
+  // Not further, which would empty the bus.
+  if (gst_element_set_state(pipeline.get(), GST_STATE_READY) != GST_STATE_CHANGE_SUCCESS ||
+      !pipeline.messages(GST_MESSAGE_ERROR).empty()) {
+    return "it does not stop quietly";
   }
   if (gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE ||
       pipeline.messages(GST_MESSAGE_ERROR).size() != 1) {
