@@ -18,6 +18,8 @@ struct Work {
   double geom_threshold = 10;
   int max_corners = 1000;
   bool noise = false;
+  /// Each frame is searched as a stream's first is, with nothing learned from the one before.
+  bool first = false;
 };
 
 /// Throws unless the peer gives the first of `corners` their scores.
@@ -55,14 +57,17 @@ Result run_susan(const Bench& bench, const Work& work) {
       .edge = 3,
       .max_corners = work.max_corners};
   susan::Detector on_cpu;
-  const auto expected = on_cpu.detect(Cpu{}, pixels, parameters);
 
   susan::Detector on_gpu;
   std::span<const susan::Corner> corners;
   KernelTimer timer(bench.gpu, input);
+  susan::Parameters current = parameters;
   const double ours = timer.median_us([&](const Image& from, const Image& /*to*/) {
-    corners = on_gpu.detect(bench.gpu, from, parameters);
+    // A change of the cap makes the detector forget.
+    current.max_corners ^= work.first ? 1 : 0;
+    corners = on_gpu.detect(bench.gpu, from, current);
   });
+  const auto expected = on_cpu.detect(Cpu{}, pixels, current);
   if (!std::ranges::equal(corners, expected)) {
     throw std::runtime_error("The corners differ from the CPU's");
   }
@@ -77,9 +82,12 @@ void add_susan_cases(std::vector<Case>& cases) {
         {"susan" + variant, [=](const Bench& bench) { return run_susan(bench, work); }});
   };
   add("", {});
+  add("-first", {.first = true});
   add("-all", {.max_corners = 0});
   add("-noise", {.noise = true});
   add("-r5", {.radius = 5, .geom_threshold = 28});
+  add("-r5-first", {.radius = 5, .geom_threshold = 28, .first = true});
+  add("-16bit-first", {.format = GST_VIDEO_FORMAT_GRAY16_LE, .first = true});
   add("-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
   add("-1080p", {.width = 1920, .height = 1080});
   add("-odd", {.width = 2731, .height = 1537});

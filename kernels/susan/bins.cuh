@@ -3,6 +3,7 @@
 // without a look at the rest.
 #pragma once
 
+#include <algorithm>
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/core/launch.cuh"
@@ -16,7 +17,16 @@ struct Bins {
   static constexpr int counter_spacing = 8;
   static constexpr int counter_words = count * counter_spacing;
 
-  unsigned scale;     ///< Bins for each 2^32 of likeness. With 0, the first bin takes all.
+  /// The `scale` that spreads a picture's corners below `limit` over all bins.
+  static std::uint64_t scale_for(unsigned limit, unsigned height) {
+    const std::uint64_t steps = std::uint64_t{limit - full_weight} * height;
+    return ~std::uint64_t{0} / std::max<std::uint64_t>(steps, count) * count;
+  }
+
+  /// Bins for each 2^64 steps. Each row of each likeness is a step, so that even ties spread when
+  /// the limit is low. With 0, the first bin takes all.
+  std::uint64_t scale;
+  unsigned height;    ///< Of the picture.
   unsigned capacity;  ///< Of each. More are counted, but not kept.
   Corner* corners;
   unsigned* counters;
@@ -32,7 +42,7 @@ struct Bins {
     if (!is_corner) {
       return;
     }
-    const unsigned bin = __umulhi(likeness - full_weight, scale);
+    const unsigned bin = __umul64hi(std::uint64_t{likeness - full_weight} * height + y, scale);
     const unsigned peers = __match_any_sync(filing, bin);
     const unsigned earlier = __popc(peers & ((1U << threadIdx.x % warp_size) - 1));
     unsigned first = 0;
@@ -53,18 +63,45 @@ struct Bins {
   }
 };
 
+/// Ranking takes time by the number of corners and the size of their bins. Beyond these, sorting
+/// is faster.
+inline constexpr unsigned most_ranked = 1U << 17;
+inline constexpr int largest_bin = 8192;
+
 struct Outcome {
   unsigned found;
-  bool overflowed;  ///< A bin that was needed lost corners, and the table was not written.
+  bool ranked;  ///< Not if there were too many, or if a bin that was needed lost some.
 };
 
+/// How many of a team member's share of the rivals are stronger than `corner`.
+template <unsigned Team>
+__device__ unsigned count_stronger(Corner corner, const Corner* rivals, unsigned rival_count) {
+  constexpr int batch = 8;
+  unsigned stronger = 0;
+  for (unsigned first = threadIdx.x % Team; first < rival_count; first += batch * Team) {
+    // All loads come first, so that they are in flight together.
+    std::uint64_t keys[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      const unsigned rival = first + i * Team;
+      keys[i] = rival < rival_count ? rivals[rival].key : ~std::uint64_t{0};
+    }
+    for (const std::uint64_t key : keys) {
+      stronger += key < corner.key ? 1 : 0;
+    }
+  }
+  return stronger;
+}
+
 /// A corner's place in the table is the number that are stronger: all in earlier bins, and some in
-/// its own, which a warp counts.
-static __global__ void __launch_bounds__(Bins::count)
+/// its own, which a `Team` of lanes counts.
+template <unsigned Team>
+__global__ void __launch_bounds__(Bins::count)
     rank_corners(const Bins bins, unsigned max_corners, Corner* table, Outcome* outcome) {
   using Scan = cub::BlockScan<unsigned, Bins::count, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage scan_storage;
   __shared__ unsigned starts[Bins::count + 1];
+  __shared__ unsigned needed;  // Corners in the bins that reach into the table.
 
   const unsigned own_count = bins.counters[threadIdx.x * Bins::counter_spacing];
   unsigned own_start = 0;
@@ -74,38 +111,38 @@ static __global__ void __launch_bounds__(Bins::count)
   if (threadIdx.x == 0) {
     starts[Bins::count] = found;
   }
-  const bool overflowed = __syncthreads_or(own_start < max_corners && own_count > bins.capacity);
-  if (blockIdx.x == 0 && threadIdx.x == 0) {
-    *outcome = {found, overflowed};
+  const unsigned kept = min(found, max_corners);
+  if (own_start < kept && own_start + own_count >= kept) {
+    needed = own_start + own_count;
   }
-  if (overflowed) {
+  const bool lost_some = __syncthreads_or(own_start < kept && own_count > bins.capacity);
+  const bool ranked = !lost_some && kept <= most_ranked;
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
+    *outcome = {found, ranked};
+  }
+  if (!ranked || kept == 0) {
     return;
   }
 
-  constexpr int warps = Bins::count / warp_size;
-  const unsigned lane = threadIdx.x % warp_size;
-  for (unsigned i = threadIdx.x / warp_size * gridDim.x + blockIdx.x; i < found;
-       i += warps * gridDim.x) {
+  constexpr unsigned teams_in_warp = warp_size / Team;
+  const unsigned teams = gridDim.x * (Bins::count / Team);
+  const unsigned warp = threadIdx.x / warp_size * gridDim.x + blockIdx.x;
+  for (unsigned first = warp * teams_in_warp; first < needed; first += teams) {
+    // Teams beyond the end repeat the last corner, so that the warp stays whole.
+    const unsigned own = first + threadIdx.x % warp_size / Team;
+    const unsigned i = min(own, needed - 1);
     unsigned bin = 0;
     for (unsigned step = Bins::count / 2; step > 0; step /= 2) {
       bin += starts[bin + step] <= i ? step : 0;
     }
     const unsigned start = starts[bin];
-    if (start >= max_corners) {
-      return;
-    }
     const Corner* const rivals = bins.corners_in(bin);
-    const unsigned rival_count = starts[bin + 1] - start;
     const Corner corner = rivals[i - start];
-    unsigned stronger = 0;
-#pragma unroll 8
-    for (unsigned rival = lane; rival < rival_count; rival += warp_size) {
-      stronger += rivals[rival].key < corner.key ? 1 : 0;
-    }
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    unsigned stronger = count_stronger<Team>(corner, rivals, starts[bin + 1] - start);
+    for (unsigned distance = Team / 2; distance > 0; distance /= 2) {
       stronger += __shfl_xor_sync(whole_warp, stronger, distance);
     }
-    if (lane == 0 && start + stronger < max_corners) {
+    if (threadIdx.x % Team == 0 && own == i && start + stronger < kept) {
       table[start + stronger] = corner;
     }
   }

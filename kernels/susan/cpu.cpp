@@ -12,7 +12,8 @@ namespace {
 
 constexpr int band_rows = 64;
 
-/// Sets `passes` to 1 for each pixel from `centres` on that may score, and to 0 for the others.
+/// Sets `passes` to 1 for each pixel from `centres` on whose square lets it score, and to 0 for
+/// the others.
 void screen_row(const Screen screen, const std::uint16_t* centres, int pitch,
                 std::span<std::uint8_t> passes) {
   // Sixteen bits throughout, for the most lanes in a vector.
@@ -45,7 +46,7 @@ class RowScorer {
   /// Lists the columns that score in `scoring`.
   void score(const std::uint16_t* centres, int pitch, unsigned* likenesses,
              std::vector<int>& scoring) {
-    if (job_.screen.is_of_use()) {
+    if (job_.disc.reach >= square_reach && job_.screen.enough <= square_neighbours) {
       run_vectorised([&] { screen_row(job_.screen, centres, pitch, passes_); });
     }
     std::fill_n(likenesses, passes_.size(), no_score);

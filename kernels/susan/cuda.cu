@@ -11,9 +11,8 @@
 namespace cudavision::susan {
 namespace {
 
-/// Ranking takes time by the product of these two. Beyond them, sorting all corners is faster.
-constexpr unsigned most_ranked = 16384;
-constexpr int largest_bin = 8192;
+/// The bus carries single rows slowly. A longer table is ranked in device memory and then copied.
+constexpr unsigned most_written_to_host = 8192;
 /// So that a few ties do not overflow the bins of a small frame.
 constexpr int smallest_bin = 256;
 
@@ -30,40 +29,53 @@ class Search {
             gpu, std::max(job.possible_corners(), Bins::count * bin_capacity_))),
         outcome_(workspace.counts.reserve_pinned<Outcome>(1)) {}
 
-  /// Nothing if too many of the strongest corners are about equally strong.
+  /// Nothing if too many corners are wanted, or too many of those are about equally strong.
   [[nodiscard]] std::optional<std::span<const Corner>> by_ranking() const {
-    Corner* const table = reserve_table(job_.max_corners);
-    const std::uint64_t scale = (std::uint64_t{Bins::count} << 32) / (job_.limit - full_weight);
-    const Bins bins = fill_bins(std::min<std::uint64_t>(scale, ~0U), bin_capacity_);
-    const unsigned blocks =
-        std::min(gpu_.multiprocessors, divide_up(job_.possible_corners(), Bins::count));
-    launch(gpu_, rank_corners, {blocks, Bins::count}, bins, job_.max_corners, table, outcome_);
+    const bool to_host = job_.max_corners <= most_written_to_host;
+    Corner* const table =
+        to_host ? reserve_table(job_.max_corners)
+                : workspace_.spare_corners.reserve<Corner>(gpu_, job_.possible_corners());
+    const Bins bins = fill_bins(Bins::scale_for(job_.limit, input_.height()), bin_capacity_);
+    // A short table is bound by latency, and a long one by instructions.
+    const unsigned blocks = std::min(gpu_.multiprocessors * (to_host ? 1 : 4),
+                                     divide_up(job_.possible_corners(), Bins::count));
+    launch(gpu_, to_host ? rank_corners<warp_size> : rank_corners<warp_size / 4>,
+           {blocks, Bins::count}, bins, job_.max_corners, table, outcome_);
     finish();
-    if (outcome_->overflowed) {
+    if (!outcome_->ranked) {
       return std::nullopt;
     }
-    return std::span(table, std::min(outcome_->found, job_.max_corners));
+    workspace_.last_found = outcome_->found;
+    const unsigned kept = std::min(outcome_->found, job_.max_corners);
+    return to_host ? std::span(table, kept) : download_table(table, kept);
   }
 
   [[nodiscard]] std::span<const Corner> by_sorting() const {
     const unsigned possible = job_.possible_corners();
     download(&outcome_->found, fill_bins(0, possible).counters, 1);
     const unsigned found = std::min(outcome_->found, possible);
-    const unsigned kept = std::min(found, job_.max_corners);
-    Corner* const table = reserve_table(kept);
-    if (kept > 0) {
-      download(table, sort_corners(gpu_, corners_, found, possible, workspace_), kept);
+    workspace_.last_found = found;
+    if (found == 0) {
+      return {};
     }
-    return {table, kept};
+    return download_table(sort_corners(gpu_, corners_, found, possible, workspace_),
+                          std::min(found, job_.max_corners));
   }
 
  private:
   /// Room grows in powers of two, so that a stream soon stops allocating.
   [[nodiscard]] Corner* reserve_table(unsigned rows) const {
-    return workspace_.corners.reserve_pinned<Corner>(std::bit_ceil(std::max(rows, most_ranked)));
+    constexpr unsigned fewest_rows = 16384;
+    return workspace_.corners.reserve_pinned<Corner>(std::bit_ceil(std::max(rows, fewest_rows)));
   }
 
-  [[nodiscard]] Bins fill_bins(unsigned scale, unsigned capacity) const {
+  [[nodiscard]] std::span<const Corner> download_table(const Corner* from, unsigned rows) const {
+    Corner* const table = reserve_table(rows);
+    download(table, from, rows);
+    return {table, rows};
+  }
+
+  [[nodiscard]] Bins fill_bins(std::uint64_t scale, unsigned capacity) const {
     auto* const both = workspace_.counts.reserve<unsigned>(gpu_, 2 * Bins::counter_words);
     unsigned* counters = std::exchange(workspace_.clear_counts, nullptr);
     if (counters == nullptr) {
@@ -72,6 +84,7 @@ class Search {
             "clear the counts of corners");
     }
     const Bins bins{.scale = scale,
+                    .height = static_cast<unsigned>(input_.height()),
                     .capacity = capacity,
                     .corners = corners_,
                     .counters = counters,
@@ -85,7 +98,7 @@ class Search {
              job_.disc.reach == square_reach ? search_tiles<stride.value, square_reach>
                                              : search_tiles<stride.value, max_radius - 1>,
              {grid, tile_threads}, QuadReader<stride.value>(input_), job_,
-             CoarseScreen(job_.screen, input_.channels[0].sample.depth), bins);
+             CoarseScreen(job_, input_.channels[0].sample.depth), bins);
     });
     workspace_.clear_counts = bins.next_counters;
     return bins;
@@ -127,7 +140,8 @@ std::span<const Corner> find_corners(const Gpu& gpu, const Image& input, Job job
                                      Workspace& workspace) {
   job.weights.by_difference = weights_on(gpu, workspace);
   const Search search(gpu, input, job, workspace);
-  const auto ranked = job.max_corners <= most_ranked ? search.by_ranking() : std::nullopt;
+  const bool likely_few = std::min(job.max_corners, workspace.last_found) <= most_ranked;
+  const auto ranked = likely_few ? search.by_ranking() : std::nullopt;
   return ranked ? *ranked : search.by_sorting();
 }
 

@@ -31,6 +31,7 @@ struct Weights {
 
 struct Disc {
   int reach;
+  int pixels;
   int half_widths[max_radius];  ///< By a row's distance from the centre.
 
   template <class Sample>
@@ -60,15 +61,11 @@ CUDAVISION_HOST_DEVICE unsigned likeness_in_square(const Sample* centre, int pit
   return sum;
 }
 
-/// A pixel cannot score if `enough` of the others in its square are within `difference` of it.
+/// A pixel cannot score if `enough` of the others in its disc are within `difference` of it.
 /// That rules out most of a picture without any weights.
 struct Screen {
-  int difference = 0;
-  int enough = square_neighbours + 1;
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_of_use() const {
-    return enough <= square_neighbours;
-  }
+  int difference;
+  int enough;
 };
 
 struct Job {

@@ -11,22 +11,20 @@ namespace cudavision::susan {
 namespace {
 
 Disc disc_of(int radius) {
-  Disc disc{.reach = radius - 1, .half_widths = {}};
+  Disc disc{.reach = radius - 1, .pixels = 0, .half_widths = {}};
   for (int y = 0; y < radius; ++y) {
     for (int x = 0; x * x + y * y < radius * radius; ++x) {
       disc.half_widths[y] = x;
     }
+    disc.pixels += (y == 0 ? 1 : 2) * (2 * disc.half_widths[y] + 1);
   }
   return disc;
 }
 
 unsigned limit_for(const Disc& disc, double geom_threshold) {
-  int pixels = 0;
-  for (int y = -disc.reach; y <= disc.reach; ++y) {
-    pixels += 2 * disc.half_widths[std::abs(y)] + 1;
-  }
   // A pixel that its whole disc resembles is no minimum.
-  return static_cast<unsigned>(std::ceil(std::min<double>(geom_threshold, pixels) * full_weight));
+  return static_cast<unsigned>(
+      std::ceil(std::min<double>(geom_threshold, disc.pixels) * full_weight));
 }
 
 void prepare_weights(double diff_threshold, unsigned max_value, Workspace& workspace) {
@@ -45,10 +43,7 @@ void prepare_weights(double diff_threshold, unsigned max_value, Workspace& works
   workspace.weights_uploaded = false;
 }
 
-Screen screen_for(const Disc& disc, std::span<const unsigned> weights, unsigned limit) {
-  if (disc.reach < square_reach) {
-    return {};
-  }
+Screen screen_for(std::span<const unsigned> weights, unsigned limit) {
   // Any weight gives a true bound. One at the shoulder of the curve lets the fewest pixels pass.
   constexpr unsigned shoulder = full_weight / 6 * 5;
   const unsigned missing = limit - full_weight;
@@ -84,15 +79,34 @@ std::span<const Corner> Detector::detect(const Executor& executor, const Image& 
 
   prepare_weights(parameters.diff_threshold, input.channels[0].sample.max_value(), *workspace_);
   const std::vector<unsigned>& weights = workspace_->weights;
-  const Job job{.area = area,
-                .disc = disc,
-                .weights = {weights.data(), static_cast<unsigned>(weights.size()) - 1},
-                .limit = limit,
-                .screen = screen_for(disc, weights, limit),
-                .max_corners = parameters.max_corners > 0 ? parameters.max_corners : ~0U};
-  return std::visit(
-      [&](const auto& processor) { return find_corners(processor, input, job, *workspace_); },
-      executor);
+  const auto search = [&](unsigned up_to, unsigned max_corners) {
+    const Job job{.area = area,
+                  .disc = disc,
+                  .weights = {weights.data(), static_cast<unsigned>(weights.size()) - 1},
+                  .limit = up_to,
+                  .screen = screen_for(weights, up_to),
+                  .max_corners = max_corners};
+    return std::visit(
+        [&](const auto& processor) { return find_corners(processor, input, job, *workspace_); },
+        executor);
+  };
+  if (parameters.max_corners == 0) {
+    return search(limit, ~0U);
+  }
+
+  const unsigned wanted = parameters.max_corners;
+  Forecast& forecast = workspace_->forecast;
+  if (forecast.max_corners() != wanted) {
+    forecast = Forecast(wanted);
+  }
+  unsigned searched = forecast.limit(limit);
+  std::span<const Corner> corners = search(searched, forecast.with_spares());
+  if (corners.size() < wanted && searched < limit) {
+    searched = limit;
+    corners = search(searched, forecast.with_spares());
+  }
+  forecast.learn(corners, searched);
+  return corners.first(std::min<std::size_t>(corners.size(), wanted));
 }
 
 }  // namespace cudavision::susan

@@ -27,8 +27,9 @@ struct Corner {
 
   [[nodiscard]] int x() const { return static_cast<std::uint16_t>(key); }
   [[nodiscard]] int y() const { return static_cast<std::uint16_t>(key >> 16); }
+  [[nodiscard]] unsigned likeness() const { return static_cast<unsigned>(key >> 32); }
   /// How many pixels of its disc resemble it. Its score is the geometric threshold less this.
-  [[nodiscard]] double alike() const { return static_cast<double>(key >> 32) / full_weight; }
+  [[nodiscard]] double alike() const { return static_cast<double>(likeness()) / full_weight; }
 
   auto operator<=>(const Corner&) const = default;
 };

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A block finds the corners of one tile. It screens every pixel, four to an instruction, and lists
-// the few that pass, so that full warps weigh them.
+// A block finds the corners of one tile. It screens every pixel and lists the few that pass, so
+// that full warps weigh them.
 #pragma once
 
 #include "kernels/core/quads.cuh"
 #include "kernels/susan/bins.cuh"
+#include "kernels/susan/screen.cuh"
 
 namespace cudavision::susan {
 
 inline constexpr int tile_threads = 256;
-inline constexpr int rows_per_thread = 4;
 inline constexpr int tile_width = warp_size * quad_size;
 inline constexpr int tile_height = tile_threads / warp_size * rows_per_thread;
 
@@ -20,32 +20,6 @@ inline constexpr int reported_height = tile_height - 2;
 
 inline __host__ __device__ int first_tile_left(const Rect& area) {
   return (area.x - 1) / quad_size * quad_size;
-}
-
-inline constexpr unsigned each_byte = 0x01010101;
-inline constexpr unsigned top_bits = 0x80 * each_byte;
-
-/// The screen on the top seven bits of each sample, which leave a byte room for a carry.
-struct CoarseScreen {
-  CoarseScreen(const Screen& screen, int depth) : shift(depth - 7) {
-    // Samples whose top bits are n apart differ by less than n + 1 steps.
-    const int steps = (screen.difference + 1) >> shift;
-    is_of_use = screen.is_of_use() && steps > 0;
-    far_bias = (0x80 - steps) * each_byte;
-    pass_bias = (0x80 - (square_neighbours + 1 - screen.enough)) * each_byte;
-  }
-
-  int shift;
-  bool is_of_use;
-  unsigned far_bias;   ///< Carries a difference that may be too large into the top bit.
-  unsigned pass_bias;  ///< Does so with a count of those that leaves too few near.
-};
-
-/// 0xFF in each byte whose top bit is set. __byte_perm does not offer this mode.
-__device__ inline unsigned spread_top_bits(unsigned bytes) {
-  unsigned spread = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
-  asm("prmt.b32 %0, %1, 0, 0xBA98;" : "=r"(spread) : "r"(bytes));
-  return spread;
 }
 
 /// Lives in shared memory. `Reach` is at least the disc's, and only at `square_radius` the
@@ -59,8 +33,13 @@ class Tile {
     const int top = job.area.y - 1 + blockIdx.y * reported_height;
     load(reader, job.weights, screen.shift, left, top);
     __syncthreads();
-    list(screen.is_of_use ? passing(screen) : every_pixel);
-    __syncthreads();
+    const unsigned* const first_quad =
+        &coarse_[(own_top() + Reach) * quads_across + side_quads + own_quad()];
+    const unsigned pixels = Screening<quads_across, Reach>(job, screen, first_quad).passing();
+    list(pixels);
+    if (__syncthreads_or(pixels != 0) == 0) {
+      return;
+    }
     weigh(job);
     __syncthreads();
     report(job, bins, left, top);
@@ -77,8 +56,6 @@ class Tile {
   static constexpr int sample_pitch = quads_across * quad_size;
   /// Padded, so that the rows of a thread's pixels lie in different banks.
   static constexpr int likeness_pitch = tile_width + quad_size;
-  /// Of a thread: bit 8 x column + row stands for each.
-  static constexpr unsigned every_pixel = ((1U << rows_per_thread) - 1) * each_byte;
 
   __device__ static int own_quad() { return threadIdx.x % warp_size; }
   __device__ static int own_top() { return threadIdx.x / warp_size * rows_per_thread; }
@@ -90,13 +67,14 @@ class Tile {
     constexpr int rounds = divide_up(tile_height + 2 * Reach, rows_at_once);
     constexpr int quads_at_once = rows_at_once * quads_across;
     const int column = static_cast<int>(threadIdx.x % quads_across) - side_quads;
-    const int x = replicate(left + column * quad_size, reader.width()) & -quad_size;
-    const int y = top - Reach + static_cast<int>(threadIdx.x / quads_across);
+    // Negative places wrap round, so that one bound keeps them all in the picture.
+    const unsigned x = min(0U + left + column * quad_size, reader.width() - 1U) & ~(quad_size - 1U);
+    const unsigned y = top - Reach + threadIdx.x / quads_across;
     // All loads come first, so that they are in flight together.
     Quad quads[rounds];
 #pragma unroll
     for (int round = 0; round < rounds; ++round) {
-      quads[round] = reader.read(x, replicate(y + round * rows_at_once, reader.height()));
+      quads[round] = reader.read(x, min(y + round * rows_at_once, reader.height() - 1U));
     }
     if constexpr (in_bytes) {
       weights_[threadIdx.x] = weights.by_difference[min(threadIdx.x, weights.last)];
@@ -112,9 +90,9 @@ class Tile {
     }
 #pragma unroll
     for (int round = 0; round < rounds; ++round) {
-      const int index = round * quads_at_once + threadIdx.x;
-      if (threadIdx.x < quads_at_once && index < quad_count) {
-        keep(index, quads[round], coarse_shift);
+      const int first = round * quads_at_once;
+      if (static_cast<int>(threadIdx.x) < min(quads_at_once, quad_count - first)) {
+        keep(first + threadIdx.x, quads[round], coarse_shift);
       }
     }
   }
@@ -133,41 +111,6 @@ class Tile {
                                                    values[2] | values[3] << 16};
       coarse_[index] = bytes(coarse_shift);
     }
-  }
-
-  /// Those of the thread's pixels that may score.
-  [[nodiscard]] __device__ unsigned passing(const CoarseScreen& screen) const {
-    const unsigned* const first =
-        &coarse_[(own_top() + Reach) * quads_across + side_quads + own_quad()];
-    unsigned centres[rows_per_thread];
-    unsigned far[rows_per_thread] = {};
-#pragma unroll
-    for (int row = 0; row < rows_per_thread; ++row) {
-      centres[row] = first[row * quads_across];
-    }
-#pragma unroll
-    for (int y = -square_reach; y < rows_per_thread + square_reach; ++y) {
-      const unsigned* const words = first + y * quads_across;
-#pragma unroll
-      for (int x = -square_reach; x <= square_reach; ++x) {
-        const unsigned others = x < 0 ? __funnelshift_r(words[-1], words[0], 8 * (quad_size + x))
-                                      : __funnelshift_r(words[0], words[1], 8 * x);
-#pragma unroll
-        for (int row = 0; row < rows_per_thread; ++row) {
-          if (abs(y - row) <= square_reach && (x != 0 || y != row)) {
-            far[row] += spread_top_bits(__vabsdiffu4(others, centres[row]) + screen.far_bias);
-          }
-        }
-      }
-    }
-    // Each far pixel has added 255 to its byte. Modulo 2^32, this divides by that.
-    constexpr unsigned inverse_of_255 = 0 - each_byte;
-    unsigned pixels = 0;
-#pragma unroll
-    for (int row = 0; row < rows_per_thread; ++row) {
-      pixels |= ((far[row] * inverse_of_255 + screen.pass_bias) & top_bits) >> (7 - row);
-    }
-    return pixels;
   }
 
   __device__ void list(unsigned pixels) {
@@ -221,7 +164,7 @@ class Tile {
 
   alignas(uint4) unsigned likenesses_[tile_height * likeness_pitch];
   alignas(uint2) Sample samples_[quad_count * quad_size];
-  unsigned coarse_[quad_count];
+  unsigned coarse_[quad_count + 1];  ///< The screen may load a word that it does not use.
   unsigned weights_[in_bytes ? tile_threads : 1];
   std::uint16_t list_[tile_width * tile_height];
   unsigned listed_;

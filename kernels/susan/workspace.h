@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/core/scratch.h"
+#include "kernels/susan/forecast.h"
 #include "kernels/susan/job.h"
 
 namespace cudavision::susan {
@@ -15,6 +16,7 @@ struct Workspace {
   double diff_threshold = -1;
   unsigned max_value = 0;
 
+  Forecast forecast;
   std::vector<Corner> host_corners;
 
   Scratch device_weights;
@@ -22,6 +24,7 @@ struct Workspace {
   /// Two sets: a search counts in one and clears the other, which saves a launch.
   Scratch counts;
   unsigned* clear_counts = nullptr;
+  unsigned last_found = 0;
   Scratch corners;
   Scratch spare_corners;
   Scratch sorting;

@@ -144,6 +144,48 @@ GST_START_TEST(matches_the_definition_at_any_radius) {
 }
 GST_END_TEST
 
+GST_START_TEST(matches_the_definition_when_ties_need_a_long_sort) {
+  // More than one block of the GPU's sort takes.
+  fail_unless(expect_as_defined(dots(200, 140, 1), {.max_corners = 0}) > 6000);
+}
+GST_END_TEST
+
+GST_START_TEST(screens_smooth_pictures_exactly_at_any_radius) {
+  // Noisy blocks, so that the screen rules out most pixels but not all.
+  Samples input = random_samples("GRAY8", 270, 80);
+  const Samples levels = random_samples("GRAY8", 270, 80, 7);
+  for (int n = 0; n < 270 * 80; ++n) {
+    int& value = input.components[0].values[n];
+    value = value / 8 + levels.components[0].at(n % 270 / 11, n / 270 / 13) * 7 / 8;
+  }
+  for (int radius = 2; radius <= 9; ++radius) {
+    const double half_disc = 1.5 * radius * radius;
+    fail_unless(expect_as_defined(input, {.radius = radius, .geom_threshold = half_disc}) > 9);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(is_exact_whatever_frame_came_before) {
+  for (const Settings& settings :
+       {Settings{.max_corners = 1}, Settings{.max_corners = 200},
+        Settings{.radius = 5, .geom_threshold = 28, .max_corners = 50}}) {
+    for (const char* format : {"GRAY8", "GRAY16_LE"}) {
+      const Rig rig("cudasusan " + settings.text());
+      unsigned seed = 0;
+      // Corners weaken a little, then a lot, vanish and return.
+      for (const int contrast : {100, 100, 97, 90, 50, 50, 48, 30, 0, 40, 100, 100}) {
+        Samples input = random_samples(format, 270, 100, ++seed);
+        for (int& value : input.components[0].values) {
+          value = value * contrast / 100;
+        }
+        fail_unless(corners_in(rig, input) == defined_corners(input, settings),
+                    "frame %u of %s with %s", seed, format, settings.text().c_str());
+      }
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240917);
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
@@ -181,11 +223,13 @@ GST_START_TEST(keeps_the_strongest_of_very_many_with_ties_in_raster_order) {
     const Samples input = dots(520, 300, strengths);
     const std::vector<Row> all = defined_corners(input, {.max_corners = 0});
     fail_unless_equals_uint64(all.size(), 256UL * 146);
-    for (const std::size_t cap : {0, 1, 1000, 16384, 16385, G_MAXINT}) {
+    for (const std::size_t cap : {0, 1, 1000, 16384, G_MAXINT}) {
       const std::size_t count = cap == 0 ? all.size() : std::min(cap, all.size());
-      fail_unless(corners_in(input, "max-corners=" + std::to_string(cap)) ==
-                      std::vector(all.begin(), all.begin() + count),
-                  "with a cap of %zu", cap);
+      const Rig rig("cudasusan max-corners=" + std::to_string(cap));
+      for (int frame = 0; frame < 2; ++frame) {
+        fail_unless(corners_in(rig, input) == std::vector(all.begin(), all.begin() + count),
+                    "frame %d with a cap of %zu", frame, cap);
+      }
     }
   }
 }
@@ -197,6 +241,8 @@ GST_START_TEST(is_seamless_on_a_frame_that_fills_the_gpu) {
   fail_unless(all.size() > 10000);
   fail_unless(corners_in(input, "max-corners=10000") ==
               std::vector(all.begin(), all.begin() + 10000));
+  const Rig uncapped("cudasusan max-corners=0");
+  fail_unless(corners_in(uncapped, input) == all && corners_in(uncapped, input) == all);
   fail_unless(expect_as_defined(random_samples("GRAY8", 16384, 12), {}) > 0);
   fail_unless(expect_as_defined(random_samples("GRAY8", 12, 16384), {}) > 0);
 }
@@ -281,6 +327,9 @@ GST_END_TEST
 void add_susan_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_at_any_radius);
+  tcase_add_test(tests, matches_the_definition_when_ties_need_a_long_sort);
+  tcase_add_test(tests, screens_smooth_pictures_exactly_at_any_radius);
+  tcase_add_test(tests, is_exact_whatever_frame_came_before);
   tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, is_exact_at_the_ends_of_the_thresholds);
   tcase_add_test(tests, keeps_the_strongest_of_very_many_with_ties_in_raster_order);
