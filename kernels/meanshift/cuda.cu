@@ -7,15 +7,13 @@
 #include <type_traits>
 
 #include "kernels/core/launch.cuh"
+#include "kernels/meanshift/patch.cuh"
 #include "kernels/meanshift/queue.cuh"
 #include "kernels/meanshift/window.cuh"
 
 namespace cudavision::meanshift {
 namespace {
 
-constexpr int tile_width = 64;
-constexpr int tile_height = 32;
-constexpr int tile_pixels = tile_width * tile_height;
 constexpr int max_threads = 512;
 constexpr int pack_threads = 128;
 constexpr int load_rows = 8;  ///< How many a thread loads before it stores, to overlap the loads.
@@ -31,32 +29,8 @@ struct PackedFrame {
   [[nodiscard]] __device__ Cell* at(int x, int y) const { return cells + (y * width + x); }
 };
 
-/// The cells that a block keeps in shared memory: the windows of all places within `drift` of its
-/// tile. A negative `drift` leaves some of the tile's own windows out.
-struct Patch {
-  int drift;
-  int radius;
-
-  [[nodiscard]] __host__ __device__ int width() const { return tile_width + 2 * (drift + radius); }
-  [[nodiscard]] __host__ __device__ int height() const {
-    return tile_height + 2 * (drift + radius);
-  }
-  /// Odd, so that the paths along a vertical edge ask for different lanes.
-  [[nodiscard]] __host__ __device__ int pitch() const { return width() + 1; }
-
-  // These take places counted from the tile's corner.
-  [[nodiscard]] __device__ int window_start(int x, int y) const {
-    return (y + drift) * pitch() + x + drift;
-  }
-  [[nodiscard]] __device__ bool holds_window(int x, int y) const {
-    return min(x, y) >= -drift && max(x - tile_width, y - tile_height) < drift;
-  }
-};
-
 /// Counted from the tile's corner.
 struct alignas(4) Place {
-  static constexpr std::int16_t ended = INT16_MIN;  ///< As `x`.
-
   std::int16_t x;
   std::int16_t y;
 };
@@ -67,7 +41,6 @@ struct TilePaths {
   Cell colors[tile_pixels];
   Place places[tile_pixels];
   LaneQueue<tile_pixels> queue;
-  int moving;
 };
 
 template <class Cells>
@@ -122,21 +95,30 @@ class Tile {
         width_(min(tile_width, frame.width - 2 * patch.radius - left_)),
         height_(min(tile_height, frame.height - 2 * patch.radius - top_)) {}
 
-  /// What lies beyond the packed frame is in no window, so any cell will do there.
+  /// What lies beyond the packed frame is in no window, so any cell will do there. Negative places
+  /// wrap round, so one bound serves both sides.
   __device__ void load_patch() const {
-    for (int x = lane(); x < patch_.width(); x += warp_size) {
-      const int column = replicate(left_ - patch_.drift + x, frame_.width);
-      for (int top = warp() * load_rows; top < patch_.height(); top += warps() * load_rows) {
+    const unsigned last_column = frame_.width - 1;
+    const unsigned last_row = frame_.height - 1;
+    for (int first = warp() * load_rows; first < patch_.height; first += warps() * load_rows) {
+      const int rows = patch_.height - first;
+      const Cell* sources[load_rows];
+#pragma unroll
+      for (unsigned i = 0; i < load_rows; ++i) {
+        sources[i] = frame_.at(0, min(top_ - patch_.drift + first + i, last_row));
+      }
+      for (unsigned x = lane(); x < patch_.width; x += warp_size) {
+        const unsigned column = min(left_ - patch_.drift + x, last_column);
         Cell loaded[load_rows];
 #pragma unroll
         for (int i = 0; i < load_rows; ++i) {
-          const int row = replicate(top_ - patch_.drift + top + i, frame_.height);
-          loaded[i] = __ldg(frame_.at(column, row));
+          loaded[i] = __ldg(sources[i] + column);
         }
+        Cell* target = patch_cells_ + first * patch_.pitch + x;
 #pragma unroll
-        for (int i = 0; i < load_rows; ++i) {
-          if (top + i < patch_.height()) {
-            patch_cells_[(top + i) * patch_.pitch() + x] = loaded[i];
+        for (int i = 0; i < load_rows; ++i, target += patch_.pitch) {
+          if (i < rows) {
+            *target = loaded[i];
           }
         }
       }
@@ -146,18 +128,7 @@ class Tile {
   __device__ void start_paths() const {
     for_own_pixels([&](int pixel, int x, int y) {
       paths_.colors[pixel] = __ldg(frame_.at(left_ + x + patch_.radius, top_ + y + patch_.radius));
-      paths_.places[pixel] = {static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)};
-    });
-    if (threadIdx.x == 0) {
-      paths_.moving = width_ * height_;
-    }
-  }
-
-  __device__ void deal_paths(int rounds) const {
-    for_own_pixels([&](int pixel, int /*x*/, int /*y*/) {
-      if (const Place place = paths_.places[pixel]; place.x != Place::ended) {
-        paths_.queue.put(pixel, patch_.window_start(place.x, place.y) & (warp_size - 1), rounds);
-      }
+      continue_path(pixel, x, y);
     });
   }
 
@@ -192,6 +163,11 @@ class Tile {
     }
   }
 
+  __device__ void continue_path(int pixel, int x, int y) const {
+    paths_.places[pixel] = {static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)};
+    paths_.queue.put(pixel, patch_.window_start(x, y) & (warp_size - 1));
+  }
+
   __device__ void advance_path(int pixel) const {
     const auto [x, y] = Place(paths_.places[pixel]);
     const Cell color = paths_.colors[pixel];
@@ -199,16 +175,14 @@ class Tile {
     const Sums sums =
         patch_.holds_window(x, y)
             ? sum_window<Cells>(
-                  {cells_, patch_cells_ + patch_.window_start(x, y), patch_.pitch(), color}, radius)
+                  {cells_, patch_cells_ + patch_.window_start(x, y), patch_.pitch, color}, radius)
             : sum_by_rows<0, Cells>({cells_, frame_.at(left_ + x, top_ + y), frame_.width, color},
                                     2 * radius + 1);
     Path path{x, y, Cells::unpack(color)};
-    if (!path.advance(sums, x - radius, y - radius)) {
-      path.x = Place::ended;
-      atomicAdd(&paths_.moving, -1);
+    if (path.advance(sums, x - radius, y - radius)) {
+      continue_path(pixel, path.x, path.y);
     }
     paths_.colors[pixel] = Cells::pack(path.color);
-    paths_.places[pixel] = {static_cast<std::int16_t>(path.x), static_cast<std::int16_t>(path.y)};
   }
 
   Cells cells_;
@@ -229,14 +203,19 @@ __global__ void __launch_bounds__(max_threads, 2)
   extern __shared__ uint2 shared_memory[];
   auto& paths = *reinterpret_cast<TilePaths<typename Cells::Cell>*>(shared_memory);
   const Tile<Cells> tile(cells, frame, patch, paths);
+  paths.queue.open();
+  __syncthreads();
   tile.load_patch();
   tile.start_paths();
   __syncthreads();
-  for (int iteration = 0; iteration < iterations && paths.moving > 0; ++iteration) {
-    const int rounds = divide_up(paths.moving, warp_size);
-    paths.queue.clear();
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    const int moving = paths.queue.prepare();
+    if (moving == 0) {
+      break;
+    }
+    const int rounds = divide_up(moving, warp_size);
     __syncthreads();
-    tile.deal_paths(rounds);
+    paths.queue.deal(moving, rounds);
     __syncthreads();
     tile.advance_paths(rounds, iteration + blockIdx.x);
     __syncthreads();
@@ -246,18 +225,20 @@ __global__ void __launch_bounds__(max_threads, 2)
 
 template <class Cell>
 std::size_t shared_bytes(const Patch& patch) {
-  return sizeof(TilePaths<Cell>) + sizeof(Cell) * patch.pitch() * patch.height();
+  return sizeof(TilePaths<Cell>) + sizeof(Cell) * patch.pitch * patch.height;
 }
 
-/// Paths in photographs seldom go farther than twice the radius. Those that leave the patch read
-/// the packed frame, which is slower.
-template <class Cell>
+template <class Cells>
 Patch choose_patch(const Gpu& gpu, const Job& job) {
-  Patch patch{std::min(job.iterations - 1, 2) * job.radius, job.radius};
-  while (patch.drift > -job.radius && shared_bytes<Cell>(patch) > gpu.shared_bytes_per_block) {
-    --patch.drift;
+  if (is_packed<Cells>(job.radius)) {
+    return Patch::usual(job.radius);
   }
-  return patch;
+  int drift = std::min((job.iterations - 1) * job.radius, Patch::usual(job.radius).drift);
+  while (drift > -job.radius &&
+         shared_bytes<typename Cells::Cell>({drift, job.radius}) > gpu.shared_bytes_per_block) {
+    --drift;
+  }
+  return {drift, job.radius};
 }
 
 template <class Cells>
@@ -271,7 +252,7 @@ void run_with(const Gpu& gpu, const Job& job, Scratch& scratch) {
          {dim3(divide_up(width, pack_threads), divide_up(height, load_rows)), pack_threads},
          job.input, frame, job.radius);
 
-  const Patch patch = choose_patch<Cell>(gpu, job);
+  const Patch patch = choose_patch<Cells>(gpu, job);
   const std::size_t bytes = shared_bytes<Cell>(patch);
   // Small blocks wait less at barriers, but only many of them fill a multiprocessor.
   const dim3 block(3 * bytes <= gpu.shared_bytes_per_block ? max_threads / 2 : max_threads);
@@ -284,10 +265,10 @@ void run_with(const Gpu& gpu, const Job& job, Scratch& scratch) {
 }  // namespace
 
 void run(const Gpu& gpu, const Job& job, Scratch& scratch) {
-  if (ByteCells::serves(job)) {
-    run_with<ByteCells>(gpu, job, scratch);
-  } else if (color_channels(job.input) == 1) {
+  if (color_channels(job.input) == 1) {
     run_with<GreyCells>(gpu, job, scratch);
+  } else if (ByteCells::serves(job)) {
+    run_with<ByteCells>(gpu, job, scratch);
   } else {
     run_with<WideCells>(gpu, job, scratch);
   }

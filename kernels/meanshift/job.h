@@ -53,6 +53,26 @@ struct Sums {
   Color color;
 };
 
+/// Divides `Sums` by their count, truncating.
+class Mean {
+ public:
+  CUDAVISION_HOST_DEVICE explicit Mean(unsigned count) : count_(count) {}
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned of(unsigned sum) const {
+#ifdef __CUDA_ARCH__
+    // Just below 2^32 / count, so with a sum of 29 bits and a mean of 16 it is at most one short.
+    const auto reciprocal = static_cast<unsigned>(__fdividef(0x1p32F - 0x1p12F, count_));
+    const unsigned estimate = __umulhi(sum, reciprocal);
+    return estimate + (sum - estimate * count_ >= count_ ? 1 : 0);
+#else
+    return sum / count_;
+#endif
+  }
+
+ private:
+  unsigned count_;
+};
+
 /// Where a pixel's search has got to. Being a mean of pixels, it never leaves the frame.
 struct Path {
   int x = 0;
@@ -64,15 +84,16 @@ struct Path {
     if (sums.count == 0) {
       return false;
     }
-    const int dx = left + static_cast<int>(sums.x / sums.count) - x;
-    const int dy = top + static_cast<int>(sums.y / sums.count) - y;
+    const Mean mean(sums.count);
+    const int dx = left + static_cast<int>(mean.of(sums.x)) - x;
+    const int dy = top + static_cast<int>(mean.of(sums.y)) - y;
     x += dx;
     y += dy;
     bool recolored = false;
     for (int c = 0; c < Color::size; ++c) {
-      const unsigned mean = sums.color.parts[c] / sums.count;
-      recolored |= mean != color.parts[c];
-      color.parts[c] = mean;
+      const unsigned part = mean.of(sums.color.parts[c]);
+      recolored |= part != color.parts[c];
+      color.parts[c] = part;
     }
     // In whole numbers, this is: it moved, and |dx| + |dy| + |dcolour|^2 > 1.
     return dx * dx + dy * dy > (recolored ? 0 : 1);
