@@ -4,6 +4,7 @@
 #include <bit>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "kernels/susan/tile.cuh"
 #include "kernels/susan/workspace.h"
@@ -18,10 +19,12 @@ constexpr int smallest_bin = 256;
 
 class Search {
  public:
-  Search(const Gpu& gpu, const Image& input, const Job& job, Workspace& workspace)
+  Search(const Gpu& gpu, const Image& input, const Job& job, const CoarseWeights& coarse_weights,
+         Workspace& workspace)
       : gpu_(gpu),
         input_(input),
         job_(job),
+        coarse_weights_(coarse_weights),
         workspace_(workspace),
         bin_capacity_(
             std::clamp(divide_up(job.possible_corners(), Bins::count), smallest_bin, largest_bin)),
@@ -98,7 +101,7 @@ class Search {
              job_.disc.reach == square_reach ? search_tiles<stride.value, square_reach>
                                              : search_tiles<stride.value, max_radius - 1>,
              {grid, tile_threads}, QuadReader<stride.value>(input_), job_,
-             CoarseScreen(job_, input_.channels[0].sample.depth), bins);
+             CoarseScreen(job_, input_.channels[0].sample.depth), coarse_weights_, bins);
     });
     workspace_.clear_counts = bins.next_counters;
     return bins;
@@ -116,30 +119,43 @@ class Search {
   const Gpu& gpu_;
   const Image& input_;
   const Job& job_;
+  CoarseWeights coarse_weights_;
   Workspace& workspace_;
   unsigned bin_capacity_;
   Corner* corners_;
   Outcome* outcome_;
 };
 
-const unsigned* weights_on(const Gpu& gpu, Workspace& workspace) {
-  auto* const weights = workspace.device_weights.reserve<unsigned>(gpu, workspace.max_value + 1);
+/// The coarse weights in device memory, where the exact ones follow them.
+CoarseWeights weights_on(const Gpu& gpu, Workspace& workspace) {
+  const std::vector<unsigned>& exact = workspace.weights;
+  const std::size_t last = exact.size() - 1;
+  const auto shift = static_cast<int>(std::bit_width(last / CoarseWeights::count));
+  auto* const weights = workspace.device_weights.reserve<unsigned>(
+      gpu, CoarseWeights::count + workspace.max_value + 1);
   if (!workspace.weights_uploaded) {
-    check(cudaMemcpyAsync(weights, workspace.weights.data(),
-                          workspace.weights.size() * sizeof(unsigned), cudaMemcpyHostToDevice,
-                          gpu.stream),
+    std::vector<unsigned> both;
+    both.reserve(CoarseWeights::count + exact.size());
+    for (std::size_t step = 1; step <= CoarseWeights::count; ++step) {
+      both.push_back(exact[std::min((step << shift) - 1, last)]);
+    }
+    both.insert(both.end(), exact.begin(), exact.end());
+    // Pageable memory has been read when this returns.
+    check(cudaMemcpyAsync(weights, both.data(), both.size() * sizeof(unsigned),
+                          cudaMemcpyHostToDevice, gpu.stream),
           "upload the weights");
     workspace.weights_uploaded = true;
   }
-  return weights;
+  return {weights, shift};
 }
 
 }  // namespace
 
 std::span<const Corner> find_corners(const Gpu& gpu, const Image& input, Job job,
                                      Workspace& workspace) {
-  job.weights.by_difference = weights_on(gpu, workspace);
-  const Search search(gpu, input, job, workspace);
+  const CoarseWeights coarse_weights = weights_on(gpu, workspace);
+  job.weights.by_difference = coarse_weights.by_step + CoarseWeights::count;
+  const Search search(gpu, input, job, coarse_weights, workspace);
   const bool likely_few = std::min(job.max_corners, workspace.last_found) <= most_ranked;
   const auto ranked = likely_few ? search.by_ranking() : std::nullopt;
   return ranked ? *ranked : search.by_sorting();

@@ -36,7 +36,7 @@ struct Disc {
 
   template <class Sample>
   CUDAVISION_HOST_DEVICE unsigned likeness(const Sample* centre, int pitch,
-                                           const Weights& weights) const {
+                                           const auto& weights) const {
     unsigned sum = 0;
     for (int y = -reach; y <= reach; ++y) {
       const int half_width = half_widths[y < 0 ? -y : y];
@@ -51,7 +51,7 @@ struct Disc {
 /// The same at `square_radius`, in loops that compilers unroll.
 template <class Sample>
 CUDAVISION_HOST_DEVICE unsigned likeness_in_square(const Sample* centre, int pitch,
-                                                   const Weights& weights) {
+                                                   const auto& weights) {
   unsigned sum = full_weight;
   for (int y = -square_reach; y <= square_reach; ++y) {
     for (int x = -square_reach; x <= square_reach; ++x) {

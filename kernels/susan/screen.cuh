@@ -33,6 +33,19 @@ struct CoarseScreen {
   unsigned pass_bias;  ///< Keeps its top bit when too few near pixels of a square are subtracted.
 };
 
+/// The least weight in each of 256 steps of difference. It fits in shared memory, which the weights
+/// of deep samples do not.
+struct CoarseWeights {
+  static constexpr int count = 256;
+
+  const unsigned* by_step;
+  int shift;  ///< With 0, these are the weights themselves.
+
+  __device__ unsigned operator()(int one, int other) const {
+    return by_step[min(__sad(one, other, 0) >> shift, count - 1U)];
+  }
+};
+
 /// 0xFF in each byte whose top bit is set. __byte_perm does not offer this mode.
 __device__ inline unsigned spread_top_bits(unsigned bytes) {
   unsigned spread = 0;  // NOLINT(misc-const-correctness): the instruction writes it.

@@ -28,10 +28,11 @@ template <int Stride, int Reach>
 class Tile {
  public:
   __device__ void search(const QuadReader<Stride>& reader, const Job& job,
-                         const CoarseScreen& screen, const Bins& bins) {
+                         const CoarseScreen& screen, const CoarseWeights& weights,
+                         const Bins& bins) {
     const int left = first_tile_left(job.area) + blockIdx.x * reported_width;
     const int top = job.area.y - 1 + blockIdx.y * reported_height;
-    load(reader, job.weights, screen.shift, left, top);
+    load(reader, weights, screen.shift, left, top);
     __syncthreads();
     const unsigned* const first_quad =
         &coarse_[(own_top() + Reach) * quads_across + side_quads + own_quad()];
@@ -40,7 +41,7 @@ class Tile {
     if (__syncthreads_or(pixels != 0) == 0) {
       return;
     }
-    weigh(job);
+    weigh(job, weights.shift);
     __syncthreads();
     report(job, bins, left, top);
   }
@@ -61,8 +62,8 @@ class Tile {
   __device__ static int own_top() { return threadIdx.x / warp_size * rows_per_thread; }
 
   /// What lies beyond the picture is arbitrary: no corner depends on it.
-  __device__ void load(const QuadReader<Stride>& reader, const Weights& weights, int coarse_shift,
-                       int left, int top) {
+  __device__ void load(const QuadReader<Stride>& reader, const CoarseWeights& weights,
+                       int coarse_shift, int left, int top) {
     constexpr int rows_at_once = tile_threads / quads_across;
     constexpr int rounds = divide_up(tile_height + 2 * Reach, rows_at_once);
     constexpr int quads_at_once = rows_at_once * quads_across;
@@ -76,9 +77,7 @@ class Tile {
     for (int round = 0; round < rounds; ++round) {
       quads[round] = reader.read(x, min(y + round * rows_at_once, reader.height() - 1U));
     }
-    if constexpr (in_bytes) {
-      weights_[threadIdx.x] = weights.by_difference[min(threadIdx.x, weights.last)];
-    }
+    weights_[threadIdx.x] = weights.by_step[threadIdx.x];
 #pragma unroll
     for (int row = 0; row < rows_per_thread; ++row) {
       *reinterpret_cast<uint4*>(
@@ -133,17 +132,25 @@ class Tile {
             thread / warp_size * rows_per_thread + bit % 8};
   }
 
-  __device__ void weigh(const Job& job) {
-    // The copy has every difference, so none is clamped.
-    const Weights weights = in_bytes ? Weights{weights_, ~0U} : job.weights;
+  __device__ void weigh(const Job& job, int weight_shift) {
     const unsigned listed = listed_;
     for (unsigned index = threadIdx.x; index < listed; index += tile_threads) {
       const auto [x, y] = place_of(index);
       const Sample* const centre =
           &samples_[(y + Reach) * sample_pitch + side_quads * quad_size + x];
-      likenesses_[y * likeness_pitch + x] = Reach == square_reach
-                                                ? likeness_in_square(centre, sample_pitch, weights)
-                                                : job.disc.likeness(centre, sample_pitch, weights);
+      const auto likeness_by = [&](const auto& weights) {
+        return Reach == square_reach ? likeness_in_square(centre, sample_pitch, weights)
+                                     : job.disc.likeness(centre, sample_pitch, weights);
+      };
+      unsigned& likeness = likenesses_[y * likeness_pitch + x];
+      if constexpr (in_bytes) {
+        // The copy has every difference, so none is clamped.
+        likeness = likeness_by(Weights{weights_, ~0U});
+      } else {
+        // A bound will do for a pixel that does not score.
+        const unsigned least = likeness_by(CoarseWeights{weights_, weight_shift});
+        likeness = weight_shift == 0 || least >= job.limit ? least : likeness_by(job.weights);
+      }
     }
   }
 
@@ -165,22 +172,23 @@ class Tile {
   alignas(uint4) unsigned likenesses_[tile_height * likeness_pitch];
   alignas(uint2) Sample samples_[quad_count * quad_size];
   unsigned coarse_[quad_count + 1];  ///< The screen may load a word that it does not use.
-  unsigned weights_[in_bytes ? tile_threads : 1];
+  unsigned weights_[CoarseWeights::count];
   std::uint16_t list_[tile_width * tile_height];
   unsigned listed_;
 
-  static_assert(tile_threads == 256, "A thread copies each weight of eight bits");
+  static_assert(tile_threads == CoarseWeights::count, "Each thread copies one");
 };
 
 template <int Stride, int Reach>
 __global__ void __launch_bounds__(tile_threads)
     search_tiles(const __grid_constant__ QuadReader<Stride> reader, const __grid_constant__ Job job,
-                 const __grid_constant__ CoarseScreen screen, const __grid_constant__ Bins bins) {
+                 const __grid_constant__ CoarseScreen screen,
+                 const __grid_constant__ CoarseWeights weights, const __grid_constant__ Bins bins) {
   __shared__ Tile<Stride, Reach> tile;
   if (blockIdx.x == 0 && blockIdx.y == 0) {
     bins.clear_next_counters();
   }
-  tile.search(reader, job, screen, bins);
+  tile.search(reader, job, screen, weights, bins);
 }
 
 }  // namespace cudavision::susan
