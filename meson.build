@@ -66,7 +66,7 @@ endif
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
-config.set_quoted('PACKAGE_ORIGIN', 'Unknown package origin')
+config.set_quoted('PACKAGE_ORIGIN', get_option('package_origin'))
 configure_file(output: 'config.h', configuration: config)
 
 subdir('kernels')

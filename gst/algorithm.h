@@ -48,20 +48,6 @@ struct Frame {
   }
 };
 
-/// A warning that is posted when its cause arises, not on every frame that it lasts.
-class Complaint {
- public:
-  void warn_if(bool cause, const Frame& frame, const char* text) {
-    if (cause && !posted_) {
-      frame.warn(text);
-    }
-    posted_ = cause;
-  }
-
- private:
-  bool posted_ = false;
-};
-
 /// What an element's settings ask of the base class.
 struct Plan {
   enum class Output {

@@ -6,6 +6,7 @@
 #include "gst/allocation.h"
 #include "gst/caps.h"
 #include "gst/formats.h"
+#include "gst/grey_conversion.h"
 
 namespace cudavision {
 namespace {
@@ -15,23 +16,11 @@ bool differ(const GstVideoInfo& first, const GstVideoInfo& second) {
          !gst_video_colorimetry_is_equal(&first.colorimetry, &second.colorimetry);
 }
 
-/// Decoders name no matrix for grey, and the converter would then take it for red. That of the
-/// `other` side leaves luma as it is.
+/// Decoders name no matrix for grey, and the converter would then take it for red.
 GstVideoInfo with_matrix(GstVideoInfo info, const GstVideoInfo& other) {
   if (GST_VIDEO_INFO_IS_GRAY(&info) && info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN) {
     info.colorimetry.matrix = other.colorimetry.matrix > GST_VIDEO_COLOR_MATRIX_RGB
                                   ? other.colorimetry.matrix
-                                  : GST_VIDEO_COLOR_MATRIX_BT601;
-  }
-  return info;
-}
-
-/// The converter changes the range only along with the matrix. Grey is the same by any matrix, so
-/// it can be given one that differs.
-GstVideoInfo ready_for_range(GstVideoInfo info, const GstVideoColorimetry& target) {
-  if (GST_VIDEO_INFO_IS_GRAY(&info) && info.colorimetry.range != target.range) {
-    info.colorimetry.matrix = target.matrix == GST_VIDEO_COLOR_MATRIX_BT601
-                                  ? GST_VIDEO_COLOR_MATRIX_BT709
                                   : GST_VIDEO_COLOR_MATRIX_BT601;
   }
   return info;
@@ -49,10 +38,35 @@ Ref<GstBuffer> new_frame(GstAllocator* allocator, const GstVideoInfo& info, GstB
   return frame;
 }
 
-void convert(GstVideoConverter* converter, const Picture& from, const Picture& to) {
-  HostMapping source(from, GST_MAP_READ);
-  HostMapping target(to, GST_MAP_WRITE);
-  gst_video_converter_frame(converter, source.frame(), target.frame());
+/// Interlaced 4:2:0 whose fields have an odd height takes one more row of chroma, which GStreamer
+/// packs and unpacks in all formats but allows for only in some.
+bool lacks_a_chroma_row(const GstVideoInfo& info) {
+  GstVideoInfo progressive;
+  gst_video_info_set_format(&progressive, info.finfo->format, info.width, info.height);
+  return GST_VIDEO_INFO_IS_INTERLACED(&info) && info.finfo->h_sub[1] > 0 && info.height % 4 == 2 &&
+         info.size <= progressive.size;
+}
+
+std::function<void(const GstVideoFrame&, GstVideoFrame&)> frame_converter(const GstVideoInfo& from,
+                                                                          const GstVideoInfo& to) {
+  if (GreyConversion::serves(from, to)) {
+    return std::bind_front(&GreyConversion::convert, GreyConversion(from, to));
+  }
+  // Dither would put back the noise that a filter took out.
+  GstStructure* options =
+      gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
+                        GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr);
+  const GstVideoInfo source = with_matrix(from, to);
+  const GstVideoInfo target = with_matrix(to, from);
+  GstVideoConverter* made = gst_video_converter_new(&source, &target, options);
+  if (made == nullptr) {
+    throw Error(Error::Kind::input,
+                std::string("Cannot convert ") + from.finfo->name + " to " + to.finfo->name);
+  }
+  return [converter = std::shared_ptr<GstVideoConverter>(made, gst_video_converter_free)](
+             const GstVideoFrame& input, GstVideoFrame& output) {
+    gst_video_converter_frame(converter.get(), &input, &output);
+  };
 }
 
 }  // namespace
@@ -77,18 +91,16 @@ Conversions::Converter Conversions::make_converter(const GstVideoInfo& from,
   if (!differ(from, to)) {
     return nullptr;
   }
-  // Dither would put back the noise that a filter took out.
-  GstStructure* options =
-      gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
-                        GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr);
-  const GstVideoInfo target = with_matrix(to, from);
-  const GstVideoInfo source = ready_for_range(with_matrix(from, to), target.colorimetry);
-  Converter converter(gst_video_converter_new(&source, &target, options));
-  if (!converter) {
-    throw Error(Error::Kind::input,
-                std::string("Cannot convert ") + from.finfo->name + " to " + to.finfo->name);
-  }
-  return converter;
+  return [convert = frame_converter(from, to),
+          as_progressive = lacks_a_chroma_row(from) || lacks_a_chroma_row(to)](
+             const Picture& input, const Picture& output) {
+    HostMapping source(input, GST_MAP_READ);
+    HostMapping target(output, GST_MAP_WRITE);
+    if (as_progressive) {
+      source.frame()->flags = target.frame()->flags = GST_VIDEO_FRAME_FLAG_NONE;
+    }
+    convert(*source.frame(), *target.frame());
+  };
 }
 
 bool Conversions::changes_colors() const { return differ(input_, output_); }
@@ -98,7 +110,7 @@ Ref<GstBuffer> Conversions::source(GstBuffer* input) {
     return share(input);
   }
   Ref<GstBuffer> source = new_frame(source_allocator_.get(), source_, input);
-  convert(from_input_.get(), {input, input_}, {source.get(), source_});
+  from_input_({input, input_}, {source.get(), source_});
   return source;
 }
 
@@ -109,7 +121,7 @@ void Conversions::produce(GstBuffer* output, const std::function<void(const Pict
   }
   const Ref<GstBuffer> produced = new_frame(produced_allocator_.get(), produced_, output);
   write({produced.get(), produced_});
-  convert(to_output_.get(), {produced.get(), produced_}, {output, output_});
+  to_output_({produced.get(), produced_}, {output, output_});
 }
 
 }  // namespace cudavision

@@ -39,7 +39,7 @@ class Conversions {
   void produce(GstBuffer* output, const std::function<void(const Picture&)>& write);
 
  private:
-  using Converter = std::unique_ptr<GstVideoConverter, ReleaseWith<gst_video_converter_free>>;
+  using Converter = std::function<void(const Picture& from, const Picture& to)>;
 
   /// Null if there is nothing to convert.
   static Converter make_converter(const GstVideoInfo& from, const GstVideoInfo& to);

@@ -6,8 +6,8 @@
 
 #include <utility>
 
+#include "gst/analytics.h"
 #include "gst/caps.h"
-#include "gst/report/box_metas.h"
 #include "gst/transform.h"
 
 namespace cudavision {
@@ -115,6 +115,9 @@ void init_streaming(GstBaseTransformClass* base) {
     transform_of(self).notice(event);
     const HeldSize held(self);
     return parent_class()->sink_event(self, event);
+  };
+  base->src_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
+    return parent_class()->src_event(self, transform_of(self).for_upstream(adopt(event)).release());
   };
   base->submit_input_buffer = [](GstBaseTransform* self, gboolean discont, GstBuffer* buffer) {
     Ref<GstBuffer> input(buffer);

@@ -21,6 +21,7 @@ sources = files(
   'elements/threshold.cpp',
   'elements/tracker.cpp',
   'formats.cpp',
+  'grey_conversion.cpp',
   'lists.cpp',
   'original.cpp',
   'picture.cpp',
@@ -34,6 +35,7 @@ sources = files(
   'still_picture.cpp',
   'transform.cpp',
 )
+sources += files(analytics_dep.found() ? 'analytics.cpp' : 'no_analytics.cpp')
 if have_cuda
   # The code knows libgstcuda's version only by the core's.
   assert(gstcuda_dep.version().split('.')[1] == gst_dep.version().split('.')[1],

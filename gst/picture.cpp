@@ -68,25 +68,6 @@ unsigned first_byte(const GstVideoFormatInfo* format, unsigned component) {
   return format->depth[component] > 8 ? GST_ROUND_UP_2(offset) : offset;
 }
 
-Colorimetry colorimetry_of(const GstVideoInfo& info) {
-  int offsets[GST_VIDEO_MAX_COMPONENTS];
-  int spans[GST_VIDEO_MAX_COMPONENTS];
-  const bool full =
-      info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 ||
-      (info.colorimetry.range == GST_VIDEO_COLOR_RANGE_UNKNOWN && !GST_VIDEO_INFO_IS_YUV(&info));
-  gst_video_color_range_offsets(full ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235,
-                                info.finfo, offsets, spans);
-  Colorimetry colorimetry{offsets[0], offsets[0] + spans[0], offsets[1], spans[1]};
-  double red = 0;
-  double blue = 0;
-  if (GST_VIDEO_INFO_IS_YUV(&info) &&
-      gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &red, &blue)) {
-    colorimetry.red_share = static_cast<float>(red);
-    colorimetry.blue_share = static_cast<float>(blue);
-  }
-  return colorimetry;
-}
-
 Image view_of_planes(const GstVideoInfo& layout, const gpointer planes[]) {
   const GstVideoFormatInfo* format = layout.finfo;
   Image image;
@@ -115,6 +96,25 @@ Image view_of_planes(const GstVideoInfo& layout, const gpointer planes[]) {
 }
 
 }  // namespace
+
+Colorimetry colorimetry_of(const GstVideoInfo& info) {
+  int offsets[GST_VIDEO_MAX_COMPONENTS];
+  int spans[GST_VIDEO_MAX_COMPONENTS];
+  const bool full =
+      info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 ||
+      (info.colorimetry.range == GST_VIDEO_COLOR_RANGE_UNKNOWN && !GST_VIDEO_INFO_IS_YUV(&info));
+  gst_video_color_range_offsets(full ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235,
+                                info.finfo, offsets, spans);
+  Colorimetry colorimetry{offsets[0], offsets[0] + spans[0], offsets[1], spans[1]};
+  double red = 0;
+  double blue = 0;
+  if (GST_VIDEO_INFO_IS_YUV(&info) &&
+      gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &red, &blue)) {
+    colorimetry.red_share = static_cast<float>(red);
+    colorimetry.blue_share = static_cast<float>(blue);
+  }
+  return colorimetry;
+}
 
 PlaneExtent plane_extent(const GstVideoInfo& info, unsigned plane) {
   const GstVideoFormatInfo* format = info.finfo;

@@ -23,6 +23,9 @@ GstVideoInfo checked_layout(const Picture& picture);
 /// Whether the buffer holds just the bytes that its caps imply, for a reader that knows no metas.
 bool has_default_layout(const Picture& picture);
 
+/// A range that the caps leave out is limited for YUV, and full otherwise.
+Colorimetry colorimetry_of(const GstVideoInfo& info);
+
 /// The bytes of one row that a plane of a native format uses, and the number of rows.
 struct PlaneExtent {
   int row_bytes = 0;

@@ -3,7 +3,10 @@
 
 #include <gst/gst.h>
 
+#include <optional>
+
 #include "gst/size.h"
+#include "kernels/core/image.h"
 
 namespace cudavision {
 
@@ -16,6 +19,9 @@ struct Placement {
 
   [[nodiscard]] bool moves() const { return x != 0 || y != 0 || input != output; }
 };
+
+/// What is left of a box on the output, if anything.
+std::optional<Rect> moved(const Rect& box, const Placement& placement);
 
 /// Mends the metas that the writable `output` has copied from `input`. Regions, detections and
 /// results move along, and whatever else depends on the frame's size is dropped.

@@ -31,6 +31,8 @@ struct Property {
   std::function<void(const Settings&, GValue*)> get;
   /// Throws Error if the value that was set is of no use. May be empty.
   std::function<void(const Settings&)> check = {};
+  /// Reads a refused value again, since a file that it names may have come meanwhile.
+  std::function<void(Settings&)> retry = nullptr;
   /// Whether setting the value that it already has is a change.
   bool repeats_count = false;
 };
@@ -147,21 +149,23 @@ template <class Settings, class Value>
 Property<Settings> list(Parsed<Value> Settings::* member,
                         std::type_identity_t<Value (*)(std::string_view)> parse, const char* form,
                         PropertyText text, Mutable when = Mutable::while_playing) {
+  const auto assign = [=](Settings& to, std::string given) {
+    Parsed<Value>& parsed = to.*member = {std::move(given), {}, {}, (to.*member).revision + 1};
+    try {
+      if (!is_blank(parsed.text)) {
+        parsed.value = parse(parsed.text);
+      }
+    } catch (const Error& error) {
+      parsed.problem = error.what();
+    }
+  };
   return {[=] {
             return g_param_spec_string(text.name, text.nick, text.blurb, nullptr,
                                        property_flags(when, false));
           },
           [=](Settings& to, const GValue* value) {
             const char* given = g_value_get_string(value);
-            Parsed<Value>& parsed =
-                to.*member = {given != nullptr ? given : "", {}, {}, (to.*member).revision + 1};
-            try {
-              if (!is_blank(parsed.text)) {
-                parsed.value = parse(parsed.text);
-              }
-            } catch (const Error& error) {
-              parsed.problem = error.what();
-            }
+            assign(to, given != nullptr ? given : "");
           },
           [=](const Settings& from, GValue* value) {
             const std::string& given = (from.*member).text;
@@ -171,6 +175,11 @@ Property<Settings> list(Parsed<Value> Settings::* member,
             if (const std::string& problem = (settings.*member).problem; !problem.empty()) {
               const std::string rule = form ? std::string(" must have the form ") + form : "";
               throw Error(Error::Kind::settings, text.name + rule + ": " + problem);
+            }
+          },
+          [=](Settings& settings) {
+            if (!(settings.*member).problem.empty()) {
+              assign(settings, (settings.*member).text);
             }
           }};
 }

@@ -94,10 +94,10 @@ GValue TableHeader::names() const {
 
 Ref<GstStructure> TableHeader::blank_item() const { return adopt(gst_structure_copy(item_.get())); }
 
-std::span<double> Results::add_rows(std::size_t count) {
+Cells Results::add_rows(std::size_t count) {
   const std::size_t added = count * columns().size();
   cells_.resize(cells_.size() + added, std::numeric_limits<double>::quiet_NaN());
-  return std::span(cells_).last(added);
+  return {std::span(cells_).last(added)};
 }
 
 std::optional<std::size_t> Results::column(std::string_view name) const {

@@ -44,6 +44,17 @@ class TableHeader {
   Ref<GstStructure> item_;
 };
 
+/// Cells of a table, to be filled row by row.
+struct Cells {
+  void put(auto... values) {
+    auto cell = rest.begin();
+    ((*cell++ = static_cast<double>(values)), ...);
+    rest = rest.subspan(sizeof...(values));
+  }
+
+  std::span<double> rest;
+};
+
 /// One frame's rows. A missing value is NaN.
 class Results {
  public:
@@ -51,8 +62,8 @@ class Results {
   Results(const char* name, const TableHeader& header)
       : header_(&header), fields_(gst_structure_new_empty(name)) {}
 
-  /// The cells of `count` more rows, row by row, all missing. Valid until the next call.
-  std::span<double> add_rows(std::size_t count);
+  /// The cells of `count` more rows, all missing. Valid until the next call.
+  Cells add_rows(std::size_t count);
 
   /// Takes whatever else the frame's structure should hold.
   GstStructure* fields() { return fields_.get(); }

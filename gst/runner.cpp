@@ -4,11 +4,25 @@
 #include <utility>
 
 #include "gst/allocation.h"
+#include "gst/analytics.h"
 #include "gst/caps.h"
 #include "gst/original.h"
 #include "kernels/core/copy.h"
 
 namespace cudavision {
+namespace {
+
+Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
+  if (!gst_buffer_is_writable(buffer.get())) {
+    buffer = copy_with_detections(buffer.get());
+  }
+  if (!buffer) {
+    throw std::bad_alloc();
+  }
+  return buffer;
+}
+
+}  // namespace
 
 Runner::Runner(GstBaseTransform* element, Algorithm& algorithm, std::unique_ptr<Backend> backend,
                const SettingsStore<ReportSettings>& report_settings)
@@ -91,9 +105,8 @@ void Runner::follow_output_size() {
   const auto resized = resized_caps(conversions_->input_caps(), GST_PAD_SINK, size);
   const auto offered = counterpart_caps(resized.get(), nullptr, !backend_->is_cpu());
   if (gst_caps_is_empty(adopt(gst_pad_peer_query_caps(element_->srcpad, offered.get())).get())) {
-    throw Error(Error::Kind::settings,
-                "Downstream does not take frames of " + std::to_string(size.width) + "x" +
-                    std::to_string(size.height) + ". Put videoscale after this element.");
+    throw Error(Error::Kind::settings, "Downstream does not take frames of " + size.text() +
+                                           ". Put videoscale after this element.");
   }
 }
 

@@ -60,6 +60,11 @@ class SettingsStore final : public PropertyStore {
 
   void start() override {
     const std::lock_guard lock(mutex_);
+    for (const Property<Settings>& property : table()) {
+      if (property.retry) {
+        property.retry(settings_);
+      }
+    }
     check(settings_);
     running_ = true;
   }

@@ -151,7 +151,7 @@ unsigned StillPicture::intensity_in(const Image& stream, int x, int y) const {
     return std::lround(green + levels.red_share * (red - green) +
                        levels.blue_share * (blue - green));
   }
-  return (299 * std::lround(red) + 587 * std::lround(green) + 114 * std::lround(blue) + 500) / 1000;
+  return intensity_of(std::lround(red), std::lround(green), std::lround(blue));
 }
 
 }  // namespace cudavision

@@ -221,6 +221,8 @@ bool Transform::set_caps(GstCaps* input, GstCaps* output) {
 void Transform::share_plan() {
   const Plan& plan = runner_->plan();
   wants_original_ = plan.on_original;
+  input_x_ = plan.x;
+  input_y_ = plan.y;
   const GstClockTime latency =
       GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.delay * frame_duration_ : 0;
   if (latency_.exchange(latency) != latency) {
@@ -261,6 +263,17 @@ void Transform::add_latency(GstQuery* answered) const {
   const GstClockTime latency = latency_;
   gst_query_set_latency(answered, live, least + latency,
                         GST_CLOCK_TIME_IS_VALID(most) ? most + latency : most);
+}
+
+Ref<GstEvent> Transform::for_upstream(Ref<GstEvent> event) const {
+  double x = 0;
+  double y = 0;
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_NAVIGATION &&
+      gst_navigation_event_get_coordinates(event.get(), &x, &y)) {
+    event.reset(gst_event_make_writable(event.release()));
+    gst_navigation_event_set_coordinates(event.get(), x - input_x_, y - input_y_);
+  }
+  return event;
 }
 
 bool Transform::breaks_the_stream(GstEvent* event) const {

@@ -46,6 +46,8 @@ class Transform {
   [[nodiscard]] Size output_size() const { return algorithm_->output_size(); }
   /// What the algorithm makes of fixed input caps, at the size that all `candidates` have.
   [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input, GstCaps* candidates) const;
+  /// Moves a pointer event from the output's coordinates to the input's.
+  [[nodiscard]] Ref<GstEvent> for_upstream(Ref<GstEvent> event) const;
   bool set_caps(GstCaps* input, GstCaps* output);
   bool propose_allocation(GstQuery* query);
   bool decide_allocation(GstQuery* query);
@@ -83,6 +85,8 @@ class Transform {
   // Shared with other threads.
   std::atomic<State> state_ = State::stopped;
   std::atomic<GstClockTime> latency_ = 0;
+  std::atomic<int> input_x_ = 0;
+  std::atomic<int> input_y_ = 0;
   std::atomic<bool> wants_original_ = false;
   std::atomic<bool> reset_requested_ = false;
 

@@ -12,8 +12,8 @@
  * ```
  */
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
-#include "gst/elements/levels.h"
 #include "kernels/histogram/survey.h"
 
 namespace cudavision {
@@ -127,21 +127,18 @@ class Histogram {
                       "range-min", G_TYPE_DOUBLE, binning.low / binning.parts, "range-max",
                       G_TYPE_DOUBLE, binning.high / binning.parts, nullptr);
 
-    const std::span<double> row = results.add_rows(1);
-    const std::span<double> bins = row.last(settings.bins);
-    auto put = [cell = row.begin()](auto... values) mutable {
-      ((*cell++ = static_cast<double>(values)), ...);
-    };
+    Cells cells = results.add_rows(1);
+    const std::span<double> bins = cells.rest.last(settings.bins);
     const Rect roi = frame.region(settings.roi);
     outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is counted");
     if (roi.width == 0) {
-      put(0, NAN, NAN, 0, NAN, NAN);
+      cells.put(0, NAN, NAN, 0, NAN, NAN);
       std::ranges::fill(bins, 0);
       return;
     }
     survey_.start(frame.executor, picture, samples_of(roi, picture.channels[0]), binning);
     const histogram::Statistics found = survey_.finish(frame.executor, bins);
-    put(found.pixels, found.min, found.max, found.sum, found.mean, found.deviation);
+    cells.put(found.pixels, found.min, found.max, found.sum, found.mean, found.deviation);
   }
 
  private:

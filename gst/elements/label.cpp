@@ -14,8 +14,8 @@
 #include "kernels/label/label.h"
 
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
-#include "gst/elements/levels.h"
 #include "gst/elements/parsers.h"
 #include "kernels/label/tracker.h"
 
@@ -154,18 +154,17 @@ class Label {
       reset();
     }
 
-    auto cell = results.add_rows(regions.size()).begin();
-    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    Cells cells = results.add_rows(regions.size());
     for (std::size_t n = 0; n < regions.size(); ++n) {
       const Rect box = regions[n].box();
       const label::Point centroid = regions[n].centroid();
-      put(n + 1, box.x, box.y, box.width, box.height, regions[n].area, centroid.x, centroid.y,
-          regions[n].touches_edge_of(roi));
+      cells.put(n + 1, box.x, box.y, box.width, box.height, regions[n].area, centroid.x, centroid.y,
+                regions[n].touches_edge_of(roi));
       if (settings.tracks()) {
-        put(sightings[n].track_id);
+        cells.put(sightings[n].track_id);
       }
       if (line) {
-        put(sightings[n].crossed);
+        cells.put(sightings[n].crossed);
         crossings_ += std::abs(sightings[n].crossed);
       }
     }

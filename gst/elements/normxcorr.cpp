@@ -12,6 +12,7 @@
  * ```
  */
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/parsers.h"
 #include "kernels/displacement/displacement.h"
@@ -112,7 +113,7 @@ class NormXCorr {
   }
 
   void process(const Settings& settings, const Frame& frame, Results& results) {
-    warn_of_new_size(frame);
+    new_size_.check(frame, "this frame is the new reference, and displacements start again from 0");
     displacement::Layout layout{{}, settings.points.value, settings.subset, settings.reference};
     if (layout.chosen.empty()) {
       layout.grid = displacement::Grid::inside(frame.region(settings.roi), settings.grid_step,
@@ -126,13 +127,12 @@ class NormXCorr {
         readings.empty(), frame,
         "No grid point has its whole subset inside the frame and the roi, so nothing is measured");
 
-    auto cell = results.add_rows(readings.size()).begin();
-    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    Cells cells = results.add_rows(readings.size());
     for (int n = 0; const displacement::Reading& reading : readings) {
       const Position origin = layout.position(n++);
-      put(n, origin.x, origin.y, reading.u * settings.units_per_pixel,
-          reading.v * settings.units_per_pixel, reading.score, reading.found(), reading.exx,
-          reading.eyy, reading.exy);
+      cells.put(n, origin.x, origin.y, reading.u * settings.units_per_pixel,
+                reading.v * settings.units_per_pixel, reading.score, reading.found(), reading.exx,
+                reading.eyy, reading.exy);
     }
     gst_structure_set(results.fields(), "grid-step", G_TYPE_INT, layout.grid.step, "subset",
                       G_TYPE_INT, settings.subset, "units-per-pixel", G_TYPE_DOUBLE,
@@ -142,18 +142,8 @@ class NormXCorr {
   void reset() { gauge_.reset(); }
 
  private:
-  void warn_of_new_size(const Frame& frame) {
-    const std::string size =
-        std::to_string(frame.input.width()) + "x" + std::to_string(frame.input.height());
-    if (!last_size_.empty() && size != last_size_) {
-      frame.warn("The frame size changed from " + last_size_ + " to " + size +
-                 ": this frame is the new reference, and displacements start again from 0");
-    }
-    last_size_ = size;
-  }
-
   displacement::Gauge gauge_;
-  std::string last_size_;
+  SizeComplaint new_size_;
   Complaint no_points_;
 };
 

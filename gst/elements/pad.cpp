@@ -14,8 +14,8 @@
 
 #include "gst/caps.h"
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
-#include "gst/elements/levels.h"
 
 namespace cudavision {
 namespace {

@@ -13,6 +13,7 @@
 #include "kernels/susan/susan.h"
 
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
 
 namespace cudavision {
@@ -71,11 +72,9 @@ class Susan {
                           .geom_threshold = settings.geom_threshold,
                           .edge = settings.edge,
                           .max_corners = settings.max_corners});
-    auto cell = results.add_rows(corners.size()).begin();
+    Cells cells = results.add_rows(corners.size());
     for (const susan::Corner& corner : corners) {
-      *cell++ = corner.x();
-      *cell++ = corner.y();
-      *cell++ = settings.geom_threshold - corner.alike();
+      cells.put(corner.x(), corner.y(), settings.geom_threshold - corner.alike());
     }
   }
 

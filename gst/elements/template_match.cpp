@@ -11,6 +11,7 @@
  * ```
  */
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
 #include "gst/still_picture.h"
 #include "kernels/match/match.h"
@@ -55,10 +56,6 @@ match::Template template_for(const Image& stream, const StillPicture& picture) {
     }
   }
   return made;
-}
-
-std::string size_text(int width, int height) {
-  return std::to_string(width) + "x" + std::to_string(height);
 }
 
 class TemplateMatch {
@@ -116,12 +113,10 @@ class TemplateMatch {
     const int width = prepared_->width();
     const int height = prepared_->height();
     const Rect roi = frame.region(settings.roi);
-    const bool cramped = roi.width < width || roi.height < height;
-    if (cramped && !was_cramped_) {
-      frame.warn("The template (" + size_text(width, height) + ") is larger than the roi (" +
-                 size_text(roi.width, roi.height) + " inside the frame), so nothing can match");
+    if (cramped_.arises(roi.width < width || roi.height < height)) {
+      frame.warn("The template (" + Size{width, height}.text() + ") is larger than the roi (" +
+                 Size{roi.width, roi.height}.text() + " inside the frame), so nothing can match");
     }
-    was_cramped_ = cramped;
 
     const std::vector<match::Match> matches =
         matcher_.find(frame.executor, frame.input,
@@ -130,10 +125,9 @@ class TemplateMatch {
                        .min_score = settings.min_score,
                        .max_score = settings.max_score < 0 ? INFINITY : settings.max_score,
                        .max_matches = settings.max_matches});
-    auto cell = results.add_rows(matches.size()).begin();
-    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    Cells cells = results.add_rows(matches.size());
     for (const match::Match& found : matches) {
-      put(found.x, found.y, width, height, found.score);
+      cells.put(found.x, found.y, width, height, found.score);
     }
   }
 
@@ -150,8 +144,8 @@ class TemplateMatch {
     };
     if (prepared_ != settings.picture.value) {
       if (picture.width() > input.width() || picture.height() > input.height()) {
-        throw failure("(" + size_text(picture.width(), picture.height()) +
-                      ") is larger than the frame (" + size_text(input.width(), input.height()) +
+        throw failure("(" + Size{picture.width(), picture.height()}.text() +
+                      ") is larger than the frame (" + Size{input.width(), input.height()}.text() +
                       ")");
       }
       prepared_.reset();
@@ -166,7 +160,7 @@ class TemplateMatch {
 
   match::Matcher matcher_;
   SharedPicture prepared_;
-  bool was_cramped_ = false;
+  Complaint cramped_;
 };
 
 }  // namespace

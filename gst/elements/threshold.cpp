@@ -13,8 +13,8 @@
 #include "kernels/threshold/threshold.h"
 
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
-#include "gst/elements/levels.h"
 
 namespace cudavision {
 namespace {

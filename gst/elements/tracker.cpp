@@ -14,6 +14,7 @@
 #include "kernels/tracker/tracker.h"
 
 #include "gst/element.h"
+#include "gst/elements/complaints.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/parsers.h"
 
@@ -85,10 +86,9 @@ class Tracker {
                                settings.min_score})
             : start(settings, frame, results);
 
-    auto cell = results.add_rows(sightings.size()).begin();
-    const auto put = [&](auto... values) { ((*cell++ = static_cast<double>(values)), ...); };
+    Cells cells = results.add_rows(sightings.size());
     for (int id = 0; const auto& [box, score, state] : sightings) {
-      put(++id, box.x, box.y, box.width, box.height, score, state == State::found);
+      cells.put(++id, box.x, box.y, box.width, box.height, score, state == State::found);
     }
   }
 
@@ -96,13 +96,8 @@ class Tracker {
 
  private:
   std::vector<Sighting> start(const Settings& settings, const Frame& frame, Results& results) {
-    const std::string size =
-        std::to_string(frame.input.width()) + "x" + std::to_string(frame.input.height());
-    if (!size_.empty() && size != size_ && !settings.boxes.value.empty()) {
-      frame.warn("The frame size changed from " + size_ + " to " + size +
-                 ": the boxes start afresh on this frame");
-    }
-    size_ = size;
+    new_size_.check(
+        frame, settings.boxes.value.empty() ? nullptr : "the boxes start afresh on this frame");
     std::vector<Sighting> sightings =
         tracker_.start(frame.executor, frame.input, settings.boxes.value);
     warn_of_blank_boxes(frame, sightings);
@@ -113,7 +108,7 @@ class Tracker {
 
   tracker::Tracker tracker_;
   std::optional<unsigned> revision_;  ///< Of the boxes being followed.
-  std::string size_;
+  SizeComplaint new_size_;
 };
 
 }  // namespace

@@ -24,9 +24,4 @@ class BoxMetas {
   std::unordered_map<guint64, GstClockTime> older_;
 };
 
-/// Copies the meta if it is GstAnalytics', whose plain copy loses detections in GStreamer 1.28.1.
-bool copied_as_detections(GstMeta* meta, GstBuffer* from, GstBuffer* to);
-/// gst_buffer_make_writable(), mended in the same way.
-Ref<GstBuffer> writable(Ref<GstBuffer> buffer);
-
 }  // namespace cudavision

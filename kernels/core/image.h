@@ -14,6 +14,11 @@
 
 namespace cudavision {
 
+/// round(0.299 R + 0.587 G + 0.114 B)
+CUDAVISION_HOST_DEVICE inline unsigned intensity_of(unsigned red, unsigned green, unsigned blue) {
+  return (299 * red + 587 * green + 114 * blue + 500) / 1000;
+}
+
 /// How one sample is stored. A "word" is its bytes as loaded; a "value" is the number they mean.
 struct SampleFormat {
   int bytes = 1;
@@ -140,10 +145,10 @@ struct Image {
     return channels[0].role == Role::color;
   }
 
-  /// The grey value, the luma, or round(0.299 R + 0.587 G + 0.114 B).
+  /// The grey value, the luma, or that of the colour.
   [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned intensity(int x, int y) const {
     const auto value = [&](int c) { return channels[c].sample.load(channels[c].at(x, y)); };
-    return is_rgb() ? (299 * value(0) + 587 * value(1) + 114 * value(2) + 500) / 1000 : value(0);
+    return is_rgb() ? intensity_of(value(0), value(1), value(2)) : value(0);
   }
 };
 

@@ -8,6 +8,7 @@
 #include <exception>
 #include <list>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 namespace cudavision {
@@ -30,8 +31,12 @@ int usable_cores() {
 class Workers {
  public:
   Workers() {
-    for (int i = 0; i < count_; ++i) {
-      std::thread([this] { serve(); }).detach();
+    try {
+      for (const int wanted = usable_cores() - 1; count_ < wanted; ++count_) {
+        std::thread([this] { serve(); }).detach();
+      }
+    } catch (const std::system_error&) {
+      return;  // Under a limit on threads, fewer do the same work.
     }
   }
 
@@ -82,7 +87,7 @@ class Workers {
     }
   }
 
-  const int count_ = usable_cores() - 1;
+  int count_ = 0;
   std::mutex mutex_;
   std::condition_variable work_waiting_;
   std::condition_variable range_done_;

@@ -160,7 +160,7 @@ class QuadReader {
 #pragma unroll
     for (int i = 0; i < quad_size; ++i) {
       const auto byte = [&](unsigned bytes) { return bytes >> 8 * i & 0xFF; };
-      quad.values[i] = (299 * byte(red) + 587 * byte(green) + 114 * byte(blue) + 500) / 1000;
+      quad.values[i] = intensity_of(byte(red), byte(green), byte(blue));
     }
     return quad;
   }

@@ -22,10 +22,8 @@ void read_row(const Image& image, int y, std::span<std::uint16_t> values) {
   const std::uint8_t* const green = image.channels[1].row(y);
   const std::uint8_t* const blue = image.channels[2].row(y);
   for (std::size_t x = 0; x < values.size(); ++x) {
-    values[x] =
-        (299 * sample.load(luma_or_red + x * stride) + 587 * sample.load(green + x * stride) +
-         114 * sample.load(blue + x * stride) + 500) /
-        1000;
+    values[x] = intensity_of(sample.load(luma_or_red + x * stride), sample.load(green + x * stride),
+                             sample.load(blue + x * stride));
   }
 }
 

@@ -2,9 +2,7 @@
 #include "kernels/pad/pad.h"
 
 #include <array>
-#include <cstdlib>
 
-#include "kernels/core/error.h"
 #include "kernels/pad/pass.h"
 
 namespace cudavision::pad {
@@ -73,12 +71,6 @@ Pass pass_for(const Image& input, const Image& output, int leader, const Paramet
 
 void place(const Executor& executor, const Image& input, const Image& output,
            const Parameters& parameters) {
-  if (!(parameters.factor >= 0) || parameters.factor > max_factor) {
-    throw Error(Error::Kind::settings, "The factor must be from 0 to 65535");
-  }
-  if (std::max(std::llabs(parameters.x), std::llabs(parameters.y)) > max_offset) {
-    throw Error(Error::Kind::settings, "x and y must be within " + std::to_string(max_offset));
-  }
   const Gain gain(parameters.factor);
   std::array<Pass, Image::max_channels> passes;
   std::size_t count = 0;

@@ -9,6 +9,7 @@ namespace cudavision::pad {
 inline constexpr int max_offset = 1 << 20;
 inline constexpr double max_factor = 65535;
 
+/// Within those limits, and the factor is not negative.
 struct Parameters {
   int x = 0;  ///< Of the input's top left pixel in the output.
   int y = 0;

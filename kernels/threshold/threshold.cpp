@@ -2,9 +2,7 @@
 #include "kernels/threshold/threshold.h"
 
 #include <algorithm>
-#include <string>
 
-#include "kernels/core/error.h"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {
@@ -15,10 +13,6 @@ constexpr double value_limit = 65536;
 
 LocalMean local_mean(const Parameters& parameters) {
   const int window = parameters.window;
-  if (window < 1 || window > max_window) {
-    throw Error(Error::Kind::settings,
-                "The window must be from 1 to " + std::to_string(max_window));
-  }
   const double offset = std::clamp(parameters.offset, -value_limit, value_limit);
   return {.window = window,
           .before = window / 2,

@@ -17,7 +17,7 @@ enum class Method { fixed, otsu, adaptive };
 struct Parameters {
   Method method = Method::fixed;
   double threshold = 0;
-  int window = 1;
+  int window = 1;  ///< From 1 to max_window.
   double offset = 0;
   bool invert = false;
 };

@@ -84,9 +84,36 @@ GST_START_TEST(brings_grey_into_the_range_of_yuv_at_any_height) {
         std::ranges::fill(expected.components[0].values, luma * scale);
         const int off =
             largest_difference(rig.run(flat_samples(grey, 16, height, value)), expected);
-        fail_unless(off <= 2 * scale, "%s %d in %d rows is %d off", grey, value, height, off);
+        fail_unless(off == 0, "%s %d in %d rows is %d off", grey, value, height, off);
       }
     }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(brings_luma_into_the_range_of_grey_at_any_height) {
+  for (const int height : {480, 720}) {
+    for (const auto& [grey, white] : {std::pair{"GRAY8", 255}, {"GRAY16_LE", 65535}}) {
+      const Rig rig(unchanging, std::string("video/x-raw,format=") + grey);
+      for (const auto& [luma, value] :
+           {std::pair{3, 0}, {16, 0}, {89, white / 3}, {235, white}, {250, white}}) {
+        const Samples output = rig.run(flat_samples("I420", 16, height, luma));
+        fail_unless(largest_difference(output, flat_samples(grey, 16, height, value)) == 0,
+                    "luma %d in %d rows", luma, height);
+      }
+    }
+  }
+}
+GST_END_TEST
+
+/// As in NTSC's 486 rows. Its fields have an odd height.
+GST_START_TEST(converts_interlaced_video_within_its_buffers) {
+  for (const char* format : {"P010_10LE", "I420_10LE", "I420", "NV12"}) {
+    Samples input = flat_samples("I422_10LE", 64, 6, 512);
+    input.info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+    const Samples output = Rig(unchanging, std::string("video/x-raw,format=") + format).run(input);
+    const int middle = (output.max_value() + 1) / 2;
+    fail_unless(largest_difference(output, flat_samples(format, 64, 6, middle)) == 0, "%s", format);
   }
 }
 GST_END_TEST
@@ -180,6 +207,8 @@ void add_negotiation_tests(TCase* tests) {
   tcase_add_test(tests, converts_colors_for_a_sink_that_takes_only_bgrx);
   tcase_add_test(tests, keeps_grey_that_names_no_matrix_grey);
   tcase_add_test(tests, brings_grey_into_the_range_of_yuv_at_any_height);
+  tcase_add_test(tests, brings_luma_into_the_range_of_grey_at_any_height);
+  tcase_add_test(tests, converts_interlaced_video_within_its_buffers);
   tcase_add_test(tests, filters_a_converted_format_at_its_own_depth);
   tcase_add_test(tests, lets_a_test_source_start_with_i420);
   tcase_add_test(tests, offers_cuda_memory_only_on_a_gpu);

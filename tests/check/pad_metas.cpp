@@ -143,9 +143,26 @@ GST_START_TEST(moves_detections_with_their_tracks_and_classes) {
 GST_END_TEST
 #endif
 
+GST_START_TEST(tells_upstream_where_the_pointer_is_on_its_picture) {
+  const Rig rig("cudapad width=64 height=48 x=20 y=-10");
+  fail_unless_equals_int(rig.run(random_samples("GRAY8", 32, 32)).info.width, 64);
+  gst_harness_push_upstream_event(
+      rig.harness(), gst_navigation_event_new_mouse_move(30, 25, GST_NAVIGATION_MODIFIER_NONE));
+  double x = 0;
+  double y = 0;
+  while (const auto event = adopt(gst_harness_try_pull_upstream_event(rig.harness()))) {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_NAVIGATION) {
+      gst_navigation_event_get_coordinates(event.get(), &x, &y);
+    }
+  }
+  fail_unless(x == 10 && y == 35);
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_pad_meta_tests(TCase* tests) {
+  tcase_add_test(tests, tells_upstream_where_the_pointer_is_on_its_picture);
   tcase_add_test(tests, moves_clips_and_drops_regions);
   tcase_add_test(tests, leaves_tables_as_measured_and_says_what_the_picture_shows);
   tcase_add_test(tests, has_results_drawn_where_their_objects_now_lie);

@@ -305,9 +305,21 @@ GST_START_TEST(refuses_a_template_of_no_use) {
 }
 GST_END_TEST
 
+GST_START_TEST(finds_a_template_that_is_written_after_it_is_named) {
+  const Samples picture = noise("GRAY8", 20, 10);
+  const PngFile file(picture);
+  const std::string aside = file.path() + ".aside";
+  std::filesystem::rename(file.path(), aside);
+  const Pipeline pipeline("videotestsrc num-buffers=1 ! " + matcher(file, "") + " ! fakesink");
+  std::filesystem::rename(aside, file.path());
+  pipeline.play_to_end();
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_template_match_tests(TCase* tests) {
+  tcase_add_test(tests, finds_a_template_that_is_written_after_it_is_named);
   tcase_add_loop_test(tests, matches_the_definition_of_each_metric, 0, metrics.size());
   tcase_add_test(tests, matches_the_definition_with_large_templates);
   tcase_add_loop_test(tests, agrees_at_random_sizes, 0, metrics.size());
