@@ -8,10 +8,22 @@ namespace cudavision::correlation {
 
 inline constexpr int piece_size = 16;
 
-/// Sixteen samples of a row. Each word holds one digit of four of them.
-template <int Bytes>
+/// Neighbouring samples of a row. Each word holds one digit of four of them.
+template <int Bytes, int Words = piece_size / 4>
 struct Piece {
-  unsigned words[Bytes][4];
+  unsigned words[Bytes][Words];
+
+  /// Takes the samples as they lie in memory.
+  __device__ static Piece from(const unsigned (&stored)[Bytes * Words]) {
+    Piece piece;
+#pragma unroll
+    for (int i = 0; i < Bytes * Words; ++i) {
+      const unsigned* const pair = &stored[i / Bytes * Bytes];
+      piece.words[i % Bytes][i / Bytes] =
+          Bytes == 1 ? pair[0] : __byte_perm(pair[0], pair[Bytes - 1], 0x6420 + 0x1111 * (i % 2));
+    }
+    return piece;
+  }
 };
 
 /// Byte i is 0xFF if column x + i lies in [0, width), or else 0.
@@ -20,93 +32,118 @@ __device__ inline unsigned columns_inside(int x, int width) {
          __funnelshift_rc(~0U, 0, 8 * max(x + 4 - width, 0));
 }
 
-/// Sixteen bytes of row `y` from byte `offset`. Those outside the row mean nothing.
-__device__ inline void load_bytes(const Samples& samples, int offset, int y, unsigned (&words)[4]) {
-  const int row_bytes = samples.width * samples.bytes;
-  const auto address = reinterpret_cast<std::uintptr_t>(samples.row(y)) + offset;
-  const unsigned skip = address % sizeof(uint4);
-  const std::uintptr_t aligned = address - skip;
-  // Whatever lies between the first row and the last belongs to the same allocation.
-  const auto top = reinterpret_cast<std::uintptr_t>(samples.data);
-  const auto bottom = reinterpret_cast<std::uintptr_t>(samples.row(samples.height - 1));
+/// Whether load_piece_unchecked() may read all of `area`. It may stick out at the sides, since
+/// whatever lies between the first row and the last belongs to the same allocation.
+__device__ inline bool is_clear_of_the_ends(const Samples& samples, const Rect& area) {
+  const int above = area.y;
+  const int below = samples.height - area.y - area.height;
   const bool rises = samples.row_stride >= 0;
-  if (aligned >= (rises ? top : bottom) &&
-      aligned + 2 * sizeof(uint4) <= (rises ? bottom : top) + row_bytes) {
-    const auto* const source = reinterpret_cast<const uint4*>(samples.row(y) + offset - skip);
-    const uint4 low = __ldg(source);
-    const uint4 high = skip == 0 ? low : __ldg(source + 1);
-    unsigned all[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+  const std::int64_t stride = abs(samples.row_stride);
+  const std::int64_t before = (rises ? above : below) * stride + area.x * samples.bytes;
+  const std::int64_t after =
+      (rises ? below : above) * stride + (samples.width - area.x - area.width) * samples.bytes;
+  return above >= 0 && below >= 0 && before >= piece_size && after >= piece_size;
+}
+
+/// Reads up to 16 bytes more on either side.
+template <int Bytes>
+__device__ Piece<Bytes> load_piece_unchecked(const std::uint8_t* first) {
+  const unsigned skip = reinterpret_cast<std::uintptr_t>(first) % sizeof(uint4);
+  unsigned all[4 * Bytes + 4];
 #pragma unroll
-    for (int i = 0; i < 6; ++i) {
-      all[i] = (skip & 8) != 0 ? all[i + 2] : all[i];
-    }
-#pragma unroll
-    for (int i = 0; i < 5; ++i) {
-      all[i] = (skip & 4) != 0 ? all[i + 1] : all[i];
-    }
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      words[i] = __funnelshift_r(all[i], all[i + 1], 8 * skip);
-    }
-    return;
+  for (int i = 0; i <= Bytes; ++i) {
+    const uint4 loaded = __ldg(reinterpret_cast<const uint4*>(first - skip) + i);
+    memcpy(&all[4 * i], &loaded, sizeof loaded);
   }
-  words[0] = words[1] = words[2] = words[3] = 0;
 #pragma unroll
-  for (int i = 0; i < 16; ++i) {
-    if (static_cast<unsigned>(offset + i) < static_cast<unsigned>(row_bytes)) {
-      words[i / 4] |= unsigned{__ldg(samples.row(y) + offset + i)} << i % 4 * 8;
-    }
+  for (int i = 0; i < 4 * Bytes + 2; ++i) {
+    all[i] = (skip & 8) != 0 ? all[i + 2] : all[i];
   }
+#pragma unroll
+  for (int i = 0; i < 4 * Bytes + 1; ++i) {
+    all[i] = (skip & 4) != 0 ? all[i + 1] : all[i];
+  }
+  unsigned stored[4 * Bytes];
+#pragma unroll
+  for (int i = 0; i < 4 * Bytes; ++i) {
+    stored[i] = __funnelshift_r(all[i], all[i + 1], 8 * skip);
+  }
+  return Piece<Bytes>::from(stored);
 }
 
 /// Row `y` exists. Samples beyond its ends mean nothing.
 template <int Bytes>
 __device__ Piece<Bytes> load_piece(const Samples& samples, int x, int y) {
-  Piece<Bytes> piece;
-#pragma unroll
-  for (int i = 0; i < Bytes; ++i) {
-    load_bytes(samples, x * Bytes + i * piece_size, y, piece.words[i]);
+  const std::uint8_t* const first = samples.row(y) + x * Bytes;
+  if (is_clear_of_the_ends(samples, {x, y, piece_size, 1})) {
+    return load_piece_unchecked<Bytes>(first);
   }
-  if constexpr (Bytes == 2) {
-    const Piece<Bytes> mixed = piece;
+  unsigned stored[4 * Bytes] = {};
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const unsigned* const pair = &mixed.words[i / 2][i % 2 * 2];
-      piece.words[0][i] = __byte_perm(pair[0], pair[1], 0x6420);
-      piece.words[1][i] = __byte_perm(pair[0], pair[1], 0x7531);
+  for (int i = 0; i < piece_size * Bytes; ++i) {
+    if (static_cast<unsigned>(x + i / Bytes) < static_cast<unsigned>(samples.width)) {
+      stored[i / 4] |= unsigned{__ldg(first + i)} << i % 4 * 8;
+    }
+  }
+  return Piece<Bytes>::from(stored);
+}
+
+/// The samples from column `x`, a multiple of 4, with 0 outside [0, width). It reads the aligned
+/// words that hold the others.
+template <int Bytes, int Words>
+__device__ Piece<Bytes, Words> load_clipped_piece(const std::uint8_t* row, int x, int width) {
+  const auto skip = static_cast<int>(reinterpret_cast<std::uintptr_t>(row) % 4);
+  const int offset = x * Bytes - skip;
+  unsigned all[Bytes * Words + 1];
+#pragma unroll
+  for (int i = 0; i <= Bytes * Words; ++i) {
+    const bool is_needed = static_cast<unsigned>(offset + 4 * i + 3) < width * Bytes + 3U;
+    all[i] = is_needed ? __ldg(reinterpret_cast<const unsigned*>(row + offset) + i) : 0;
+  }
+  unsigned stored[Bytes * Words];
+#pragma unroll
+  for (int i = 0; i < Bytes * Words; ++i) {
+    stored[i] = __funnelshift_r(all[i], all[i + 1], 8 * skip);
+  }
+  auto piece = Piece<Bytes, Words>::from(stored);
+#pragma unroll
+  for (int i = 0; i < Words; ++i) {
+    const int column = x + 4 * i;
+    const unsigned inside =
+        column < 0 ? 0 : __funnelshift_rc(~0U, 0, max(8 * (column + 4 - width), 0));
+#pragma unroll
+    for (int digit = 0; digit < Bytes; ++digit) {
+      piece.words[digit][i] &= inside;
     }
   }
   return piece;
 }
 
-/// The same, with 0 beyond the row's ends.
+/// From the digits of four samples, those of their squares. Bytes have no `high` digit.
 template <int Bytes>
-__device__ Piece<Bytes> load_clipped_piece(const Samples& samples, int x, int y) {
-  Piece<Bytes> piece = load_piece<Bytes>(samples, x, y);
+__device__ void square_digits(unsigned low, [[maybe_unused]] unsigned high,
+                              unsigned (&squares)[2 * Bytes]) {
+  if constexpr (Bytes == 1) {
+    // A byte in second place has its square in the upper half.
+    const auto two_squares = [](unsigned a, unsigned b) { return a * a + b * b; };
+    const unsigned first = two_squares(low & 0xFF, low & 0xFF00);
+    const unsigned second = two_squares(__byte_perm(low, 0, 0x4442), __byte_perm(low, 0, 0x4434));
+    squares[0] = __byte_perm(first, second, 0x6420);
+    squares[1] = __byte_perm(first, second, 0x7531);
+  } else {
+    unsigned whole[4];
 #pragma unroll
-  for (int i = 0; i < 4 * Bytes; ++i) {
-    piece.words[i / 4][i % 4] &= columns_inside(x + i % 4 * 4, samples.width);
-  }
-  return piece;
-}
-
-/// From the digits of four samples, those of their squares.
-template <int Bytes>
-__device__ void square_digits(const unsigned (&digits)[Bytes], unsigned (&squares)[2 * Bytes]) {
-  unsigned whole[4];
+    for (int i = 0; i < 4; ++i) {
+      const unsigned value = __byte_perm(low, high, 0x40 + 0x11 * i) & 0xFFFF;
+      whole[i] = value * value;
+    }
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    const unsigned value =
-        Bytes == 1 ? __byte_perm(digits[0], 0, 0x4440 + i)
-                   : __byte_perm(digits[0], digits[Bytes - 1], 0x40 + 0x11 * i) & 0xFFFF;
-    whole[i] = value * value;
-  }
-#pragma unroll
-  for (int half = 0; half < Bytes; ++half) {
-    const unsigned first = __byte_perm(whole[0], whole[1], 0x5140 + 0x2222 * half);
-    const unsigned second = __byte_perm(whole[2], whole[3], 0x5140 + 0x2222 * half);
-    squares[2 * half] = __byte_perm(first, second, 0x5410);
-    squares[2 * half + 1] = __byte_perm(first, second, 0x7632);
+    for (int half = 0; half < 2; ++half) {
+      const unsigned first = __byte_perm(whole[0], whole[1], 0x5140 + 0x2222 * half);
+      const unsigned second = __byte_perm(whole[2], whole[3], 0x5140 + 0x2222 * half);
+      squares[2 * half] = __byte_perm(first, second, 0x5410);
+      squares[2 * half + 1] = __byte_perm(first, second, 0x7632);
+    }
   }
 }
 

@@ -12,6 +12,17 @@
 
 namespace cudavision::correlation {
 
+/// Loads `right` from shared memory. Lane c gives the first 16 bytes of column c, and lane 8 + c
+/// its last 16. Both are aligned.
+__device__ inline uint2 load_right(const unsigned* half_column) {
+  uint2 right;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
+               : "=r"(right.x), "=r"(right.y)
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(half_column)))
+               : "memory");
+  return right;
+}
+
 /// `Left` is std::uint8_t or std::int8_t. The bytes on the right are unsigned.
 template <class Left>
 __device__ void multiply_add(const unsigned (&left)[4], uint2 right, int (&sums)[4]) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include <cstdint>
+
 #include "kernels/core/launch.cuh"
 
 namespace cudavision {
@@ -29,5 +31,17 @@ template <class Value>
 __device__ Value warp_max(Value value) {
   return reduce_warp(value, [](Value a, Value b) { return max(a, b); });
 }
+
+#if __CUDA_ARCH__ >= 800
+__device__ inline unsigned warp_sum(unsigned value) { return __reduce_add_sync(whole_warp, value); }
+
+__device__ inline unsigned warp_min(unsigned value) { return __reduce_min_sync(whole_warp, value); }
+
+__device__ inline std::uint64_t warp_min(std::uint64_t value) {
+  const unsigned high = warp_min(static_cast<unsigned>(value >> 32));
+  return std::uint64_t{high} << 32 |
+         warp_min(value >> 32 == high ? static_cast<unsigned>(value) : ~0U);
+}
+#endif
 
 }  // namespace cudavision

@@ -34,6 +34,43 @@ CUDAVISION_HOST_DEVICE Integer variance(std::uint64_t count, const Moments& mome
   return covariance<Integer>(count, moments.squares, moments.sum, moments.sum);
 }
 
+CUDAVISION_HOST_DEVICE inline std::uint64_t wide_product(unsigned first, std::uint64_t second) {
+  return first * second;
+}
+
+CUDAVISION_HOST_DEVICE inline std::uint64_t wide_product(unsigned first, unsigned second) {
+#ifdef __CUDA_ARCH__
+  // The compiler would widen a factor that many products share, and then multiply in 64 bits.
+  std::uint64_t product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(first), "r"(second));
+  return product;
+#else
+  return std::uint64_t{first} * second;
+#endif
+}
+
+/// A window's covariance() with a pattern and its variance(), in the fewest instructions. They must
+/// fit `Integer`.
+template <class Integer = std::int64_t>
+struct Spread {
+  Integer cross;
+  Integer own;
+
+  template <class Sum>
+  CUDAVISION_HOST_DEVICE Spread(unsigned count, Sum products, unsigned sum, Sum squares,
+                                unsigned pattern_sum) {
+    const auto centred = [&](Sum whole, unsigned other_sum) {
+      if constexpr (sizeof(Integer) == sizeof count) {
+        return static_cast<Integer>(count * whole - sum * other_sum);
+      } else {
+        return static_cast<Integer>(wide_product(count, whole) - wide_product(sum, other_sum));
+      }
+    };
+    cross = centred(products, pattern_sum);
+    own = centred(squares, sum);
+  }
+};
+
 /// cross / sqrt(first x second), from -1 to 1; 0 if either is 0. It is the same on every back end,
 /// and exactly 1 for three equal numbers.
 template <class Real>

@@ -15,46 +15,26 @@ namespace cudavision::correlation {
 namespace {
 
 constexpr int warps = 3;
-using SmallShape = TileShape<1, std::uint32_t, warps, 5, 3, true>;
-using ByteShape = TileShape<1, std::uint32_t, warps, 5, 4>;
-using WordShape = TileShape<2, std::uint64_t, warps, 5, 3>;
+using SmallShape = TileShape<1, std::uint32_t, warps, 5, 3, 32, true>;
+using MediumShape = TileShape<1, std::uint32_t, warps, 5, 4, 50, true>;
+using ByteShape = TileShape<1, std::uint32_t, warps, 5, 4, 32>;
+using SmallWordShape = TileShape<2, std::uint64_t, warps, 5, 3, 32, true>;
+using WordShape = TileShape<2, std::uint64_t, warps, 5, 3, 32>;
 constexpr int inner_width = ByteShape::width - 2;
 constexpr int inner_height = ByteShape::height - 2;
 constexpr int most_tiles_at_once = 1 << 18;
 
 /// More blocks hide the wait for samples, which is worth a few spilled registers.
 template <class Shape>
-constexpr int resident_blocks = Shape::one_chunk    ? 8
-                                : Shape::bytes == 1 ? 5
-                                                    : 3;
+constexpr int resident_blocks = Shape::bytes == 2       ? 4
+                                : Shape::stages_squares ? 8
+                                : Shape::one_chunk      ? 6
+                                                        : 5;
 
 /// Lower for a better place.
 __device__ std::uint64_t rank_of(float score, unsigned tie) {
   const unsigned bits = __float_as_uint(score);
   return std::uint64_t{score < 0 ? bits : 0x7FFFFFFF - bits} << 32 | tie;
-}
-
-/// Gives every lane the moments of its warp's share of the pattern.
-template <class Shape>
-__device__ Moments share_of_moments(const Samples& pattern) {
-  typename Shape::Sum sum = 0;
-  typename Shape::Sum squares = 0;
-  const unsigned pieces = divide_up(pattern.width, piece_size);
-  for (unsigned i = threadIdx.x; i < pieces * pattern.height; i += Shape::threads) {
-    const auto piece =
-        load_clipped_piece<Shape::bytes>(pattern, i % pieces * piece_size, i / pieces);
-#pragma unroll
-    for (int n = 0; n < 4 * Shape::bytes; ++n) {
-      const unsigned word = piece.words[n / 4][n % 4];
-      sum += __dp4a(word, 0x01010101U, 0U) << n / 4 * 8;
-#pragma unroll
-      for (int digit = 0; digit < Shape::bytes; ++digit) {
-        squares += typename Shape::Sum{__dp4a(word, piece.words[digit][n % 4], 0U)}
-                   << (n / 4 + digit) * 8;
-      }
-    }
-  }
-  return {warp_sum(sum), warp_sum(squares)};
 }
 
 /// The grid is queries by tiles across by tiles down. Each query's peaks are together.
@@ -63,9 +43,11 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
     search_tiles(const Batch batch, const Query* queries, Peak* peaks) {
   __shared__ union {
     Stage<Shape> stage;
-    float2 spreads[Shape::height][Shape::width + 2];  // Covariance and the window's variance.
+    alignas(float4)
+        float2 spreads[Shape::height][Shape::width + 2];  // Covariance and the window's variance.
   } shared;
-  __shared__ std::uint64_t shares[warps][2];
+  __shared__ typename Shape::Sum shares[warps][2];
+  __shared__ float bests[warps];
   __shared__ std::uint64_t ranks[warps];
 
   Query query = queries[blockIdx.x];
@@ -85,18 +67,20 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
   const int warp = threadIdx.x / warp_size;
   const bool leads_warp = threadIdx.x % warp_size == 0;
 
-  if (const Moments share = share_of_moments<Shape>(query.pattern); leads_warp) {
-    shares[warp][0] = share.sum;
-    shares[warp][1] = share.squares;
-  }
   Tile<Shape> tile;
   tile.correlate(shared.stage, query.scene, {left, top, tried.width + 2, tried.height + 2},
                  query.pattern);
+  const typename Shape::Sum share[] = {warp_sum(tile.pattern_sum), warp_sum(tile.pattern_squares)};
+  if (leads_warp) {
+    shares[warp][0] = share[0];
+    shares[warp][1] = share[1];
+  }
+  __syncthreads();
   typename Shape::Sum sum = 0;
   typename Shape::Sum squares = 0;
-  for (const auto& share : shares) {
-    sum += share[0];
-    squares += share[1];
+  for (const auto& other : shares) {
+    sum += other[0];
+    squares += other[1];
   }
 
   const unsigned count = query.pattern.width * query.pattern.height;
@@ -105,38 +89,53 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
     const float2 spread = shared.spreads[y - top][x - left];
     return normalise(spread.x, spread.y, pattern_variance);
   };
-  __syncthreads();
+  const auto spread_at = [&](int n, int i) {
+    const Spread<> spread(count, tile.products[n][i], tile.sums[n][i], tile.squares[n][i], sum);
+    return float2{static_cast<float>(spread.cross), static_cast<float>(spread.own)};
+  };
+  const auto is_tried = [&](int column, int row) {
+    return column - 1U < static_cast<unsigned>(tried.width) &&
+           row - 1U < static_cast<unsigned>(tried.height);
+  };
 
-  // An exact score is dear, so only places whose estimate is about the warp's best get one.
+  // An exact score is dear, so only the places of a lane with about the best estimate get one.
   constexpr int owned = 4 * Shape::run;
-  float estimates[owned];
-  float best = -FLT_MAX;
+  float best_in_column[] = {-FLT_MAX, -FLT_MAX};
 #pragma unroll
-  for (int k = 0; k < owned; ++k) {
-    const int n = k / 4;
-    const int i = k % 4;
-    const float2 spread{
-        static_cast<float>(covariance(count, tile.products[n][i], tile.sums[n][i], sum)),
-        static_cast<float>(variance(count, {tile.sums[n][i], tile.squares[n][i]}))};
-    shared.spreads[tile.row(n, i)][tile.column(i)] = spread;
-    const bool is_tried = tile.column(i) - 1U < static_cast<unsigned>(tried.width) &&
-                          tile.row(n, i) - 1U < static_cast<unsigned>(tried.height);
-    estimates[k] = is_tried ? estimate_ratio(spread.x, spread.y) : NAN;
-    best = fmaxf(best, estimates[k]);
+  for (int k = 0; k < owned / 2; ++k) {
+    const int n = k / 2;
+    const int i = k % 2;
+    const float2 pair[] = {spread_at(n, i + 2), spread_at(n, i)};
+    reinterpret_cast<float4&>(shared.spreads[tile.row(n, i)][tile.column(2)]) = {
+        pair[0].x, pair[0].y, pair[1].x, pair[1].y};
+#pragma unroll
+    for (int j = 0; j < 2; ++j) {
+      const float higher = fmaxf(best_in_column[j], estimate_ratio(pair[j].x, pair[j].y));
+      best_in_column[j] = is_tried(1, tile.row(n, i)) ? higher : best_in_column[j];
+    }
   }
-  best = warp_max(best);
-  const float bar = best - fabsf(best) * estimate_error;
-  unsigned contenders = 0;
-#pragma unroll
-  for (int k = 0; k < owned; ++k) {
-    contenders |= estimates[k] >= bar ? 1U << k : 0;
+  const float own_best = fmaxf(is_tried(tile.column(2), 1) ? best_in_column[0] : -FLT_MAX,
+                               is_tried(tile.column(0), 1) ? best_in_column[1] : -FLT_MAX);
+  float best = warp_max(own_best);
+  if (leads_warp) {
+    bests[warp] = best;
+  }
+  __syncthreads();
+  for (const float other : bests) {
+    best = fmaxf(best, other);
   }
   std::uint64_t lowest = ~std::uint64_t{0};
-  for (; contenders != 0; contenders &= contenders - 1) {
-    const int k = __ffs(contenders) - 1;
-    const int x = left + tile.column(k % 4);
-    const int y = top + tile.row(k / 4, k % 4);
-    lowest = min(lowest, rank_of(score_at(x, y), tie_rank(x - query.x, y - query.y)));
+  for (unsigned lanes = __ballot_sync(whole_warp, own_best >= best - fabsf(best) * estimate_error);
+       lanes != 0; lanes &= lanes - 1) {
+    const unsigned owner = warp * warp_size + __ffs(lanes) - 1;
+    const int k = threadIdx.x % warp_size;
+    const int column = tile.column(k % 4, owner);
+    const int row = tile.row(k / 4, k % 4, owner);
+    if (k < owned && is_tried(column, row)) {
+      const int x = left + column;
+      const int y = top + row;
+      lowest = min(lowest, rank_of(score_at(x, y), tie_rank(x - query.x, y - query.y)));
+    }
   }
   if (lowest = warp_min(lowest); leads_warp) {
     ranks[warp] = lowest;
@@ -178,15 +177,24 @@ __global__ void choose_peaks(const Query* queries, const Peak* candidates, int t
   }
 }
 
+auto kernel_for(const Batch& batch) {
+  const int width = batch.pattern_width;
+  const int height = batch.pattern_height;
+  if (batch.bytes == 2) {
+    return SmallWordShape::fits_one_chunk(width, height) ? search_tiles<SmallWordShape>
+                                                         : search_tiles<WordShape>;
+  }
+  return SmallShape::fits_one_chunk(width, height)    ? search_tiles<SmallShape>
+         : MediumShape::fits_one_chunk(width, height) ? search_tiles<MediumShape>
+                                                      : search_tiles<ByteShape>;
+}
+
 }  // namespace
 
 void search(const Gpu& gpu, const Batch& batch, const Query* queries, Peak* peaks,
             Scratch& scratch) {
   check_limits(batch);
-  const auto kernel = batch.bytes == 2 ? search_tiles<WordShape>
-                      : SmallShape::fits_one_chunk(batch.pattern_width, batch.pattern_height)
-                          ? search_tiles<SmallShape>
-                          : search_tiles<ByteShape>;
+  const auto kernel = kernel_for(batch);
   const int side = 2 * std::max(batch.radius, 0) + 1;
   dim3 grid(0, divide_up(side, inner_width), divide_up(side, inner_height));
   const int tiles = static_cast<int>(grid.y * grid.z);

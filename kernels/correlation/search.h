@@ -11,9 +11,11 @@ inline constexpr int largest_pattern = 255;  ///< On each side.
 inline constexpr int largest_radius = 255;
 
 struct Query {
-  Samples pattern;  ///< A crop of a reference frame will do. Its sides are at least 1.
-  Samples scene;    ///< The frame, or any other plane.
-  int x = 0;        ///< Where the pattern's top-left sample is expected; it may be far outside.
+  /// A crop of a reference frame will do. Its sides are at least 1, and it is read in whole aligned
+  /// words of four bytes.
+  Samples pattern;
+  Samples scene;  ///< The frame, or any other plane.
+  int x = 0;      ///< Where the pattern's top-left sample is expected; it may be far outside.
   int y = 0;
   int radius = -1;  ///< How far to look along each axis. If negative, the query is skipped.
 };

@@ -17,14 +17,22 @@ template <class Shape>
 class Tile {
  public:
   using Sum = typename Shape::Sum;
+  using SmallSum = typename Shape::SmallSum;
   static constexpr int run = Shape::run;
 
   Sum products[run][4] = {};
-  Sum sums[run][4] = {};
+  SmallSum sums[run][4] = {};
   Sum squares[run][4] = {};
+  /// Over the whole block, these add up to the pattern's moments.
+  SmallSum pattern_sum = 0;
+  Sum pattern_squares = 0;
 
-  __device__ static int column(int i) { return warp_left() + lane_group() + i / 2 * 8; }
-  __device__ static int row(int n, int i) { return (2 * lane_in_group() + i % 2) * run + n; }
+  __device__ static int column(int i, unsigned thread = threadIdx.x) {
+    return thread / 4 * 2 + 1 - i / 2;
+  }
+  __device__ static int row(int n, int i, unsigned thread = threadIdx.x) {
+    return (thread % 4 * 2 + i % 2) * run + n;
+  }
 
   /// The whole block calls this, once. `places` starts at the tile's first place, and its width
   /// lets idle warps rest. Sums mean nothing where the pattern sticks out of the scene. If `mask`
@@ -33,7 +41,7 @@ class Tile {
                             const Samples& pattern, const Samples& mask = {}) {
     const bool busy = warp_left() < places.width;
     const int span = pattern.width + strip_width - 1;
-    Sum top_sums[4] = {};
+    SmallSum top_sums[4] = {};
     Sum top_squares[4] = {};
     Chunk chunk;
     do {
@@ -43,20 +51,22 @@ class Tile {
         __syncthreads();
       }
       stage.load_scene(scene, places.x, places.y, chunk);
-      stage.template load_pattern<bytes>(pattern, chunk);
+      stage.template load_pattern<bytes>(pattern, chunk,
+                                         [&](const auto& digits) { count_pattern(digits); });
       __syncthreads();
+      if (busy && mask.data == nullptr) {
+        add_moment_steps(stage, chunk, pattern.width, top_sums, top_squares);
+      }
       if (busy) {
         add_products(stage, chunk);
       }
       if (mask.data != nullptr) {
         __syncthreads();
-        stage.template load_pattern<1>(mask, chunk);
+        stage.template load_pattern<1>(mask, chunk, [](const auto& /*digits*/) {});
         __syncthreads();
         if (busy) {
           add_masked_moments(stage, chunk);
         }
-      } else if (busy) {
-        add_moment_steps(stage, chunk, pattern.width, top_sums, top_squares);
       }
       if (chunk.left += Shape::strips * strip_width; chunk.left >= span) {
         chunk = {.top = chunk.top + Shape::chunk_rows};
@@ -73,6 +83,7 @@ class Tile {
 
  private:
   static constexpr int bytes = Shape::bytes;
+  static constexpr unsigned ones = 0x01010101;
   static constexpr int pitch = Stage<Shape>::scene_pitch;
   static constexpr int digit_pitch = sizeof(Stage<Shape>::scene[0]) / sizeof(unsigned);
 
@@ -80,29 +91,55 @@ class Tile {
   __device__ static int lane_group() { return threadIdx.x % warp_size / 4; }
   __device__ static int lane_in_group() { return threadIdx.x % 4; }
 
-  /// This lane's word in the warp's first strip.
-  __device__ static const unsigned* scene_word(const Stage<Shape>& stage, int y) {
-    return &stage.scene[0][y][warp_left() / 4 + lane_in_group()];
+  /// The pattern's column that meets this lane's word of the first strip at column(0). At column(2)
+  /// it is the next one, so one load serves both.
+  __device__ static int band_start() { return 4 * lane_in_group() - 2 * lane_group() - 1; }
+
+  /// What this lane gives load_right() for the warp's first strip: rows `step` apart, each paired
+  /// with the row `gap` below it.
+  __device__ static const unsigned* scene_rows(const Stage<Shape>& stage, int step, int gap) {
+    return &stage.scene[0][threadIdx.x % 8 * step + threadIdx.x / 8 % 2 * gap][warp_left() / 4];
   }
 
-  __device__ static void square_digits_at(const unsigned* word, unsigned (&digits)[bytes],
-                                          unsigned (&squared)[2 * bytes]) {
+  /// The digits of a lane's samples, and then those of their squares.
+  __device__ static void load_with_squares(const unsigned* rows, uint2 (&all)[3 * bytes],
+                                           uint2 keep = {~0U, ~0U}) {
 #pragma unroll
-    for (int digit = 0; digit < bytes; ++digit) {
-      digits[digit] = word[digit * digit_pitch];
+    for (int d = 0; d < Stage<Shape>::planes; ++d) {
+      const uint2 words = load_right(rows + d * digit_pitch);
+      all[d] = {words.x & keep.x, words.y & keep.y};
     }
-    square_digits<bytes>(digits, squared);
+    if constexpr (!Shape::stages_squares) {
+      unsigned squared[2][2 * bytes];
+      square_digits<bytes>(all[0].x, all[bytes - 1].x, squared[0]);
+      square_digits<bytes>(all[0].y, all[bytes - 1].y, squared[1]);
+#pragma unroll
+      for (int d = 0; d < 2 * bytes; ++d) {
+        all[bytes + d] = {squared[0][d], squared[1][d]};
+      }
+    }
   }
 
-  /// Correlates one digit of the staged pattern with the bytes that `read` makes of a scene word,
+  __device__ void count_pattern(const unsigned (&digits)[bytes]) {
+#pragma unroll
+    for (int d = 0; d < bytes; ++d) {
+      pattern_sum += __dp4a(digits[d], ones, 0U) << 8 * d;
+#pragma unroll
+      for (int e = 0; e < bytes; ++e) {
+        pattern_squares += Sum{__dp4a(digits[d], digits[e], 0U)} << 8 * (d + e);
+      }
+    }
+  }
+
+  /// Correlates one digit of the staged pattern with the bytes that `read` makes of scene_rows(),
   /// and adds the result, times 256 to the power of `order`.
-  template <class Read>
+  template <class Read, class Total>
   __device__ static void sweep(const Stage<Shape>& stage, const Chunk& chunk, int digit,
-                               const Read& read, int order, Sum (&totals)[run][4]) {
+                               const Read& read, int order, Total (&totals)[run][4]) {
     constexpr int pattern_pitch = Stage<Shape>::pattern_pitch;
     const int half = divide_up(chunk.rows, 2);
     // Where it can, the sweep goes on from the totals, which saves registers.
-    const bool continues = sizeof(Sum) == sizeof(int) && order == 0;
+    const bool continues = sizeof(Total) == sizeof(int) && order == 0;
     int partial[run][4];
 #pragma unroll
     for (int i = 0; i < 4 * run; ++i) {
@@ -110,26 +147,22 @@ class Tile {
     }
 #pragma unroll 1
     for (int strip = 0; strip < chunk.strips; ++strip) {
-      const unsigned* upper = scene_word(stage, lane_group() * run) + strip * 4;
-      const unsigned* shifted =
-          &stage.pattern[digit][0][Stage<Shape>::pattern_margin + strip * strip_width +
-                                   4 * lane_in_group() - lane_group()];
-      const auto pair = [&](int y) {
-        return uint2{read(upper + y * pitch), read(upper + (half + y) * pitch)};
-      };
+      const unsigned* rows = scene_rows(stage, run, half) + strip * 4;
+      const unsigned* shifted = &stage.pattern[digit][0][Stage<Shape>::pattern_margin +
+                                                         strip * strip_width + band_start()];
       uint2 window[run];
 #pragma unroll
       for (int n = 0; n < run - 1; ++n) {
-        window[n] = pair(n);
+        window[n] = read(rows + n * pitch);
       }
       const auto step = [&](int y) {
-        window[(y + run - 1) % run] = pair(y + run - 1);
-        const unsigned* const above = shifted + y * pattern_pitch;
-        const unsigned* const below = above + half * pattern_pitch;
-        const unsigned rows[] = {above[0], above[-8], below[0], below[-8]};
+        window[(y + run - 1) % run] = read(rows + (y + run - 1) * pitch);
+        const uint2 above = *reinterpret_cast<const uint2*>(shifted + y * pattern_pitch);
+        const uint2 below = *reinterpret_cast<const uint2*>(shifted + (half + y) * pattern_pitch);
+        const unsigned left[] = {above.x, above.y, below.x, below.y};
 #pragma unroll
         for (int n = 0; n < run; ++n) {
-          multiply_add<std::uint8_t>(rows, window[(y + n) % run], partial[n]);
+          multiply_add<std::uint8_t>(left, window[(y + n) % run], partial[n]);
         }
       };
       int remaining = half;
@@ -139,7 +172,7 @@ class Tile {
         for (int y = 0; y < run; ++y) {
           step(y);
         }
-        upper += run * pitch;
+        rows += run * pitch;
         shifted += run * pattern_pitch;
       }
 #pragma unroll
@@ -153,15 +186,18 @@ class Tile {
     const unsigned weight = 1U << 8 * order;
 #pragma unroll
     for (int i = 0; i < 4 * run; ++i) {
-      Sum& total = totals[i / 4][i % 4];
-      total = (continues ? 0 : total) + Sum{static_cast<unsigned>(partial[i / 4][i % 4])} * weight;
+      Total& total = totals[i / 4][i % 4];
+      total =
+          (continues ? 0 : total) + Total{static_cast<unsigned>(partial[i / 4][i % 4])} * weight;
     }
   }
 
   __device__ void add_products(const Stage<Shape>& stage, const Chunk& chunk) {
 #pragma unroll 1
     for (int i = 0; i < bytes * bytes; ++i) {
-      const auto read = [&](const unsigned* word) { return word[i / bytes * digit_pitch]; };
+      const auto read = [&](const unsigned* rows) {
+        return load_right(rows + i / bytes * digit_pitch);
+      };
       sweep(stage, chunk, i % bytes, read, i / bytes + i % bytes, products);
     }
   }
@@ -169,19 +205,20 @@ class Tile {
   __device__ void add_masked_moments(const Stage<Shape>& stage, const Chunk& chunk) {
 #pragma unroll 1
     for (int digit = 0; digit < bytes; ++digit) {
-      const auto read = [&](const unsigned* word) { return word[digit * digit_pitch]; };
+      const auto read = [&](const unsigned* rows) {
+        return load_right(rows + digit * digit_pitch);
+      };
       sweep(stage, chunk, 0, read, digit, sums);
     }
 #pragma unroll 1
     for (int digit = 0; digit < 2 * bytes; ++digit) {
-      const auto read = [&](const unsigned* word) {
-        unsigned digits[bytes];
-        unsigned squared[2 * bytes];
-        square_digits_at(word, digits, squared);
-        unsigned chosen = squared[0];
+      const auto read = [&](const unsigned* rows) {
+        uint2 all[3 * bytes];
+        load_with_squares(rows, all);
+        uint2 chosen = all[bytes];
 #pragma unroll
         for (int other = 1; other < 2 * bytes; ++other) {
-          chosen = other == digit ? squared[other] : chosen;
+          chosen = other == digit ? all[bytes + other] : chosen;
         }
         return chosen;
       };
@@ -189,84 +226,85 @@ class Tile {
     }
   }
 
-  /// Without a mask, a window's moments are those of the one above it, less a row and plus a row.
-  /// This adds those steps to `sums` and `squares`, and the lane's share of the top window's
-  /// moments to `top_sums` and `top_squares`.
-  __device__ void add_moment_steps(const Stage<Shape>& stage, const Chunk& chunk, int width,
-                                   Sum (&top_sums)[4], Sum (&top_squares)[4]) {
-    constexpr unsigned ones = 0x01010101;
-    uint2 bands[Shape::strips];  // -1 under the pattern.
+  /// Adds the digits that load_with_squares() gives, each summed apart, to the moments.
+  __device__ static void add_digits(const int (&partial)[3 * bytes][4], SmallSum (&sum)[4],
+                                    Sum (&square)[4]) {
 #pragma unroll
-    for (int strip = 0; strip < Shape::strips; ++strip) {
-      const int x = chunk.left + strip * strip_width + 4 * lane_in_group() - lane_group();
-      bands[strip] = {columns_inside(x, width), columns_inside(x - 8, width)};
-    }
-    // Adds row `second`, and row `first` times the bytes of `sign`. Ones are for the top window,
-    // which ends with the chunk's rows.
-    const auto add_rows = [&](int first, unsigned sign, int second, Sum(&sum)[4], Sum(&square)[4]) {
-      int partial[3 * bytes][4] = {};
-#pragma unroll
-      for (int strip = 0; strip < Shape::strips; ++strip) {
-        if (strip >= chunk.strips) {
-          break;
-        }
-        const uint2 band = bands[strip];
-        const unsigned left[] = {band.x & sign, band.y & sign, band.x & ones, band.y & ones};
-        unsigned digits[2][bytes] = {};
-        unsigned squared[2][2 * bytes] = {};
-        if (sign != ones || first < chunk.rows) {
-          square_digits_at(scene_word(stage, first) + 4 * strip, digits[0], squared[0]);
-        }
-        if (sign != ones || second < chunk.rows) {
-          square_digits_at(scene_word(stage, second) + 4 * strip, digits[1], squared[1]);
-        }
-#pragma unroll
-        for (int d = 0; d < 3 * bytes; ++d) {
-          multiply_add<std::int8_t>(left,
-                                    d < bytes ? uint2{digits[0][d], digits[1][d]}
-                                              : uint2{squared[0][d - bytes], squared[1][d - bytes]},
-                                    partial[d]);
-        }
+    for (int i = 0; i < 4 * 3 * bytes; ++i) {
+      if (const int d = i / 4; d < bytes) {
+        sum[i % 4] += static_cast<SmallSum>(partial[d][i % 4]) << 8 * d;
+      } else {
+        square[i % 4] += static_cast<Sum>(partial[d][i % 4]) << 8 * (d - bytes);
       }
-#pragma unroll
-      for (int i = 0; i < 4 * 3 * bytes; ++i) {
-        const int d = i / 4;
-        (d < bytes ? sum : square)[i % 4] += static_cast<Sum>(partial[d][i % 4])
-                                             << 8 * (d < bytes ? d : d - bytes);
-      }
-    };
-#pragma unroll 1
-    for (int y = 0; y < chunk.rows; y += 16) {
-      add_rows(y + lane_group(), ones, y + 8 + lane_group(), top_sums, top_squares);
-    }
-#pragma unroll
-    for (int n = 0; n < run; ++n) {
-      const int y = lane_group() * run + n;
-      add_rows(y, ~0U, y + chunk.rows, sums[n], squares[n]);
     }
   }
 
-  /// Turns the steps down column(i) into totals. The four lanes of a group share that column.
-  __device__ static void integrate(Sum top, Sum (&values)[run][4], int i) {
-    Sum own = 0;
+  /// Without a mask, a window's moments are those of the one above it, less a row and plus a row.
+  /// This adds to `sums[n]` and `squares[n]` the change from the start of a run to the place after
+  /// n, and to `top_sums` and `top_squares` the lane's share of the top window's moments.
+  __device__ void add_moment_steps(const Stage<Shape>& stage, const Chunk& chunk, int width,
+                                   SmallSum (&top_sums)[4], Sum (&top_squares)[4]) {
+    unsigned bands[Shape::strips][4];  // Under the pattern: -1 for one row, and 1 for its partner.
+#pragma unroll
+    for (int i = 0; i < 2 * Shape::strips; ++i) {
+      unsigned(&band)[4] = bands[i / 2];
+      band[i % 2] = columns_inside(chunk.left + i / 2 * strip_width + band_start() + i % 2, width);
+      band[2 + i % 2] = band[i % 2] & ones;
+    }
+
+    int top[3 * bytes][4] = {};
+#pragma unroll 1
+    for (int y = 0; y < chunk.rows; y += 16) {
+      const unsigned first = y + lane_group() < chunk.rows ? ~0U : 0;
+      const unsigned second = y + 8 + lane_group() < chunk.rows ? ~0U : 0;
+#pragma unroll
+      for (int strip = 0; strip < Shape::strips; ++strip) {
+        const unsigned left[] = {bands[strip][2], bands[strip][3], bands[strip][2],
+                                 bands[strip][3]};
+        uint2 all[3 * bytes];
+        load_with_squares(scene_rows(stage, 1, 8) + y * pitch + 4 * strip, all, {first, second});
+#pragma unroll
+        for (int d = 0; d < 3 * bytes; ++d) {
+          multiply_add<std::int8_t>(left, all[d], top[d]);
+        }
+      }
+    }
+    add_digits(top, top_sums, top_squares);
+
+    int change[3 * bytes][4] = {};
 #pragma unroll
     for (int n = 0; n < run; ++n) {
-      own += values[n][i] + values[n][i + 1];
+#pragma unroll
+      for (int strip = 0; strip < Shape::strips; ++strip) {
+        uint2 all[3 * bytes];
+        load_with_squares(scene_rows(stage, run, chunk.rows) + n * pitch + 4 * strip, all);
+#pragma unroll
+        for (int d = 0; d < 3 * bytes; ++d) {
+          multiply_add<std::int8_t>(bands[strip], all[d], change[d]);
+        }
+      }
+      add_digits(change, sums[n], squares[n]);
     }
-    Sum through = own;
+  }
+
+  /// Turns the changes down column(i) into totals. The four lanes of a group share that column.
+  template <class Total>
+  __device__ static void integrate(Total top, Total (&values)[run][4], int i) {
+    const Total own = values[run - 1][i] + values[run - 1][i + 1];
+    Total through = own;
 #pragma unroll
     for (int distance = 1; distance < 4; distance *= 2) {
       top += __shfl_xor_sync(whole_warp, top, distance);
-      const Sum earlier = __shfl_up_sync(whole_warp, through, distance, 4);
+      const Total earlier = __shfl_up_sync(whole_warp, through, distance, 4);
       through += lane_in_group() >= distance ? earlier : 0;
     }
-    Sum total = top + through - own;
+    const Total starts[] = {top + through - own, top + through - values[run - 1][i + 1]};
 #pragma unroll
-    for (int n = 0; n < 2 * run; ++n) {
-      Sum& value = values[n % run][i + n / run];
-      const Sum step = value;
-      value = total;
-      total += step;
+    for (int j = 0; j < 2; ++j) {
+#pragma unroll
+      for (int n = run - 1; n >= 0; --n) {
+        values[n][i + j] = starts[j] + (n > 0 ? values[n - 1][i + j] : 0);
+      }
     }
   }
 };

@@ -7,14 +7,20 @@
 
 namespace cudavision::match {
 
+__device__ inline Candidate best_of_warp(const Candidate& own) {
+  // Whole numbers in the order of the costs. Adding 0 makes both zeros alike.
+  const auto bits = static_cast<std::uint64_t>(__double_as_longlong(own.cost + 0.0));
+  const std::uint64_t rank = bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
+  const bool is_lowest = rank == warp_min(rank);
+  const unsigned place = warp_min(is_lowest ? own.place : ~0U);
+  const int lane = __ffs(__ballot_sync(whole_warp, is_lowest && own.place == place)) - 1;
+  return {__shfl_sync(whole_warp, own.cost, lane), place};
+}
+
 /// Gives the whole block the best of its threads' candidates.
 __device__ inline Candidate best_of_block(Candidate own) {
   __shared__ double costs[warp_size];
   __shared__ unsigned places[warp_size];
-  const auto best_of_warp = [](const Candidate& one) {
-    const double cost = warp_min(one.cost);
-    return Candidate{cost, warp_min(one.cost == cost ? one.place : ~0U)};
-  };
   own = best_of_warp(own);
   const unsigned lane = threadIdx.x % warp_size;
   if (lane == 0) {

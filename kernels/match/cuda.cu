@@ -10,10 +10,11 @@ namespace {
 
 using correlation::TileShape;
 
-using SmallShape = TileShape<1, std::uint32_t, 8, 7, 3, true>;
-using ByteShape = TileShape<1, std::uint32_t, 4, 7, 5>;
-using LargeShape = TileShape<1, std::uint64_t, 4, 5, 5>;
-using WordShape = TileShape<2, std::uint64_t, 4, 3, 3>;
+using TinyShape = TileShape<1, std::uint32_t, 4, 7, 2, 20, true>;
+using SmallShape = TileShape<1, std::uint32_t, 4, 7, 3, 32, true>;
+using ByteShape = TileShape<1, std::uint32_t, 4, 7, 5, 64>;
+using LargeShape = TileShape<1, std::uint64_t, 4, 5, 5, 32>;
+using WordShape = TileShape<2, std::uint64_t, 4, 3, 3, 32>;
 
 /// The squares of this many bytes sum to less than 2^32.
 constexpr unsigned most_bytes_in_32_bits = 66051;
@@ -22,14 +23,28 @@ constexpr std::size_t few_places_for_products = 1 << 14;
 constexpr std::size_t few_places = 1 << 18;
 constexpr int wide_template = 128;
 
+/// values[n][i], without moving the registers to memory.
+template <class Value, int Run>
+__device__ Value pick(const Value (&values)[Run][4], int n, int i) {
+  Value picked = values[0][i];
+#pragma unroll
+  for (int other = 1; other < Run; ++other) {
+    picked = other == n ? values[other][i] : picked;
+  }
+  return picked;
+}
+
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 2 : 3)
+__global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
     judge_tiles(const __grid_constant__ Job job, const Board board) {
   __shared__ correlation::Stage<Shape> stage;
+  __shared__ float highests[Shape::threads / warp_size];
   const Judge& judge = job.judge;
   const Rect places = board.tile(job, blockIdx.x, blockIdx.y);
+  Samples scene = job.scene;
+  scene.bytes = Shape::bytes;
   correlation::Tile<Shape> tile;
-  tile.correlate(stage, job.scene, places, job.pattern,
+  tile.correlate(stage, scene, places, job.pattern,
                  !Shape::one_chunk && job.is_masked() ? job.mask : Samples{});
 
   // Bit 4 n + i stands for place [n][i].
@@ -43,33 +58,61 @@ __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 2 : 3)
   unsigned contenders = inside;
   if (judge.estimate_scale > 0) {
     float estimates[owned];
-    float highest = -FLT_MAX;
 #pragma unroll
     for (int k = 0; k < owned; ++k) {
-      estimates[k] = judge.estimate(tile.products[k / 4][k % 4], tile.sums[k / 4][k % 4],
-                                    tile.squares[k / 4][k % 4]);
-      highest = (inside >> k & 1) != 0 ? fmaxf(highest, estimates[k]) : highest;
+      estimates[k] = judge.estimate<typename Shape::Integer>(
+          tile.products[k / 4][k % 4], tile.sums[k / 4][k % 4], tile.squares[k / 4][k % 4]);
     }
-    const float bar = judge.bar(board.costs == nullptr ? warp_max(highest) : -FLT_MAX);
+    if (inside != (1U << owned) - 1) {
 #pragma unroll
-    for (int k = 0; k < owned; ++k) {
-      contenders &= estimates[k] < bar ? ~(1U << k) : ~0U;
+      for (int k = 0; k < owned; ++k) {
+        estimates[k] = (inside >> k & 1) != 0 ? estimates[k] : -FLT_MAX;
+      }
+    }
+    float own_highest = -FLT_MAX;
+    for (const float estimate : estimates) {
+      own_highest = fmaxf(own_highest, estimate);
+    }
+    float highest = warp_max(own_highest);
+    if (threadIdx.x % warp_size == 0) {
+      highests[threadIdx.x / warp_size] = highest;
+    }
+    __syncthreads();
+    for (const float other : highests) {
+      highest = fmaxf(highest, other);
+    }
+    const float bar = judge.bar(board.costs == nullptr ? highest : -FLT_MAX);
+    contenders = 0;
+    if (own_highest >= bar) {
+#pragma unroll
+      for (int k = 0; k < owned; ++k) {
+        contenders |= estimates[k] >= bar ? 1U << k : 0;
+      }
+      contenders &= inside;
     }
   }
 
   Candidate best;
   if (__syncthreads_or(contenders != 0) != 0) {
     const unsigned offered = board.costs == nullptr ? contenders : inside;
+    // Unrolled, this would be most of the kernel's code, and mostly be jumped over.
+#pragma unroll 1
+    for (int n = 0; offered >> 4 * n != 0; ++n) {
+      if ((offered >> 4 * n & 0xF) == 0) {
+        continue;
+      }
 #pragma unroll
-    for (int k = 0; k < owned; ++k) {
-      const int n = k / 4;
-      const int i = k % 4;
-      if ((offered >> k & 1) != 0) {
-        const double cost = (contenders >> k & 1) != 0
-                                ? cost_from_products(judge, tile.products[n][i],
-                                                     {tile.sums[n][i], tile.squares[n][i]})
-                                : no_match;
-        board.offer(job, places.x + tile.column(i), places.y + tile.row(n, i), cost, best);
+      for (int i = 0; i < 4; ++i) {
+        if (const unsigned bit = 1U << (4 * n + i); (offered & bit) != 0) {
+          const auto products = pick(tile.products, n, i);
+          const auto sum = pick(tile.sums, n, i);
+          const auto squares = pick(tile.squares, n, i);
+          const double cost = (contenders & bit) == 0 ? no_match
+                              : judge.estimate_scale > 0
+                                  ? judge.similarity_cost(products, sum, squares)
+                                  : cost_from_products(judge, products, {sum, squares});
+          board.offer(job, places.x + tile.column(i), places.y + tile.row(n, i), cost, best);
+        }
       }
     }
     best = best_of_block(best);
@@ -114,6 +157,9 @@ Method method_for(const Job& job) {
   }
   if (job.scene.bytes == 2) {
     return in_tiles<WordShape>();
+  }
+  if (!job.is_masked() && TinyShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
+    return in_tiles<TinyShape>();
   }
   if (!job.is_masked() && SmallShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
     return in_tiles<SmallShape>();

@@ -31,15 +31,20 @@ struct Judge {
   float estimate_scale = 0;
 
   /// About the score of a similarity, divided by `estimate_scale`. Far cheaper than cost().
-  [[nodiscard]] CUDAVISION_HOST_DEVICE float estimate(std::uint64_t products, unsigned sum,
-                                                      std::uint64_t squares) const {
-    const bool centred = metric == Metric::zncc;
-    const unsigned scale = centred ? count : 1;
-    sum = centred ? sum : 0;
-    const auto own_sum = static_cast<unsigned>(own.sum);
-    return correlation::estimate_ratio(
-        static_cast<float>(correlation::covariance(scale, products, sum, own_sum)),
-        static_cast<float>(correlation::variance(scale, {sum, squares})));
+  template <class Integer = std::int64_t, class Sum>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float estimate(Sum products, unsigned sum,
+                                                      Sum squares) const {
+    const auto [cross, spread] = spread_of<Integer>(products, sum, squares);
+    return correlation::estimate_ratio(static_cast<float>(cross), static_cast<float>(spread));
+  }
+
+  /// The same as cost() wherever there is an estimate, without its 128-bit numbers.
+  template <class Sum>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE double similarity_cost(Sum products, unsigned sum,
+                                                              Sum squares) const {
+    const auto [cross, spread] = spread_of<std::int64_t>(products, sum, squares);
+    return -correlation::normalise(static_cast<double>(cross), static_cast<double>(spread),
+                                   own_spread);
   }
 
   /// A place whose estimate is below this is no match, or is worse than one estimated at `rival`.
@@ -110,6 +115,16 @@ struct Judge {
   }
 
  private:
+  /// For ncc, which takes no means off, these are the plain sums.
+  template <class Integer, class Sum>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Spread<Integer> spread_of(Sum products,
+                                                                              unsigned sum,
+                                                                              Sum squares) const {
+    const bool centred = metric == Metric::zncc;
+    return {centred ? count : 1, products, centred ? sum : 0, squares,
+            static_cast<unsigned>(own.sum)};
+  }
+
   /// The sum of (s - t S/T)^2 needs more than 128 bits. Both of these parts fit, and both are 0 for
   /// a window that is a multiple of the template.
   [[nodiscard]] CUDAVISION_HOST_DEVICE double scaled_squares(std::uint64_t products,
