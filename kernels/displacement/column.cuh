@@ -1,105 +1,162 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include "kernels/core/launch.cuh"
 #include "kernels/displacement/icgn.h"
 
 namespace cudavision::displacement {
 
-/// Adds a piece of a column, with the spline of `Taps` taps. They stay in registers, and one new
-/// row of them serves the next pixel, unless the warp has carried that into another cell. That row,
-/// and the next row of the subset, are loaded a pixel early to hide the wait.
-template <int Taps, class Pixel>
-__device__ void compare_column(const Pairing<Pixel>& pairing, int x, int top, int bottom,
-                               Comparison& sums) {
-  constexpr Basis basis = Taps == cubic_basis.taps ? cubic_basis : quintic_basis;
-  constexpr int first_weight = (spline_taps - Taps) / 2;
-  const Warp& warp = pairing.warp;
-  const float column_u = warp.u(x, 0);
-  const float column_v = warp.v(x, 0);
+/// A thread's piece of a column of a subset. The reference's values and slopes stay in registers
+/// from one iteration to the next.
+class ColumnPiece {
+ public:
+  static constexpr int most_rows = 8;
 
-  float taps[Taps][Taps] = {};
-  const float* next_taps = nullptr;
-  const auto load_row = [&](float(&row)[Taps]) {
+  CUDAVISION_HOST_DEVICE static int count_in(const Square& square) {
+    return square.size * divide_up(square.size, most_rows);
+  }
+
+  /// A `number` beyond the last gives a piece of no rows.
+  template <class Pixel>
+  __device__ ColumnPiece(const Subset<Pixel>& subset, int pivot, const Square& square,
+                         unsigned number) {
+    const int skipped = static_cast<int>(number / square.size) * most_rows;
+    rows_ = min(max(square.size - skipped, 0), most_rows);
+    x_ = square.first() + static_cast<int>(number % square.size);
+    top_ = min(square.first() + skipped, square.last());
+
+    const Pixel* const first = subset.at(x_, top_);
+    float column[most_rows + 2 * subset_apron];
 #pragma unroll
-    for (int n = 0; n < Taps; ++n) {
-      row[n] = __ldg(next_taps + n);
+    for (int n = -subset_apron; n < most_rows + subset_apron; ++n) {
+      const Pixel* const pixel = first + min(n, last_row() + subset_apron) * subset.stride;
+      column[subset_apron + n] = static_cast<float>(__ldg(pixel) - pivot);
+      if (n >= 0 && n < most_rows) {
+        slopes_x_[n] =
+            slope_between(__ldg(pixel + 1) - __ldg(pixel - 1), __ldg(pixel + 2) - __ldg(pixel - 2));
+      }
     }
-    next_taps += pairing.spline.stride();
+#pragma unroll
+    for (int n = 0; n < most_rows; ++n) {
+      const float* const own = &column[subset_apron + n];
+      values_[n] = *own;
+      slopes_y_[n] = slope_between(own[1] - own[-1], own[2] - own[-2]);
+    }
+  }
+
+  /// Adds the piece, with the spline of `Taps` taps. The whole warp calls this.
+  template <int Taps, class Pixel>
+  __device__ void compare(const Pairing<Pixel>& pairing, Comparison& sums) const {
+    constexpr float reach = basis_of<Taps>().reach;
+    const Warp& warp = pairing.warp;
+    const float half = static_cast<float>(last_row()) / 2;
+    const Axis u(warp.u(x_, top_), warp.uy, half);
+    const Axis v(warp.v(x_, top_), warp.vy, half);
+    if (__all_sync(whole_warp, fmaxf(u.furthest(half), v.furthest(half)) <= reach)) {
+      add<Taps, true>(pairing, u, v, sums);
+    } else {
+      add<Taps, false>(pairing, u, v, sums);
+    }
+  }
+
+ private:
+  /// The piece's displacement along one axis, from the middle of a cell of the spline.
+  struct Axis {
+    float cell;
+    float top;  ///< In the first row.
+    float slope;
+
+    /// Takes the cell that `row` is in.
+    __device__ Axis(float at_top, float per_row, float row)
+        : cell(floorf(at_top + per_row * row)), top(at_top - (cell + 0.5F)), slope(per_row) {}
+
+    [[nodiscard]] __device__ float at(float row) const { return top + slope * row; }
+
+    /// Over the rows from 0 to twice `half`.
+    [[nodiscard]] __device__ float furthest(float half) const {
+      return fabsf(at(half)) + fabsf(slope) * half;
+    }
   };
-  float cell_u = HUGE_VALF;
-  float cell_v = HUGE_VALF;
 
-  const int stride = pairing.subset.stride;
-  const Pixel* pixel = pairing.subset.at(x, top);
-  int above[] = {pixel[-stride], pixel[-2 * stride]};
-  int own = *pixel;
-  int below[] = {pixel[stride], pixel[2 * stride]};
+  template <int Taps>
+  __device__ static constexpr Basis basis_of() {
+    return Taps == cubic_basis.taps ? cubic_basis : quintic_basis;
+  }
 
-  float along_x[2] = {};
-  float along_y[2] = {};
-  for (int y = top; y < bottom;) {
+  [[nodiscard]] __device__ int last_row() const { return max(rows_ - 1, 0); }
+
+  /// While the piece stays `InOneCell`, one new row of taps serves each pixel.
+  template <int Taps, bool InOneCell, class Pixel>
+  __device__ void add(const Pairing<Pixel>& pairing, const Axis& u, const Axis& v,
+                      Comparison& sums) const {
+    constexpr Basis basis = basis_of<Taps>();
+    const Warp& warp = pairing.warp;
+    const int stride = pairing.spline.stride();
+    const float* const corner =
+        pairing.spline.at(warp.x + x_ + static_cast<int>(u.cell) + 1 - Taps / 2,
+                          warp.y + top_ + static_cast<int>(v.cell) + 1 - Taps / 2);
+    float taps[most_rows + Taps - 1][Taps];
+    float along_x[2] = {};
+    float along_y[2] = {};
 #pragma unroll
-    for (int oldest = 0; oldest < Taps; ++oldest) {
-      const bool has_next = y + 1 < bottom;
-      const int next_below = has_next ? pixel[3 * stride] : 0;
-      const float slope_x = slope_between(pixel[1] - pixel[-1], pixel[2] - pixel[-2]);
-      const float slope_y = slope_between(below[0] - above[0], below[1] - above[1]);
-
-      const auto row = static_cast<float>(y);
-      const float u = column_u + warp.uy * row;
-      const float v = column_v + warp.vy * row;
-      if (fmaxf(fabsf(u - cell_u), fabsf(v - cell_v)) > basis.reach) {
-        const float whole_u = floorf(u);
-        const float whole_v = floorf(v);
-        cell_u = whole_u + 0.5F;
-        cell_v = whole_v + 0.5F;
-        next_taps = pairing.spline.at(warp.x + x + static_cast<int>(whole_u) + 1 - Taps / 2,
-                                      warp.y + y + static_cast<int>(whole_v) + 1 - Taps / 2);
+    for (int n = 0; n < most_rows; ++n) {
+      // Rows beyond the last repeat its reads, and count for nothing.
+      const int row = min(n, last_row());
+      float offset_u = u.at(InOneCell ? n : row);
+      float offset_v = v.at(InOneCell ? n : row);
+      int first = row * stride;
+      if constexpr (!InOneCell) {
+        const float right = rintf(offset_u);
+        const float lower = rintf(offset_v);
+        offset_u -= right;
+        offset_v -= lower;
+        first += static_cast<int>(lower) * stride + static_cast<int>(right);
+      }
 #pragma unroll
-        for (int n = 0; n < Taps; ++n) {
-          load_row(taps[(oldest + n) % Taps]);
+      for (int j = InOneCell && n > 0 ? Taps - 1 : 0; j < Taps; ++j) {
+        const float* line = corner + (first + j * stride);
+        asm("" : "+l"(line));  // Or the compiler would work out an address for each tap.
+#pragma unroll
+        for (int i = 0; i < Taps; ++i) {
+          taps[n + j][i] = __ldg(line + i);
         }
       }
 
-      float across[spline_taps];
-      float down[spline_taps];
-      basis.weigh(u - cell_u, across);
-      basis.weigh(v - cell_v, down);
+      float across[Taps];
+      float down[Taps];
+      basis.weigh(offset_u, across);
+      basis.weigh(offset_v, down);
       float g = -pairing.frame_pivot;
 #pragma unroll
       for (int j = 0; j < Taps; ++j) {
-        float(&line)[Taps] = taps[(oldest + j) % Taps];
-        float value = across[first_weight] * line[0];
+        float value = across[0] * taps[n + j][0];
 #pragma unroll
         for (int i = 1; i < Taps; ++i) {
-          value += across[first_weight + i] * line[i];
+          value += across[i] * taps[n + j][i];
         }
-        g += down[first_weight + j] * value;
-        if (j == 0 && has_next) {
-          load_row(line);
-        }
+        g += down[j] * value;
       }
+      g = n < rows_ ? g : 0;
 
       sums.g() += g;
       sums.gg() += g * g;
-      sums.fg() += static_cast<float>(own - pairing.subset_pivot) * g;
-      along_x[0] += slope_x * g;
-      along_x[1] += slope_x * (g * row);
-      along_y[0] += slope_y * g;
-      along_y[1] += slope_y * (g * row);
-
-      above[1] = above[0];
-      above[0] = own;
-      own = below[0];
-      below[0] = below[1];
-      below[1] = next_below;
-      pixel += stride;
-      if (++y == bottom) {
-        break;
-      }
+      sums.fg() += values_[n] * g;
+      along_x[0] += slopes_x_[n] * g;
+      along_x[1] += slopes_x_[n] * (g * n);
+      along_y[0] += slopes_y_[n] * g;
+      along_y[1] += slopes_y_[n] * (g * n);
     }
+    const auto top = static_cast<float>(top_);
+    sums.add_column(x_, along_x[0], along_x[1] + top * along_x[0], along_y[0],
+                    along_y[1] + top * along_y[0]);
   }
-  sums.add_column(x, along_x[0], along_x[1], along_y[0], along_y[1]);
-}
+
+  int x_;
+  int top_;
+  int rows_;
+  float values_[most_rows];
+  float slopes_x_[most_rows];
+  float slopes_y_[most_rows];
+};
 
 }  // namespace cudavision::displacement

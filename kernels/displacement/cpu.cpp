@@ -16,9 +16,6 @@ struct Alone {
   static int size() { return 1; }
   static void meet() {}
   static void sum(const auto& /*values*/) {}
-  static Comparison compare(const auto& pairing, const Square& square) {
-    return compare_rows(pairing, square);
-  }
 };
 
 void with_pixel_type(const Job& job, const auto& work) {
@@ -81,6 +78,20 @@ void prefilter_tile(const Job& job, int tile) {
   }
 }
 
+template <class Pixel>
+void refine_point(const Job& job, int index) {
+  if (!job.peaks[index].exists()) {
+    conclude(job, index, {});
+    return;
+  }
+  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
+  Refiner refiner(job, index);
+  while (refiner.is_busy()) {
+    refiner.take(job, index, compare_rows(refiner.pairing(subset, job.spline), job.square));
+  }
+  conclude(job, index, refiner.best());
+}
+
 }  // namespace
 
 void pad(const Cpu& /*cpu*/, const correlation::Samples& samples, const Padded& padded) {
@@ -132,7 +143,7 @@ void place_by_icgn(const Cpu& /*cpu*/, const Job& job) {
       }
     });
     for_each_index(job.count, subsets_per_task(job),
-                   [&](int index) { refine_point<Pixel>(Alone{}, job, index); });
+                   [&](int index) { refine_point<Pixel>(job, index); });
   });
 }
 

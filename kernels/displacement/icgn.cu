@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The steps that take a block for each point or each tile of the spline.
 #include <climits>
+#include <new>
 
 #include "kernels/core/launch.cuh"
+#include "kernels/correlation/reduce.cuh"
 #include "kernels/displacement/column.cuh"
 #include "kernels/displacement/steps.h"
 
@@ -51,20 +53,6 @@ struct Block {
     }
     meet();
   }
-
-  template <class Pixel>
-  __device__ static Comparison compare(const Pairing<Pixel>& pairing, const Square& square) {
-    Comparison sums;
-    square.share_out(Block{}, [&](int x, int top, int bottom) {
-      if (pairing.spline.basis.taps == 4) {
-        compare_column<4>(pairing, x, top, bottom, sums);
-      } else {
-        compare_column<6>(pairing, x, top, bottom, sums);
-      }
-    });
-    sum(sums.all);
-    return sums;
-  }
 };
 
 /// A warp for each point wastes least, but a few points are done sooner by larger teams.
@@ -95,20 +83,101 @@ int piece_rows(int subset, int team) {
   return best;
 }
 
-void launch_teams(const Gpu& gpu, void (*kernel)(Job), Job job) {
-  const int team = team_size(gpu, job);
-  job.square.piece_rows = piece_rows(job.square.size, team);
-  launch(gpu, kernel, {dim3(job.count), dim3(team)}, job);
-}
-
 template <class Pixel>
 __global__ void __launch_bounds__(largest_team) subset_kernel(const __grid_constant__ Job job) {
   take_subset<Pixel>(Block{}, job, static_cast<int>(blockIdx.x));
 }
 
+struct alignas(float4) WarpSums {
+  float all[3 + warp_parameters];
+};
+
+/// Adds up a warp's sums. At each step, partners swap half of what they have left to add.
+__device__ void add_up(Comparison sums, WarpSums& total) {
+  constexpr int halved = 8;
+  static_assert(sizeof total.all == (halved + 1) * sizeof(float));
+  const unsigned lane = threadIdx.x % warp_size;
+#pragma unroll
+  for (int half = halved / 2; half > 0; half /= 2) {
+    const bool is_upper = (lane & 4 * half) != 0;
+#pragma unroll
+    for (int n = 0; n < half; ++n) {
+      const float kept = is_upper ? sums.all[half + n] : sums.all[n];
+      const float given = is_upper ? sums.all[n] : sums.all[half + n];
+      sums.all[n] = kept + __shfl_xor_sync(whole_warp, given, 4 * half);
+    }
+  }
+  sums.all[0] += __shfl_xor_sync(whole_warp, sums.all[0], 2);
+  sums.all[0] += __shfl_xor_sync(whole_warp, sums.all[0], 1);
+  const float last = warp_sum(sums.all[halved]);
+  if (lane % 4 == 0) {
+    total.all[lane / 4] = sums.all[0];
+  }
+  if (lane == 0) {
+    total.all[halved] = last;
+  }
+}
+
+/// A block makes the Comparisons of a point, and one of its threads takes the steps between them. A
+/// few points need many times the usual number, and would hold the frame up on a warp each.
+template <class Pixel, int Taps>
+__global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2)
+    icgn_kernel(const __grid_constant__ Job job) {
+  alignas(float4) __shared__ std::byte storage[sizeof(Refiner)];
+  __shared__ WarpSums of_warp[largest_team / warp_size];
+
+  const auto index = static_cast<int>(blockIdx.x);
+  const unsigned warps = blockDim.x / warp_size;
+  // A multiprocessor's warps share out its schedulers, so the leader is not always in the first.
+  const bool leads = threadIdx.x == blockIdx.x % warps * warp_size;
+  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
+  const int pivot = job.textures[index].pivot;
+  if (!job.peaks[index].exists()) {
+    if (leads) {
+      conclude(job, index, {});
+    }
+    return;
+  }
+  if (leads) {
+    new (storage) Refiner(job, index);
+  }
+  ColumnPiece piece(subset, pivot, job.square, threadIdx.x);
+  const unsigned pieces = ColumnPiece::count_in(job.square);
+  __syncthreads();
+
+  Refiner& refiner = *reinterpret_cast<Refiner*>(storage);
+  while (refiner.is_busy()) {
+    Comparison sums;
+    for (unsigned first = 0; first < pieces; first += blockDim.x) {
+      if (pieces > blockDim.x) {
+        piece = ColumnPiece(subset, pivot, job.square, first + threadIdx.x);
+      }
+      piece.compare<Taps>(refiner.pairing(subset, job.spline), sums);
+    }
+    add_up(sums, of_warp[threadIdx.x / warp_size]);
+    __syncthreads();
+    if (leads) {
+      Comparison total;
+#pragma unroll 2
+      for (unsigned warp = 0; warp < warps; ++warp) {
+#pragma unroll
+        for (int n = 0; n < 3 + warp_parameters; ++n) {
+          total.all[n] += of_warp[warp].all[n];
+        }
+      }
+      refiner.take(job, index, total);
+    }
+    __syncthreads();
+  }
+  if (leads) {
+    conclude(job, index, refiner.best());
+  }
+}
+
 template <class Pixel>
-__global__ void __launch_bounds__(largest_team, 2) icgn_kernel(const __grid_constant__ Job job) {
-  refine_point<Pixel>(Block{}, job, static_cast<int>(blockIdx.x));
+auto icgn_kernel_for(const Basis& basis) {
+  return basis.taps == cubic_basis.taps ? icgn_kernel<Pixel, cubic_basis.taps>
+                                        : icgn_kernel<Pixel, quintic_basis.taps>;
 }
 
 /// A thread filters a run in its registers: first of a column, then of a row.
@@ -174,15 +243,23 @@ __global__ void __launch_bounds__(prefilter_block_size)
 }  // namespace
 
 void take_subsets(const Gpu& gpu, const Job& job) {
-  launch_teams(
-      gpu, job.frame.bytes == 1 ? subset_kernel<std::uint8_t> : subset_kernel<std::uint16_t>, job);
+  const int team = team_size(gpu, job);
+  Job shared_out = job;
+  shared_out.square.piece_rows = piece_rows(job.square.size, team);
+  launch(gpu, job.frame.bytes == 1 ? subset_kernel<std::uint8_t> : subset_kernel<std::uint16_t>,
+         {dim3(job.count), dim3(team)}, shared_out);
 }
 
 void place_by_icgn(const Gpu& gpu, const Job& job) {
   const bool narrow = job.frame.bytes == 1;
   launch(gpu, narrow ? prefilter_kernel<std::uint8_t> : prefilter_kernel<std::uint16_t>,
          {dim3(job.spline.tile_count()), dim3(prefilter_block_size)}, job.frame, job.spline);
-  launch_teams(gpu, narrow ? icgn_kernel<std::uint8_t> : icgn_kernel<std::uint16_t>, job);
+  const int warps = divide_up(ColumnPiece::count_in(job.square), warp_size);
+  const int turns = divide_up(warps * warp_size, largest_team);
+  launch(gpu,
+         narrow ? icgn_kernel_for<std::uint8_t>(job.spline.basis)
+                : icgn_kernel_for<std::uint16_t>(job.spline.basis),
+         {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)}, job);
 }
 
 }  // namespace cudavision::displacement

@@ -10,7 +10,7 @@ inline constexpr int most_iterations = 20;
 
 /// Sums over a warped subset. g stands for the frame's value less a pivot; see Texture for f and J.
 struct Comparison {
-  // One array, for a team to add up.
+  // One array, for many threads to add up.
   float all[3 + warp_parameters] = {};
 
   CUDAVISION_HOST_DEVICE float& g() { return all[0]; }
@@ -47,12 +47,9 @@ struct Fit {
   bool settled = false;
 };
 
-template <class Pixel>
 struct Problem {
-  Subset<Pixel> subset;
-  const Square& square;
-  const Texture& texture;
-  const Spline& spline;
+  Square square;
+  Texture texture;
   Bounds allowed;  ///< The spline is ready here. A fit that leaves it fails.
   float min_score = 0;
 };
@@ -90,39 +87,52 @@ class Pace {
   float factor_ = 1;
 };
 
-/// The team's `compare(pairing, square)` gives each member the Comparison of the whole square.
-template <class Team, class Pixel>
-CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& problem,
-                                    const Warp& start) {
+/// The iterations from one start. While it is busy, it takes the Comparison at its warp and pivot.
+class Climb {
+ public:
+  CUDAVISION_HOST_DEVICE Climb(const Problem& problem, const Spline& spline, const Warp& start)
+      : fit_{start}, start_u_(start.u0), start_v_(start.v0), is_busy_(is_allowed(problem)) {
+    if (is_busy_) {
+      frame_pivot_ = spline.rough_value(start.x, start.y);
+    }
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_busy() const { return is_busy_; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const Fit& fit() const { return fit_; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float frame_pivot() const { return frame_pivot_; }
+
+  CUDAVISION_HOST_DEVICE void take(const Problem& problem, const Comparison& sums) {
+    is_busy_ = iterate(problem, sums) && is_allowed(problem);
+  }
+
+ private:
   // In pixels: a step that ends the fit, one that will do when the iterations have run out, and one
   // after which the score hardly rises.
-  constexpr float small_step = 0.001F;
-  constexpr float tolerable_step = 0.005F;
-  constexpr float near_step = 0.02F;
+  static constexpr float small_step = 0.001F;
+  static constexpr float tolerable_step = 0.005F;
+  static constexpr float near_step = 0.02F;
   // Below this there is nothing to climb.
-  constexpr float hopeless_score = 0.2F;
+  static constexpr float hopeless_score = 0.2F;
   // A lopsided subset can take blur for stretch, which would carry its centre off.
-  constexpr float lopsided_leash = 0.5F;
+  static constexpr float lopsided_leash = 0.5F;
 
-  const auto& [subset, square, texture, spline, allowed, min_score] = problem;
-  Pairing<Pixel> pairing{subset, texture.pivot, spline, 0, start};
-  Warp& warp = pairing.warp;
-  Pace pace;
-  float score = 0;
-  for (int iteration = 1; allowed.contains(warp.bounds(square)); ++iteration) {
-    if (iteration == 1) {
-      pairing.frame_pivot = spline.rough_value(warp.x, warp.y);
-    }
-    Comparison sums = team.compare(pairing, square);
-    const float mean = sums.g() / square.area();
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_allowed(const Problem& problem) const {
+    return problem.allowed.contains(fit_.warp.bounds(problem.square));
+  }
+
+  /// False if this was the last iteration.
+  CUDAVISION_HOST_DEVICE bool iterate(const Problem& problem, Comparison sums) {
+    const Texture& texture = problem.texture;
+    const float mean = sums.g() / problem.square.area();
     const float energy = sums.gg() - mean * sums.g();
     const float covariance = sums.fg() - texture.mean * sums.g();
     // Rounding gives the spline through a flat picture a little texture of its own.
-    score = energy > 0.1F ? fmaxf(fminf(covariance / sqrtf(energy * texture.energy), 1), -1) : 0;
-    if (score < hopeless_score) {
-      break;
+    fit_.score =
+        energy > 0.1F ? fmaxf(fminf(covariance / sqrtf(energy * texture.energy), 1), -1) : 0;
+    if (fit_.score < hopeless_score) {
+      return false;
     }
-    pairing.frame_pivot += mean;
+    frame_pivot_ += mean;
 
     const float gain = texture.energy / covariance;
     float descent[warp_parameters];
@@ -134,23 +144,34 @@ CUDAVISION_HOST_DEVICE Fit fit_warp(const Team& team, const Problem<Pixel>& prob
                   texture.contrast_slope[n] * covariance);
     }
     texture.solve(step);
-    const float effect = pace.apply(step, descent);
+    const float effect = pace_.apply(step, descent);
+    Warp& warp = fit_.warp;
     warp.compose_inverse(step);
-    const float strayed = fmaxf(fabsf(warp.u0 - start.u0), fabsf(warp.v0 - start.v0));
+    const float strayed = fmaxf(fabsf(warp.u0 - start_u_), fabsf(warp.v0 - start_v_));
     if (!warp.is_plausible() || (texture.is_lopsided && strayed > lopsided_leash)) {
-      break;
+      return false;
     }
 
     // Measured by its effect on the picture, so that a parameter that cannot be seen need not
     // settle.
     const float squared_step = fmaxf(2 * effect / (texture.weakest + texture.strongest),
                                      step[0] * step[0] + step[3] * step[3]);
-    const bool is_futile = squared_step < near_step * near_step && score < min_score - 0.05F;
-    if (squared_step < small_step * small_step || is_futile || iteration == most_iterations) {
-      return {warp, score, squared_step < tolerable_step * tolerable_step};
+    const bool is_futile =
+        squared_step < near_step * near_step && fit_.score < problem.min_score - 0.05F;
+    if (squared_step < small_step * small_step || is_futile || ++iterations_ == most_iterations) {
+      fit_.settled = squared_step < tolerable_step * tolerable_step;
+      return false;
     }
+    return true;
   }
-  return {warp, score, false};
-}
+
+  Fit fit_;
+  float frame_pivot_ = 0;
+  float start_u_;
+  float start_v_;
+  Pace pace_;
+  int iterations_ = 0;
+  bool is_busy_;
+};
 
 }  // namespace cudavision::displacement

@@ -53,6 +53,9 @@ struct Basis {
     float gain = 1 / weight_total;
     CUDAVISION_UNROLL
     for (const float pole : poles) {
+      if (pole == 0) {
+        break;
+      }
       // Each pass starts as if its first sample went on for ever, so brightness leaves no error.
       const float steady_gain = 1 / (1 - pole);
       run[0] *= steady_gain;
@@ -73,17 +76,20 @@ struct Basis {
     }
   }
 
-  /// The weights at `offset` from the middle of the third and fourth taps. Opposite taps share
-  /// their even and odd terms.
-  template <class Value>
-  CUDAVISION_HOST_DEVICE void weigh(const Value& offset, Value (&weights)[spline_taps]) const {
+  /// The weights at `offset` from the middle of the taps, which are at least as many as the basis
+  /// has. Opposite taps share their even and odd terms.
+  template <class Value, int Taps>
+  CUDAVISION_HOST_DEVICE void weigh(const Value& offset, Value (&weights)[Taps]) const {
     const Value square = offset * offset;
     CUDAVISION_UNROLL
-    for (int n = 0; n < spline_taps / 2; ++n) {
-      const Value even = terms[n][0] + square * (terms[n][2] + square * terms[n][4]);
-      const Value odd = terms[n][1] + square * (terms[n][3] + square * terms[n][5]);
+    for (int n = 0; n < Taps / 2; ++n) {
+      const auto& term = terms[n + (spline_taps - Taps) / 2];
+      const Value even =
+          Taps == 4 ? term[0] + square * term[2] : term[0] + square * (term[2] + square * term[4]);
+      const Value odd =
+          Taps == 4 ? term[1] + square * term[3] : term[1] + square * (term[3] + square * term[5]);
       weights[n] = even - offset * odd;
-      weights[spline_taps - 1 - n] = even + offset * odd;
+      weights[Taps - 1 - n] = even + offset * odd;
     }
   }
 };

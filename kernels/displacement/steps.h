@@ -168,38 +168,56 @@ CUDAVISION_HOST_DEVICE inline void place_by_peak(const Job& job, int index) {
            {moved_to({}, job, peak, top), top.score, peak.is_summit() && top.score > 0});
 }
 
-/// The spline must be ready in the tiles that aim_search asked for.
-template <class Pixel, class Team>
-CUDAVISION_HOST_DEVICE void refine_point(const Team& team, const Job& job, int index) {
-  const correlation::Peak& peak = job.peaks[index];
-  const Point& point = job.points[index];
-  Fit fit;
-  if (peak.exists()) {
-    const Problem<Pixel> problem{subset_of<Pixel>(job, index, point),
-                                 job.square,
-                                 job.textures[index],
-                                 job.spline,
-                                 range_of(job, point),
-                                 job.method.min_score};
-    // The search knows nothing of the warp, so it misses a subset that has turned or stretched far.
-    // If it leads nowhere, the point may still be near its last place.
-    const bool has_moved = peak.x != job.queries[index].x || peak.y != job.queries[index].y;
-    for (int attempt = 0; attempt < (has_moved ? 2 : 1); ++attempt) {
-      const Fit other = fit_warp(
-          team, problem,
-          attempt == 0 ? moved_to(point.warp, job, peak, correlation::fit_peak(peak)) : point.warp);
-      if (attempt == 0 || other.score > fit.score) {
-        fit = other;
-      }
-      if (fit.score >= job.method.min_score) {
-        break;
-      }
+/// IC-GN for a point whose peak exists. Its back end makes the Comparisons, so that many threads
+/// can share those while one runs this. The spline must be ready in the tiles that aim_search asked
+/// for.
+class Refiner {
+ public:
+  CUDAVISION_HOST_DEVICE Refiner(const Job& job, int index)
+      : problem_{job.square, job.textures[index], range_of(job, job.points[index]),
+                 job.method.min_score},
+        climb_(problem_, job.spline,
+               moved_to(job.points[index].warp, job, job.peaks[index],
+                        correlation::fit_peak(job.peaks[index]))),
+        has_moved_(job.peaks[index].x != job.queries[index].x ||
+                   job.peaks[index].y != job.queries[index].y) {
+    retry_if_lost(job, index);
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_busy() const { return climb_.is_busy(); }
+
+  /// What to compare next.
+  template <class Pixel>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Pairing<Pixel> pairing(const Subset<Pixel>& subset,
+                                                              const Spline& spline) const {
+    return {subset, problem_.texture.pivot, spline, climb_.frame_pivot(), climb_.fit().warp};
+  }
+
+  CUDAVISION_HOST_DEVICE void take(const Job& job, int index, const Comparison& sums) {
+    climb_.take(problem_, sums);
+    retry_if_lost(job, index);
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const Fit& best() const {
+    return !is_retry_ || climb_.fit().score > first_.score ? climb_.fit() : first_;
+  }
+
+ private:
+  /// The search knows nothing of the warp, so it misses a subset that has turned or stretched far.
+  /// If it leads nowhere, the point may still be near its last place.
+  CUDAVISION_HOST_DEVICE void retry_if_lost(const Job& job, int index) {
+    if (!is_busy() && !is_retry_ && has_moved_ && climb_.fit().score < problem_.min_score) {
+      is_retry_ = true;
+      first_ = climb_.fit();
+      climb_ = Climb(problem_, job.spline, job.points[index].warp);
     }
   }
-  team.meet();
-  if (team.rank() == 0) {
-    conclude(job, index, fit);
-  }
-}
+
+  Problem problem_;
+  Climb climb_;
+  Fit first_;
+  bool has_moved_;
+  bool is_retry_ = false;
+};
 
 }  // namespace cudavision::displacement

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A point's subset in its reference, and all that IC-GN can work out from that alone.
 //
-// The functions here and in icgn.h are run by a `Team` of threads, which has a `rank()` and a
+// The functions here are run by a `Team` of threads, which has a `rank()` and a
 // `size()`. Its `meet()` waits for every member, and its `sum(values)` gives each the same totals.
 #pragma once
 
@@ -36,7 +36,8 @@ inline constexpr int subset_apron = 2;
 
 /// The fourth-order central difference, from the rises over two pixels and over four, times
 /// `slope_scale`.
-CUDAVISION_HOST_DEVICE inline float slope_between(int near, int far) {
+template <class Value>
+CUDAVISION_HOST_DEVICE float slope_between(Value near, Value far) {
   return static_cast<float>(8 * near - far);
 }
 inline constexpr float slope_scale = 12;
