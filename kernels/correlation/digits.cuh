@@ -134,7 +134,8 @@ __device__ void square_digits(unsigned low, [[maybe_unused]] unsigned high,
     unsigned whole[4];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      const unsigned value = __byte_perm(low, high, 0x40 + 0x11 * i) & 0xFFFF;
+      const unsigned pair = __byte_perm(low, high, 0x5140 + 0x2222 * (i / 2));
+      const unsigned value = i % 2 == 0 ? pair & 0xFFFF : pair >> 16;
       whole[i] = value * value;
     }
 #pragma unroll

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The exact sums of a tile of places, on integer tensor cores.
-//
-// One row of the pattern, shifted by 0 to 15, makes the 16 rows of a matrix. Its product with a
-// strip of 8 scene rows adds that row's share to 16 x 8 places. The 8 rows are `run` apart, so the
-// words that serve place n of a run with one pattern row serve place n - 1 with the next, and each
-// is loaded once. The inner dimension holds two strips: one for each half of the pattern's rows.
+// The exact sums of a tile of places: products with the pattern, and the moments of each window.
 #pragma once
 
-#include "kernels/correlation/mma.cuh"
-#include "kernels/correlation/stage.cuh"
+#include "kernels/correlation/sweep.cuh"
 
 namespace cudavision::correlation {
 
@@ -35,14 +29,14 @@ class Tile {
   }
 
   /// The whole block calls this, once. `places` starts at the tile's first place, and its width
-  /// lets idle warps rest. Sums mean nothing where the pattern sticks out of the scene. If `mask`
-  /// has data, only samples under its ones count, and the pattern is 0 under its zeros.
+  /// lets idle warps rest. Sums mean nothing beyond it, or where the pattern sticks out of the
+  /// scene. If `mask` has data, only samples under its ones count, and the pattern is 0 under its
+  /// zeros.
   __device__ void correlate(Stage<Shape>& stage, const Samples& scene, const Rect& places,
                             const Samples& pattern, const Samples& mask = {}) {
-    const bool busy = warp_left() < places.width;
+    const int columns = places.width - warp_left();
+    const bool busy = columns > 0;
     const int span = pattern.width + strip_width - 1;
-    SmallSum top_sums[4] = {};
-    Sum top_squares[4] = {};
     Chunk chunk;
     do {
       chunk.strips = min(divide_up(span - chunk.left, strip_width), Shape::strips);
@@ -54,11 +48,18 @@ class Tile {
       stage.template load_pattern<bytes>(pattern, chunk,
                                          [&](const auto& digits) { count_pattern(digits); });
       __syncthreads();
-      if (busy && mask.data == nullptr) {
-        add_moment_steps(stage, chunk, pattern.width, top_sums, top_squares);
+      // Whichever needs more registers goes first, while the other's results take none.
+      if (busy && bytes == 2) {
+        add_products(stage, chunk, pattern.width, columns);
       }
-      if (busy) {
-        add_products(stage, chunk);
+      if (busy && mask.data == nullptr) {
+        add_moment_steps(stage, chunk, pattern.width);
+        if constexpr (Shape::one_chunk) {
+          integrate_moments();
+        }
+      }
+      if (busy && bytes == 1) {
+        add_products(stage, chunk, pattern.width, columns);
       }
       if (mask.data != nullptr) {
         __syncthreads();
@@ -72,12 +73,8 @@ class Tile {
         chunk = {.top = chunk.top + Shape::chunk_rows};
       }
     } while (!Shape::one_chunk && chunk.top < pattern.height);
-    if (mask.data == nullptr) {
-#pragma unroll
-      for (int i = 0; i < 4; i += 2) {
-        integrate(top_sums[i] + top_sums[i + 1], sums, i);
-        integrate(top_squares[i] + top_squares[i + 1], squares, i);
-      }
+    if (!Shape::one_chunk && mask.data == nullptr) {
+      integrate_moments();
     }
   }
 
@@ -86,20 +83,6 @@ class Tile {
   static constexpr unsigned ones = 0x01010101;
   static constexpr int pitch = Stage<Shape>::scene_pitch;
   static constexpr int digit_pitch = sizeof(Stage<Shape>::scene[0]) / sizeof(unsigned);
-
-  __device__ static int warp_left() { return threadIdx.x / warp_size * strip_width; }
-  __device__ static int lane_group() { return threadIdx.x % warp_size / 4; }
-  __device__ static int lane_in_group() { return threadIdx.x % 4; }
-
-  /// The pattern's column that meets this lane's word of the first strip at column(0). At column(2)
-  /// it is the next one, so one load serves both.
-  __device__ static int band_start() { return 4 * lane_in_group() - 2 * lane_group() - 1; }
-
-  /// What this lane gives load_right() for the warp's first strip: rows `step` apart, each paired
-  /// with the row `gap` below it.
-  __device__ static const unsigned* scene_rows(const Stage<Shape>& stage, int step, int gap) {
-    return &stage.scene[0][threadIdx.x % 8 * step + threadIdx.x / 8 % 2 * gap][warp_left() / 4];
-  }
 
   /// The digits of a lane's samples, and then those of their squares.
   __device__ static void load_with_squares(const unsigned* rows, uint2 (&all)[3 * bytes],
@@ -131,88 +114,26 @@ class Tile {
     }
   }
 
-  /// Correlates one digit of the staged pattern with the bytes that `read` makes of scene_rows(),
-  /// and adds the result, times 256 to the power of `order`.
-  template <class Read, class Total>
-  __device__ static void sweep(const Stage<Shape>& stage, const Chunk& chunk, int digit,
-                               const Read& read, int order, Total (&totals)[run][4]) {
-    constexpr int pattern_pitch = Stage<Shape>::pattern_pitch;
-    const int half = divide_up(chunk.rows, 2);
-    // Where it can, the sweep goes on from the totals, which saves registers.
-    const bool continues = sizeof(Total) == sizeof(int) && order == 0;
-    int partial[run][4];
-#pragma unroll
-    for (int i = 0; i < 4 * run; ++i) {
-      partial[i / 4][i % 4] = continues ? totals[i / 4][i % 4] : 0;
-    }
-#pragma unroll 1
-    for (int strip = 0; strip < chunk.strips; ++strip) {
-      const unsigned* rows = scene_rows(stage, run, half) + strip * 4;
-      const unsigned* shifted = &stage.pattern[digit][0][Stage<Shape>::pattern_margin +
-                                                         strip * strip_width + band_start()];
-      uint2 window[run];
-#pragma unroll
-      for (int n = 0; n < run - 1; ++n) {
-        window[n] = read(rows + n * pitch);
-      }
-      const auto step = [&](int y) {
-        window[(y + run - 1) % run] = read(rows + (y + run - 1) * pitch);
-        const uint2 above = *reinterpret_cast<const uint2*>(shifted + y * pattern_pitch);
-        const uint2 below = *reinterpret_cast<const uint2*>(shifted + (half + y) * pattern_pitch);
-        const unsigned left[] = {above.x, above.y, below.x, below.y};
-#pragma unroll
-        for (int n = 0; n < run; ++n) {
-          multiply_add<std::uint8_t>(left, window[(y + n) % run], partial[n]);
-        }
-      };
-      int remaining = half;
-#pragma unroll 1
-      for (; remaining >= run; remaining -= run) {
-#pragma unroll
-        for (int y = 0; y < run; ++y) {
-          step(y);
-        }
-        rows += run * pitch;
-        shifted += run * pattern_pitch;
-      }
-#pragma unroll
-      for (int y = 0; y < run - 1; ++y) {
-        if (y >= remaining) {
-          break;
-        }
-        step(y);
-      }
-    }
-    const unsigned weight = 1U << 8 * order;
-#pragma unroll
-    for (int i = 0; i < 4 * run; ++i) {
-      Total& total = totals[i / 4][i % 4];
-      total =
-          (continues ? 0 : total) + Total{static_cast<unsigned>(partial[i / 4][i % 4])} * weight;
-    }
-  }
-
-  __device__ void add_products(const Stage<Shape>& stage, const Chunk& chunk) {
-#pragma unroll 1
-    for (int i = 0; i < bytes * bytes; ++i) {
-      const auto read = [&](const unsigned* rows) {
-        return load_right(rows + i / bytes * digit_pitch);
-      };
-      sweep(stage, chunk, i % bytes, read, i / bytes + i % bytes, products);
-    }
+  /// `columns` of places are wanted, from the warp's first. Few of them may need fewer strips.
+  __device__ void add_products(const Stage<Shape>& stage, Chunk chunk, int width, int columns) {
+    chunk.strips = min(chunk.strips, divide_up(width + columns - 1 - chunk.left, strip_width));
+    const auto read = [](const unsigned* rows, int digit) {
+      return load_right(rows + digit * digit_pitch);
+    };
+    sweep<bytes>(stage, chunk, read, 0, products);
   }
 
   __device__ void add_masked_moments(const Stage<Shape>& stage, const Chunk& chunk) {
 #pragma unroll 1
     for (int digit = 0; digit < bytes; ++digit) {
-      const auto read = [&](const unsigned* rows) {
+      const auto read = [&](const unsigned* rows, int /*only*/) {
         return load_right(rows + digit * digit_pitch);
       };
-      sweep(stage, chunk, 0, read, digit, sums);
+      sweep<1>(stage, chunk, read, digit, sums);
     }
 #pragma unroll 1
     for (int digit = 0; digit < 2 * bytes; ++digit) {
-      const auto read = [&](const unsigned* rows) {
+      const auto read = [&](const unsigned* rows, int /*only*/) {
         uint2 all[3 * bytes];
         load_with_squares(rows, all);
         uint2 chosen = all[bytes];
@@ -222,7 +143,7 @@ class Tile {
         }
         return chosen;
       };
-      sweep(stage, chunk, 0, read, digit, squares);
+      sweep<1>(stage, chunk, read, digit, squares);
     }
   }
 
@@ -241,9 +162,8 @@ class Tile {
 
   /// Without a mask, a window's moments are those of the one above it, less a row and plus a row.
   /// This adds to `sums[n]` and `squares[n]` the change from the start of a run to the place after
-  /// n, and to `top_sums` and `top_squares` the lane's share of the top window's moments.
-  __device__ void add_moment_steps(const Stage<Shape>& stage, const Chunk& chunk, int width,
-                                   SmallSum (&top_sums)[4], Sum (&top_squares)[4]) {
+  /// n, and to `top_sums_` and `top_squares_` the lane's share of the top window's moments.
+  __device__ void add_moment_steps(const Stage<Shape>& stage, const Chunk& chunk, int width) {
     unsigned bands[Shape::strips][4];  // Under the pattern: -1 for one row, and 1 for its partner.
 #pragma unroll
     for (int i = 0; i < 2 * Shape::strips; ++i) {
@@ -269,7 +189,7 @@ class Tile {
         }
       }
     }
-    add_digits(top, top_sums, top_squares);
+    add_digits(top, top_sums_, top_squares_);
 
     int change[3 * bytes][4] = {};
 #pragma unroll
@@ -284,6 +204,14 @@ class Tile {
         }
       }
       add_digits(change, sums[n], squares[n]);
+    }
+  }
+
+  __device__ void integrate_moments() {
+#pragma unroll
+    for (int i = 0; i < 4; i += 2) {
+      integrate(top_sums_[i] + top_sums_[i + 1], sums, i);
+      integrate(top_squares_[i] + top_squares_[i + 1], squares, i);
     }
   }
 
@@ -307,6 +235,9 @@ class Tile {
       }
     }
   }
+
+  SmallSum top_sums_[4] = {};
+  Sum top_squares_[4] = {};
 };
 
 }  // namespace cudavision::correlation

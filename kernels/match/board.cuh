@@ -64,7 +64,7 @@ struct Board {
   }
 };
 
-inline constexpr int choosing_threads = 512;
+inline constexpr int choosing_threads = 1024;
 
 /// Shares the cells of `area` among the block's threads.
 template <class Visit>
