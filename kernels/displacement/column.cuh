@@ -16,24 +16,27 @@ class ColumnPiece {
     return square.size * divide_up(square.size, most_rows);
   }
 
-  /// A `number` beyond the last gives a piece of no rows.
+  ColumnPiece() = default;
+
+  /// The last piece of a column overlaps the one above it, so that every piece has the same length.
+  /// A `number` beyond the last gives a piece that counts for nothing.
   template <class Pixel>
   __device__ ColumnPiece(const Subset<Pixel>& subset, int pivot, const Square& square,
-                         unsigned number) {
-    const int skipped = static_cast<int>(number / square.size) * most_rows;
-    rows_ = min(max(square.size - skipped, 0), most_rows);
-    x_ = square.first() + static_cast<int>(number % square.size);
-    top_ = min(square.first() + skipped, square.last());
+                         unsigned number)
+      : x_(square.first() + static_cast<int>(number % square.size)) {
+    const int last_row = last_row_in(square);
+    const int start = square.first() + static_cast<int>(number / square.size) * most_rows;
+    top_ = min(start, square.last() - last_row);
+    overlap_ = start - top_;
 
     const Pixel* const first = subset.at(x_, top_);
     float column[most_rows + 2 * subset_apron];
 #pragma unroll
     for (int n = -subset_apron; n < most_rows + subset_apron; ++n) {
-      const Pixel* const pixel = first + min(n, last_row() + subset_apron) * subset.stride;
-      column[subset_apron + n] = static_cast<float>(__ldg(pixel) - pivot);
+      const Pixel* const pixel = first + min(n, last_row + subset_apron) * subset.stride;
+      column[subset_apron + n] = static_cast<float>(*pixel - pivot);
       if (n >= 0 && n < most_rows) {
-        slopes_x_[n] =
-            slope_between(__ldg(pixel + 1) - __ldg(pixel - 1), __ldg(pixel + 2) - __ldg(pixel - 2));
+        slopes_x_[n] = slope_between(pixel[1] - pixel[-1], pixel[2] - pixel[-2]);
       }
     }
 #pragma unroll
@@ -46,16 +49,19 @@ class ColumnPiece {
 
   /// Adds the piece, with the spline of `Taps` taps. The whole warp calls this.
   template <int Taps, class Pixel>
-  __device__ void compare(const Pairing<Pixel>& pairing, Comparison& sums) const {
+  __device__ void compare(const Pairing<Pixel>& pairing, const Square& square,
+                          Comparison& sums) const {
     constexpr float reach = basis_of<Taps>().reach;
     const Warp& warp = pairing.warp;
-    const float half = static_cast<float>(last_row()) / 2;
+    const int last_row = last_row_in(square);
+    const float half = static_cast<float>(last_row) / 2;
     const Axis u(warp.u(x_, top_), warp.uy, half);
     const Axis v(warp.v(x_, top_), warp.vy, half);
-    if (__all_sync(whole_warp, fmaxf(u.furthest(half), v.furthest(half)) <= reach)) {
-      add<Taps, true>(pairing, u, v, sums);
+    if (last_row == most_rows - 1 &&
+        __all_sync(whole_warp, fmaxf(u.furthest(half), v.furthest(half)) <= reach)) {
+      add<Taps, true>(pairing, u, v, last_row, sums);
     } else {
-      add<Taps, false>(pairing, u, v, sums);
+      add<Taps, false>(pairing, u, v, last_row, sums);
     }
   }
 
@@ -83,11 +89,14 @@ class ColumnPiece {
     return Taps == cubic_basis.taps ? cubic_basis : quintic_basis;
   }
 
-  [[nodiscard]] __device__ int last_row() const { return max(rows_ - 1, 0); }
+  __device__ static int last_row_in(const Square& square) {
+    return min(square.size, most_rows) - 1;
+  }
 
-  /// While the piece stays `InOneCell`, one new row of taps serves each pixel.
-  template <int Taps, bool InOneCell, class Pixel>
-  __device__ void add(const Pairing<Pixel>& pairing, const Axis& u, const Axis& v,
+  /// If the piece is `Plain`, with all its rows and in one cell, one new row of taps serves each
+  /// pixel.
+  template <int Taps, bool Plain, class Pixel>
+  __device__ void add(const Pairing<Pixel>& pairing, const Axis& u, const Axis& v, int last_row,
                       Comparison& sums) const {
     constexpr Basis basis = basis_of<Taps>();
     const Warp& warp = pairing.warp;
@@ -101,19 +110,12 @@ class ColumnPiece {
 #pragma unroll
     for (int n = 0; n < most_rows; ++n) {
       // Rows beyond the last repeat its reads, and count for nothing.
-      const int row = min(n, last_row());
-      float offset_u = u.at(InOneCell ? n : row);
-      float offset_v = v.at(InOneCell ? n : row);
-      int first = row * stride;
-      if constexpr (!InOneCell) {
-        const float right = rintf(offset_u);
-        const float lower = rintf(offset_v);
-        offset_u -= right;
-        offset_v -= lower;
-        first += static_cast<int>(lower) * stride + static_cast<int>(right);
-      }
+      const int row = Plain ? n : min(n, last_row);
+      const float right = Plain ? 0 : rintf(u.at(row));
+      const float lower = Plain ? 0 : rintf(v.at(row));
+      const int first = (row + static_cast<int>(lower)) * stride + static_cast<int>(right);
 #pragma unroll
-      for (int j = InOneCell && n > 0 ? Taps - 1 : 0; j < Taps; ++j) {
+      for (int j = Plain && n > 0 ? Taps - 1 : 0; j < Taps; ++j) {
         const float* line = corner + (first + j * stride);
         asm("" : "+l"(line));  // Or the compiler would work out an address for each tap.
 #pragma unroll
@@ -124,8 +126,8 @@ class ColumnPiece {
 
       float across[Taps];
       float down[Taps];
-      basis.weigh(offset_u, across);
-      basis.weigh(offset_v, down);
+      basis.weigh(u.at(row) - right, across);
+      basis.weigh(v.at(row) - lower, down);
       float g = -pairing.frame_pivot;
 #pragma unroll
       for (int j = 0; j < Taps; ++j) {
@@ -136,7 +138,7 @@ class ColumnPiece {
         }
         g += down[j] * value;
       }
-      g = n < rows_ ? g : 0;
+      g = n >= overlap_ && n == row ? g : 0;
 
       sums.g() += g;
       sums.gg() += g * g;
@@ -151,12 +153,12 @@ class ColumnPiece {
                     along_y[1] + top * along_y[0]);
   }
 
-  int x_;
-  int top_;
-  int rows_;
-  float values_[most_rows];
-  float slopes_x_[most_rows];
-  float slopes_y_[most_rows];
+  int x_ = 0;
+  int top_ = 0;
+  int overlap_ = 0;  ///< The rows at its top that do not count.
+  float values_[most_rows] = {};
+  float slopes_x_[most_rows] = {};
+  float slopes_y_[most_rows] = {};
 };
 
 }  // namespace cudavision::displacement

@@ -80,10 +80,6 @@ void prefilter_tile(const Job& job, int tile) {
 
 template <class Pixel>
 void refine_point(const Job& job, int index) {
-  if (!job.peaks[index].exists()) {
-    conclude(job, index, {});
-    return;
-  }
   const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
   Refiner refiner(job, index);
   while (refiner.is_busy()) {

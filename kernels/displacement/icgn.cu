@@ -88,14 +88,12 @@ __global__ void __launch_bounds__(largest_team) subset_kernel(const __grid_const
   take_subset<Pixel>(Block{}, job, static_cast<int>(blockIdx.x));
 }
 
-struct alignas(float4) WarpSums {
-  float all[3 + warp_parameters];
-};
+constexpr int sums_count = 3 + warp_parameters;
 
 /// Adds up a warp's sums. At each step, partners swap half of what they have left to add.
-__device__ void add_up(Comparison sums, WarpSums& total) {
+__device__ void add_up(Comparison sums, float (&total)[sums_count]) {
   constexpr int halved = 8;
-  static_assert(sizeof total.all == (halved + 1) * sizeof(float));
+  static_assert(sums_count == halved + 1);
   const unsigned lane = threadIdx.x % warp_size;
 #pragma unroll
   for (int half = halved / 2; half > 0; half /= 2) {
@@ -111,10 +109,10 @@ __device__ void add_up(Comparison sums, WarpSums& total) {
   sums.all[0] += __shfl_xor_sync(whole_warp, sums.all[0], 1);
   const float last = warp_sum(sums.all[halved]);
   if (lane % 4 == 0) {
-    total.all[lane / 4] = sums.all[0];
+    total[lane / 4] = sums.all[0];
   }
   if (lane == 0) {
-    total.all[halved] = last;
+    total[halved] = last;
   }
 }
 
@@ -124,24 +122,23 @@ template <class Pixel, int Taps>
 __global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2)
     icgn_kernel(const __grid_constant__ Job job) {
   alignas(float4) __shared__ std::byte storage[sizeof(Refiner)];
-  __shared__ WarpSums of_warp[largest_team / warp_size];
+  __shared__ float of_warp[largest_team / warp_size][sums_count];
 
   const auto index = static_cast<int>(blockIdx.x);
   const unsigned warps = blockDim.x / warp_size;
   // A multiprocessor's warps share out its schedulers, so the leader is not always in the first.
-  const bool leads = threadIdx.x == blockIdx.x % warps * warp_size;
-  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
-  const int pivot = job.textures[index].pivot;
-  if (!job.peaks[index].exists()) {
-    if (leads) {
-      conclude(job, index, {});
-    }
-    return;
-  }
+  const bool warp_leads = threadIdx.x / warp_size == blockIdx.x % warps;
+  const unsigned lane = threadIdx.x % warp_size;
+  const bool leads = warp_leads && lane == 0;
   if (leads) {
     new (storage) Refiner(job, index);
   }
-  ColumnPiece piece(subset, pivot, job.square, threadIdx.x);
+  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
+  const int pivot = job.textures[index].pivot;
+  [[maybe_unused]] ColumnPiece piece;  // nvcc 12.0 does not see its use.
+  if (job.peaks[index].exists()) {
+    piece = ColumnPiece(subset, pivot, job.square, threadIdx.x);
+  }
   const unsigned pieces = ColumnPiece::count_in(job.square);
   __syncthreads();
 
@@ -152,20 +149,23 @@ __global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2
       if (pieces > blockDim.x) {
         piece = ColumnPiece(subset, pivot, job.square, first + threadIdx.x);
       }
-      piece.compare<Taps>(refiner.pairing(subset, job.spline), sums);
+      piece.compare<Taps>(refiner.pairing(subset, job.spline), job.square, sums);
     }
     add_up(sums, of_warp[threadIdx.x / warp_size]);
     __syncthreads();
-    if (leads) {
-      Comparison total;
-#pragma unroll 2
-      for (unsigned warp = 0; warp < warps; ++warp) {
+    if (warp_leads) {
+      float total = 0;
 #pragma unroll
-        for (int n = 0; n < 3 + warp_parameters; ++n) {
-          total.all[n] += of_warp[warp].all[n];
-        }
+      for (unsigned warp = 0; warp < largest_team / warp_size; ++warp) {
+        total += warp < warps ? of_warp[warp][lane % sums_count] : 0;
       }
-      refiner.take(job, index, total);
+#pragma unroll
+      for (int n = 0; n < sums_count; ++n) {
+        sums.all[n] = __shfl_sync(whole_warp, total, n);
+      }
+      if (leads) {
+        refiner.take(job, index, sums);
+      }
     }
     __syncthreads();
   }

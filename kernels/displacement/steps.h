@@ -168,13 +168,14 @@ CUDAVISION_HOST_DEVICE inline void place_by_peak(const Job& job, int index) {
            {moved_to({}, job, peak, top), top.score, peak.is_summit() && top.score > 0});
 }
 
-/// IC-GN for a point whose peak exists. Its back end makes the Comparisons, so that many threads
+/// IC-GN for a point. Its back end makes the Comparisons, so that many threads
 /// can share those while one runs this. The spline must be ready in the tiles that aim_search asked
 /// for.
 class Refiner {
  public:
   CUDAVISION_HOST_DEVICE Refiner(const Job& job, int index)
-      : problem_{job.square, job.textures[index], range_of(job, job.points[index]),
+      : problem_{job.square, job.textures[index],
+                 job.peaks[index].exists() ? range_of(job, job.points[index]) : Bounds{},
                  job.method.min_score},
         climb_(problem_, job.spline,
                moved_to(job.points[index].warp, job, job.peaks[index],
