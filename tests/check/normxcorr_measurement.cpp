@@ -30,8 +30,11 @@ double zncc(const Component& first, const Component& second, const Reading& poin
 }
 
 GST_START_TEST(matches_the_definition_in_whole_pixels) {
-  for (const auto& [format, subset] : {std::pair{"GRAY8", 15}, {"GRAY16_LE", 12}}) {
-    const Camera camera{format, 50, 36};
+  for (const auto& [camera, subset] : {std::pair{Camera{"GRAY8", 50, 36}, 15},
+                                       {{"GRAY8", 54, 100}, 35},
+                                       {{"GRAY8", 64, 64}, 53},
+                                       {{"GRAY16_LE", 50, 36}, 12},
+                                       {{"GRAY16_LE", 54, 54}, 35}}) {
     const Samples before = camera.shoot(Speckle());
     const Samples after = camera.shoot(Speckle(), {{2.3, -1.2}});
     const Gauge gauge("refine=none search-radius=3 subset=" + std::to_string(subset));
@@ -48,9 +51,12 @@ GST_END_TEST
 
 GST_START_TEST(matches_the_definition_of_an_affine_warp) {
   const Motion motion{{0.4, -1.3}, 0.02, -0.03, 0.04, -0.01, {24, 16}};
-  for (const auto& [format, reference] : {std::pair{"GRAY8", "first"}, {"GRAY16_LE", "previous"}}) {
-    const Camera camera{format, 50, 36};
-    const Gauge gauge(std::string("subset=19 search-radius=3 reference=") + reference);
+  for (const auto& [camera, settings] :
+       {std::pair{Camera{"GRAY8", 50, 36}, "subset=19"},
+        {{"GRAY16_LE", 50, 36}, "subset=19 reference=previous"},
+        {{"GRAY8", 60, 60}, "subset=45 interpolation=quintic"},
+        {{"GRAY16_LE", 50, 36}, "subset=19 interpolation=quintic"}}) {
+    const Gauge gauge(std::string("search-radius=3 ") + settings);
     expect_motion(gauge.measure(camera.shoot(Speckle())), {}, 0);
     expect_motion(gauge.measure(camera.shoot(Speckle(), motion)), motion, 0.005);
   }

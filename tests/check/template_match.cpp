@@ -103,6 +103,7 @@ GST_START_TEST(matches_the_definition_of_each_metric) {
 GST_END_TEST
 
 GST_START_TEST(matches_the_definition_with_large_templates) {
+  expect_as_defined({"zncc", 25, 21, 20, 120});
   expect_as_defined({"zncc", 70, 35, 18, 3, false, true});
   expect_as_defined({"zncc", 40, 33, 3, 3, true});
   expect_as_defined({"zncc", 100, 670, 2, 2});
