@@ -21,6 +21,7 @@ struct Work {
   int width = 3840;
   int height = 2160;
   bool diagonals = true;
+  label::AreaLimits area{};
   label::Painting painting = label::Painting::none;
 };
 
@@ -82,7 +83,7 @@ Result run_label(const Bench& bench, const Work& work) {
   const label::Parameters parameters{.roi = {0, 0, work.width, work.height},
                                      .threshold = 128 * pixels.channels[0].sample.max_value() / 255,
                                      .diagonals = work.diagonals,
-                                     .area = {},
+                                     .area = work.area,
                                      .painting = work.painting};
   HostFrame painted(input.info);
   label::Labeller on_cpu;
@@ -117,14 +118,19 @@ void add_label_cases(std::vector<Case>& cases) {
   add("picture", {});
   add("noise", {.content = Content::noise});
   add("noise-4-connected", {.content = Content::noise, .diagonals = false});
+  // The same work, but with a table of a few thousand rows in place of half a million.
+  add("noise-4-connected-large", {.content = Content::noise, .diagonals = false, .area = {200}});
   add("white", {.content = Content::white});
   add("spiral", {.content = Content::spiral});
   add("16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
   add("rgb", {.format = GST_VIDEO_FORMAT_RGB});
+  add("gbr", {.format = GST_VIDEO_FORMAT_GBR});
+  add("argb64", {.format = GST_VIDEO_FORMAT_ARGB64});
   add("1080p", {.width = 1920, .height = 1080});
   add("odd", {.width = 2731, .height = 1537});
   add("8k", {.width = 7680, .height = 4320});
   add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .painting = label::Painting::colors});
+  add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::Painting::colors});
   add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::Painting::labels});
 }
 

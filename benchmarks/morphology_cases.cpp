@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
 #include "benchmarks/bench.h"
 #include "benchmarks/npp.h"
@@ -113,21 +114,73 @@ class NppMorphology {
   DeviceBytes mask_;
 };
 
-Result run_morphology(const Bench& bench, const Video& video, const Parameters& parameters) {
+enum class Peer {
+  npp,
+  copy,  ///< Where NPP lacks the format or the operation, or would treat the border differently.
+};
+
+Result run_morphology(const Bench& bench, const Video& video, const Parameters& parameters,
+                      Peer peer) {
   HostFrame input = video.frame(bench);
   HostFrame expected(input.info);
-  morphology::Filter().process(Cpu{}, input.image(), expected.image(), parameters);
+  // All frames are alike, so time as an axis changes nothing.
+  Parameters still = parameters;
+  still.frames = 1;
+  morphology::Filter().process(Cpu{}, input.image(), expected.image(), still);
 
   KernelTimer timer(bench.gpu, input);
   morphology::Filter filter;
-  const double ours = timer.median_us(
-      [&](const Image& from, const Image& to) { filter.process(bench.gpu, from, to, parameters); });
+  int held_back = parameters.delay();
+  const double ours = timer.median_us([&](const Image& from, const Image& to) {
+    filter.process(bench.gpu, from, held_back-- > 0 ? Image{} : to, parameters);
+  });
   require_close(timer.output(), expected, 0);
+  if (peer == Peer::copy) {
+    return {ours, "device copy", timer.copy_us(input.info.size)};
+  }
   const NppMorphology npp(bench.gpu, parameters, input.info);
-  const double peer =
+  const double npp_us =
       timer.median_us([&](const Image& from, const Image& to) { npp.run(from, to); });
   require_close(timer.output(), expected, 0);
-  return {ours, npp.name(), peer};
+  return {ours, npp.name(), npp_us};
+}
+
+/// Half of its cells are set, at random.
+Parameters free_mask(int size) {
+  std::mt19937 random;
+  const morphology::Stencil stencil({-size / 2, -size / 2, size, size},
+                                    [&](int, int) { return random() % 2 == 0; });
+  return {.mask = std::make_shared<morphology::Mask>(1, stencil)};
+}
+
+void add_cases_beside_a_copy(std::vector<Case>& cases) {
+  const auto add = [&](const std::string& name, const Video& video, const Parameters& parameters) {
+    cases.push_back({name, [=](const Bench& bench) {
+                       return run_morphology(bench, video, parameters, Peer::copy);
+                     }});
+  };
+  const Parameters disc{.shape = Shape::disc, .width = 15, .height = 15};
+  const std::pair<std::string, Video> variants[] = {
+      {"yuy2", {.format = GST_VIDEO_FORMAT_YUY2}},
+      {"rgba", {.format = GST_VIDEO_FORMAT_RGBA}},
+      {"p010", {.format = GST_VIDEO_FORMAT_P010_10LE}},
+      {"big-endian", {.format = GST_VIDEO_FORMAT_GRAY16_BE}},
+      {"1366-nv12", {GST_VIDEO_FORMAT_NV12, 1366, 768}},
+      {"odd-rgb", {GST_VIDEO_FORMAT_RGB, 2731, 1537}}};
+  for (const auto& [name, video] : variants) {
+    add("dilate-" + name + "-3", video, {});
+    add("dilate-" + name + "-disc-15", video, disc);
+  }
+  add("dilate-cross-15", {}, {.shape = Shape::cross, .width = 15, .height = 15});
+  add("dilate-disc-16", {}, {.shape = Shape::disc, .width = 16, .height = 16});
+  add("dilate-free-7", {}, free_mask(7));
+  add("dilate-free-15", {}, free_mask(15));
+  const Video rgba{.format = GST_VIDEO_FORMAT_RGBA};
+  add("dilate-frames-3", {}, {.frames = 3});
+  add("dilate-rgba-frames-3", rgba, {.frames = 3});
+  add("gradient-3", {}, {.operation = Operation::gradient});
+  add("gradient-rgba-3", rgba, {.operation = Operation::gradient});
+  add("open-rgba-rect-9", rgba, {.operation = Operation::open, .width = 9, .height = 9});
 }
 
 }  // namespace
@@ -138,8 +191,9 @@ void add_morphology_cases(std::vector<Case>& cases) {
     const std::string shape_name = shape == Shape::disc ? "disc-" : size > 3 ? "rect-" : "";
     const Parameters parameters{
         .operation = operation, .shape = shape, .width = size, .height = size};
-    cases.push_back({prefix + "-" + shape_name + std::to_string(size),
-                     [=](const Bench& bench) { return run_morphology(bench, video, parameters); }});
+    cases.push_back({prefix + "-" + shape_name + std::to_string(size), [=](const Bench& bench) {
+                       return run_morphology(bench, video, parameters, Peer::npp);
+                     }});
   };
   for (const int size : {3, 5, 8, 15, 31, 63, 255}) {
     add("dilate", {}, Shape::rect, size);
@@ -163,6 +217,7 @@ void add_morphology_cases(std::vector<Case>& cases) {
   add("open-nv12", nv12, Shape::rect, 5, Operation::open);
   add("close", {}, Shape::disc, 15, Operation::close);
   add("close-nv12", nv12, Shape::disc, 15, Operation::close);
+  add_cases_beside_a_copy(cases);
 }
 
 }  // namespace cudavision::bench
