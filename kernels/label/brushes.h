@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The two ways to write an id into a picture. Each pixel is painted once in each of their passes.
+// The two ways to write an id into a picture. The CPU paints each pixel once in each of their
+// passes.
 #pragma once
 
 #include <algorithm>
@@ -12,16 +13,10 @@ namespace cudavision::label {
 struct LabelBrush {
   Image output;
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE static int passes() { return 1; }
+  [[nodiscard]] static int passes() { return 1; }
 
-  CUDAVISION_HOST_DEVICE void paint(int /*pass*/, int x, int y, unsigned id) const {
+  void paint(int /*pass*/, int x, int y, unsigned id) const {
     std::uint8_t* const pixel = output.channels[0].at(x, y);
-#ifdef __CUDA_ARCH__
-    if (reinterpret_cast<std::uintptr_t>(pixel) % sizeof id == 0) {
-      *reinterpret_cast<unsigned*>(pixel) = id;
-      return;
-    }
-#endif
     for (unsigned byte = 0; byte < sizeof id; ++byte) {
       pixel[byte] = static_cast<std::uint8_t>(id >> 8 * byte);
     }
@@ -39,20 +34,27 @@ struct ColorBrush {
         const float distance = std::abs(std::remainder(hue - own_hue, 1.0F));
         return color == 0 ? 0 : std::clamp(2 - 6 * distance, 0.2F, 1.0F);
       };
+      const float red = part(0);
+      const float green = part(1 / 3.0F);
+      const float blue = part(2 / 3.0F);
       for (int c = 0; c < to.channel_count; ++c) {
         const Channel& channel = to.channels[c];
         if (channel.role != Role::alpha) {
-          words[c][color] = static_cast<std::uint16_t>(channel.sample.encode(
-              to.colorimetry.stored(channel.role, c, part(0), part(1 / 3.0F), part(2 / 3.0F))));
+          words[c][color] = static_cast<std::uint16_t>(
+              channel.sample.encode(to.colorimetry.stored(channel.role, c, red, green, blue)));
         }
       }
     }
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int passes() const { return output.channel_count; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE static unsigned color_of(unsigned id) {
+    return id == 0 ? 0 : 1 + (id - 1) % color_count;
+  }
+
+  [[nodiscard]] int passes() const { return output.channel_count; }
 
   /// A subsampled sample is written with the top left pixel of its block.
-  CUDAVISION_HOST_DEVICE void paint(int c, int x, int y, unsigned id) const {
+  void paint(int c, int x, int y, unsigned id) const {
     const Channel& channel = output.channels[c];
     // Native formats subsample by two at most.
     const int shift_x = channel.subsampling_x - 1;
@@ -60,7 +62,7 @@ struct ColorBrush {
     if (((x & shift_x) | (y & shift_y)) == 0) {
       const unsigned word = channel.role == Role::alpha
                                 ? channel.sample.load_word(input.channels[c].at(x, y))
-                                : words[c][id == 0 ? 0 : 1 + (id - 1) % color_count];
+                                : words[c][color_of(id)];
       channel.sample.store_word(channel.at(x >> shift_x, y >> shift_y), word);
     }
   }

@@ -82,53 +82,6 @@ Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
   return *job.outcome;
 }
 
-constexpr int paint_threads = 128;
-constexpr int paint_rows = 8;
-
-template <class Brush>
-__global__ void __launch_bounds__(paint_threads)
-    paint_ids(const LabelMap map, const __grid_constant__ Brush brush) {
-  const Strips& strips = map.strips;
-  const int x = blockIdx.x * paint_threads + threadIdx.x;
-  const int top = blockIdx.y * paint_rows;
-  if (x >= brush.output.width()) {
-    return;
-  }
-  // Step by step for all rows, so that their loads are in flight together.
-  const bool in_roi = x >= strips.roi.x && x < strips.roi.x + strips.roi.width;
-  const unsigned bit = 1U << x % word_bits;
-  Word words[paint_rows];
-#pragma unroll
-  for (int i = 0; i < paint_rows; ++i) {
-    const int row = top + i - strips.roi.y;
-    words[i] = in_roi && row >= 0 && row < strips.roi.height
-                   ? map.words_of(0, row)[(x - strips.left()) / word_bits]
-                   : Word{};
-  }
-  unsigned ids[paint_rows];
-  int strip = max(top - strips.roi.y, 0) / strips.rows;
-#pragma unroll
-  for (int i = 0; i < paint_rows; ++i) {
-    strip += top + i == strips.top(strip + 1) ? 1 : 0;
-    ids[i] = (words[i].bits & bit) != 0 ? map.id_of(strip, words[i].run_at(bit)) : 0;
-  }
-  for (int c = 0; c < brush.passes(); ++c) {
-#pragma unroll
-    for (int i = 0; i < paint_rows; ++i) {
-      if (top + i < brush.output.height()) {
-        brush.paint(c, x, top + i, ids[i]);
-      }
-    }
-  }
-}
-
-template <class Brush>
-void launch_painting(const Gpu& gpu, const LabelMap& map, const Brush& brush) {
-  const dim3 grid(divide_up(brush.output.width(), paint_threads),
-                  divide_up(brush.output.height(), paint_rows));
-  launch(gpu, paint_ids<Brush>, {grid, paint_threads}, map, brush);
-}
-
 }  // namespace
 
 Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& parameters,
@@ -150,14 +103,6 @@ Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& par
       return {{job.regions, outcome.regions}, job.map};
     }
   }
-}
-
-void paint(const Gpu& gpu, const LabelMap& map, const ColorBrush& brush) {
-  launch_painting(gpu, map, brush);
-}
-
-void paint(const Gpu& gpu, const LabelMap& map, const LabelBrush& brush) {
-  launch_painting(gpu, map, brush);
 }
 
 }  // namespace cudavision::label

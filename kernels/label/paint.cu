@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Paints ids on the GPU. A thread finds those of a quad in a few rows, and writes whole words.
+#include "kernels/core/launch.cuh"
+#include "kernels/core/quads.cuh"
+#include "kernels/label/workspace.h"
+
+namespace cudavision::label {
+namespace {
+
+constexpr int paint_threads = 128;
+constexpr int tile_width = paint_threads * quad_size;
+constexpr int tile_rows = 8;
+constexpr int word_bytes = 4;
+
+__device__ int own_x() { return blockIdx.x * tile_width + threadIdx.x * quad_size; }
+__device__ int tile_top() { return blockIdx.y * tile_rows; }
+
+/// Four pixels hold parts of two runs at most.
+struct QuadIds {
+  unsigned bits[2] = {};
+  unsigned ids[2] = {};
+
+  [[nodiscard]] __device__ unsigned operator[](int pixel) const {
+    return (bits[0] >> pixel & 1) != 0 ? ids[0] : (bits[1] >> pixel & 1) != 0 ? ids[1] : 0;
+  }
+};
+
+/// Step by step for all rows, so that their loads are in flight together.
+__device__ void find_ids(const LabelMap& map, QuadIds (&quads)[tile_rows]) {
+  const Strips& strips = map.strips;
+  const int x = own_x();
+  const int first_row = tile_top() - strips.roi.y;
+  const bool in_roi = x + quad_size > strips.roi.x && x < strips.roi.x + strips.roi.width;
+  Word words[tile_rows];
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) {
+    const int row = first_row + i;
+    words[i] = in_roi && row >= 0 && row < strips.roi.height
+                   ? map.words_of(0, row)[(x - strips.left()) / word_bits]
+                   : Word{};
+  }
+  unsigned first_pieces[tile_rows];
+  int strip = max(first_row, 0) / strips.rows;
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) {
+    strip += first_row + i == (strip + 1) * strips.rows ? 1 : 0;
+    first_pieces[i] = map.first_piece(strip);
+    QuadIds& quad = quads[i];
+    quad.bits[1] = words[i].bits >> x % word_bits & 0xF;
+    quad.bits[0] = take_run(quad.bits[1]);
+    const std::uint16_t* pieces =
+        map.run_pieces_of(strip) + words[i].run_at(lowest_bit(quad.bits[0]) << x % word_bits);
+#pragma unroll
+    for (int run = 0; run < 2; ++run) {
+      quad.ids[run] = quad.bits[run] != 0 ? pieces[run] : 0;
+    }
+  }
+  const auto look_up = [&](const auto& next) {
+#pragma unroll
+    for (int i = 0; i < tile_rows; ++i) {
+#pragma unroll
+      for (int run = 0; run < 2; ++run) {
+        if (quads[i].bits[run] != 0) {
+          quads[i].ids[run] = next(i, quads[i].ids[run]);
+        }
+      }
+    }
+  };
+  look_up([&](int i, unsigned piece) { return map.parents[first_pieces[i] + piece]; });
+  look_up([&](int /*i*/, unsigned root) { return map.ids[root]; });
+}
+
+__global__ void __launch_bounds__(paint_threads)
+    paint_labels(const LabelMap map, const Plane plane) {
+  QuadIds quads[tile_rows];
+  find_ids(map, quads);
+  const int offset = own_x() * word_bytes;
+  const int bytes = min(plane.row_bytes - offset, static_cast<int>(sizeof(uint4)));
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) {
+    if (tile_top() + i >= plane.rows) {
+      return;
+    }
+    const QuadIds& quad = quads[i];
+    std::uint8_t* const to = plane.row(tile_top() + i) + offset;
+    const auto address = reinterpret_cast<std::uintptr_t>(to);
+    if (bytes == sizeof(uint4) && address % sizeof(uint4) == 0) {
+      *reinterpret_cast<uint4*>(to) = {quad[0], quad[1], quad[2], quad[3]};
+    } else if (address % word_bytes == 0) {
+#pragma unroll 1
+      for (int pixel = 0; pixel * word_bytes < bytes; ++pixel) {
+        reinterpret_cast<unsigned*>(to)[pixel] = quad[pixel];
+      }
+    } else {
+#pragma unroll 1
+      for (int byte = 0; byte < bytes; ++byte) {
+        to[byte] = quad[byte / word_bytes] >> byte % word_bytes * 8;
+      }
+    }
+  }
+}
+
+/// A plane of the output, whose rows repeat a pattern of `period` bytes for `pixels` pixels.
+struct Canvas {
+  static constexpr int max_period = 8;
+
+  struct Byte {
+    std::uint8_t pixel = 0;  ///< Whose colour it shows.
+    bool is_alpha = false;
+    std::uint16_t black = 0;  ///< Where the palette has it for colour 0.
+  };
+
+  Plane from;
+  Plane to;
+  int period = 0;
+  int pixels = 0;
+  int shift_y = 0;
+  Byte bytes[max_period];
+};
+
+struct ColorJob {
+  static constexpr int palette_words = sizeof(ColorBrush::words) / word_bytes;
+
+  Canvas canvases[Image::max_channels];
+  int count = 0;
+  unsigned palette[palette_words] = {};
+};
+
+Canvas canvas_of(const ColorBrush& brush, int leader) {
+  const Image& image = brush.output;
+  const auto is_in_plane = [&](int c) {
+    return c == leader ||
+           (is_interleaved(image.channels[leader]) && is_interleaved(image.channels[c]));
+  };
+  Canvas canvas;
+  canvas.from = plane_of(brush.input, leader);
+  canvas.to = plane_of(image, leader);
+  canvas.shift_y = image.channels[leader].subsampling_y - 1;
+  for (int c = leader; c < image.channel_count; ++c) {
+    if (is_in_plane(c)) {
+      canvas.period = std::max(canvas.period, image.channels[c].pixel_stride);
+      canvas.pixels = std::max(canvas.pixels, image.channels[c].subsampling_x);
+    }
+  }
+  for (int c = leader; c < image.channel_count; ++c) {
+    const Channel& channel = image.channels[c];
+    for (int x = 0; is_in_plane(c) && x * channel.pixel_stride < canvas.period; ++x) {
+      for (int byte = 0; byte < channel.sample.bytes; ++byte) {
+        canvas.bytes[channel.at(x, 0) + byte - canvas.to.data] = {
+            static_cast<std::uint8_t>(x), channel.role == Role::alpha,
+            static_cast<std::uint16_t>(c * sizeof brush.words[0] + byte)};
+      }
+    }
+  }
+  return canvas;
+}
+
+using TileColors = std::uint8_t[tile_rows][tile_width];
+
+/// Writes the word that lies `place` bytes into each row of the tile.
+template <int ShiftY>
+__device__ void paint_words(const Canvas& canvas, int place, int offset, const TileColors& colors,
+                            const std::uint8_t* palette) {
+  constexpr int rows = tile_rows >> ShiftY;
+  const int top = blockIdx.y * rows;
+  const int bytes = min(canvas.to.row_bytes - offset, word_bytes);
+  unsigned words[rows] = {};
+  int repeat = place / canvas.period;
+  int phase = place - repeat * canvas.period;
+#pragma unroll
+  for (int n = 0; n < word_bytes; ++n) {
+    const Canvas::Byte byte = canvas.bytes[phase];
+    const int x = repeat * canvas.pixels + byte.pixel;
+    if (!byte.is_alpha) {
+#pragma unroll
+      for (int i = 0; i < rows; ++i) {
+        words[i] += palette[byte.black + sizeof(std::uint16_t) * colors[i << ShiftY][x]] << 8 * n;
+      }
+    } else if (n < bytes) {
+#pragma unroll
+      for (int i = 0; i < rows; ++i) {
+        words[i] += canvas.from.row(min(top + i, canvas.to.rows - 1))[offset + n] << 8 * n;
+      }
+    }
+    if (++phase == canvas.period) {
+      phase = 0;
+      ++repeat;
+    }
+  }
+  const bool whole = bytes == word_bytes && canvas.to.is_aligned(word_bytes);
+#pragma unroll
+  for (int i = 0; i < rows; ++i) {
+    std::uint8_t* const to = canvas.to.row(top + i) + offset;
+    if (top + i < canvas.to.rows && whole) {
+      *reinterpret_cast<unsigned*>(to) = words[i];
+    } else if (top + i < canvas.to.rows) {
+#pragma unroll 1
+      for (int n = 0; n < bytes; ++n) {
+        to[n] = words[i] >> 8 * n;
+      }
+    }
+  }
+}
+
+__global__ void __launch_bounds__(paint_threads)
+    paint_colors(const LabelMap map, const __grid_constant__ ColorJob job) {
+  __shared__ unsigned palette[ColorJob::palette_words];
+  __shared__ unsigned quad_colors[tile_rows][paint_threads];
+  if (threadIdx.x < ColorJob::palette_words) {
+    palette[threadIdx.x] = job.palette[threadIdx.x];
+  }
+  QuadIds quads[tile_rows];
+  find_ids(map, quads);
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) {
+    const auto colored = [&](int run) {
+      // The product moves bit n to byte n.
+      return (quads[i].bits[run] * 0x00204081 & 0x01010101) *
+             ColorBrush::color_of(quads[i].ids[run]);
+    };
+    quad_colors[i][threadIdx.x] = colored(0) + colored(1);
+  }
+  __syncthreads();
+
+  const auto& colors = reinterpret_cast<const TileColors&>(quad_colors);
+  const auto* const palette_bytes = reinterpret_cast<const std::uint8_t*>(palette);
+  for (int c = 0; c < job.count; ++c) {
+    const Canvas& canvas = job.canvases[c];
+    const int tile_bytes = tile_width * canvas.period >> (canvas.pixels - 1);
+    const int start = blockIdx.x * tile_bytes;
+    const int end = min(tile_bytes, canvas.to.row_bytes - start);
+#pragma unroll 1
+    for (int place = threadIdx.x * word_bytes; place < end; place += paint_threads * word_bytes) {
+      if (canvas.shift_y == 0) {
+        paint_words<0>(canvas, place, start + place, colors, palette_bytes);
+      } else {
+        paint_words<1>(canvas, place, start + place, colors, palette_bytes);
+      }
+    }
+  }
+}
+
+LaunchShape shape_over(const Image& image) {
+  return {dim3(divide_up(image.width(), tile_width), divide_up(image.height(), tile_rows)),
+          paint_threads};
+}
+
+}  // namespace
+
+void paint(const Gpu& gpu, const LabelMap& map, const ColorBrush& brush) {
+  ColorJob job;
+  for (int c = 0; c < brush.output.channel_count; ++c) {
+    if (leads_plane(brush.output, c)) {
+      job.canvases[job.count++] = canvas_of(brush, c);
+    }
+  }
+  std::memcpy(job.palette, brush.words, sizeof job.palette);
+  launch(gpu, paint_colors, shape_over(brush.output), map, job);
+}
+
+void paint(const Gpu& gpu, const LabelMap& map, const LabelBrush& brush) {
+  launch(gpu, paint_labels, shape_over(brush.output), map, plane_of(brush.output, 0));
+}
+
+}  // namespace cudavision::label
