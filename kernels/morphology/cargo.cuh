@@ -4,21 +4,25 @@
 
 #include <algorithm>
 
-#include "kernels/core/launch.cuh"
-#include "kernels/morphology/transfer.h"
+#include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
 
 class Cargo {
  public:
-  /// Takes all of `pending` if it is made of vectors, and otherwise nothing.
+  /// Takes all of `pending` if it is made of plain copies of words, and otherwise nothing.
   explicit Cargo(Transfers& pending) {
     const std::span<const Transfer> transfers(pending.planes, pending.count);
-    if (std::ranges::all_of(transfers, &Transfer::vectors)) {
+    if (std::ranges::all_of(transfers, &Transfer::words)) {
       for (const Transfer& plane : transfers) {
-        copies_[count_++] = {plane.sources[0].data, plane.data,      plane.sources[0].row_stride,
-                             plane.row_stride,      plane.row_bytes, plane.rows};
+        copies_[count_++] = {plane.sources[0].data,
+                             plane.data,
+                             static_cast<int>(plane.sources[0].row_stride),
+                             static_cast<int>(plane.row_stride),
+                             plane.row_bytes,
+                             plane.rows};
       }
+      vectors_ = std::ranges::all_of(transfers, &Transfer::vectors);
       pending.count = 0;
     }
   }
@@ -41,21 +45,12 @@ class Cargo {
       for (; task < tasks; task += warps) {
         const int x = task % tasks_across * warp_bytes + threadIdx.x * vector_bytes;
         const int top = task / tasks_across * batch;
-        const int rows = x < copy.row_bytes ? copy.rows - top : 0;
-        uint4 vectors[batch] = {};
-#pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          if (i < rows) {
-            vectors[i] =
-                *reinterpret_cast<const uint4*>(copy.from + (top + i) * copy.from_stride + x);
-          }
-        }
-#pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          if (i < rows) {
-            *reinterpret_cast<uint4*>(copy.to + (top + i) * copy.to_stride + x) = vectors[i];
-          }
-        }
+        const auto lane = [&](std::uint8_t* data, int row_stride) {
+          return Lane<1>(data + x, row_stride, copy.row_bytes - x, copy.rows, vectors_);
+        };
+        Packed<1> rows[batch];
+        lane(copy.from, copy.from_stride).load(top, rows);
+        lane(copy.to, copy.to_stride).store(top, rows);
       }
       task -= tasks;
     }
@@ -63,16 +58,17 @@ class Cargo {
 
  private:
   struct Copy {
-    const std::uint8_t* from;
+    std::uint8_t* from;
     std::uint8_t* to;
-    std::ptrdiff_t from_stride;
-    std::ptrdiff_t to_stride;
+    int from_stride;
+    int to_stride;
     int row_bytes;
     int rows;
   };
 
-  Copy copies_[Image::max_channels] = {};
   int count_ = 0;
+  bool vectors_ = false;
+  Copy copies_[Image::max_channels] = {};
 };
 
 }  // namespace cudavision::morphology

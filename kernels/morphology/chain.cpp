@@ -28,11 +28,10 @@ void add_steps(std::vector<Step>& steps, const Stencil& stencil, Extreme extreme
 Chain::Chain(Workspace& workspace, const Mask& mask, std::initializer_list<Extreme> extremes,
              int iterations)
     : workspace_(workspace) {
-  std::vector<Step> steps;
   bool reflected = false;
   for (const Extreme extreme : extremes) {
     if (mask.size() == 1) {
-      add_steps(steps, reflected ? mask[0].reflected() : mask[0], extreme, iterations);
+      add_steps(steps_, reflected ? mask[0].reflected() : mask[0], extreme, iterations);
     } else {
       stages_.insert(stages_.end(), iterations, temporal_stage(mask, extreme, reflected));
     }
@@ -40,8 +39,7 @@ Chain::Chain(Workspace& workspace, const Mask& mask, std::initializer_list<Extre
   }
   if (mask.size() == 1) {
     // Planned together, steps can share a pass.
-    stages_.push_back({steps[0].extreme, 0, {{{0}, plan(steps)}}});
-    square_ = Square::of(steps);
+    stages_.push_back({steps_[0].extreme, 0, {{{0}, plan(steps_)}}});
   }
   for (std::size_t s = 0; s + 1 < stages_.size(); ++s) {
     stages_[s].results = workspace.claim_ring(static_cast<int>(mask.size()));

@@ -6,7 +6,6 @@
 #include <initializer_list>
 #include <vector>
 
-#include "kernels/morphology/square.h"
 #include "kernels/morphology/workspace.h"
 
 namespace cudavision::morphology {
@@ -27,8 +26,8 @@ class Chain {
   void advance(std::int64_t now, std::int64_t count, const Frames& input, const Planes& to,
                Transfers& pending) const;
 
-  /// The whole chain, if it is that simple.
-  [[nodiscard]] const std::optional<Square>& as_square() const { return square_; }
+  /// The whole chain, unless time is an axis.
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
 
  private:
   /// The frames of a mask that have the same stencil, and so need its passes only once.
@@ -54,7 +53,7 @@ class Chain {
 
   Workspace& workspace_;
   std::vector<Stage> stages_;
-  std::optional<Square> square_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace cudavision::morphology

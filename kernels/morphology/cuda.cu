@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "kernels/morphology/line.cuh"
+#include "kernels/morphology/packed_strip.cuh"
 #include "kernels/morphology/square.h"
-#include "kernels/morphology/strip.cuh"
 
 namespace cudavision::morphology {
 namespace {
@@ -23,6 +23,25 @@ struct StripLaunch {
   LaunchShape shape;
 };
 
+/// Calls `choose` with the walk as a std::integral_constant.
+auto with_walk(Walk walk, const auto& choose) {
+  switch (walk) {
+    case Walk::inwards:
+      return choose(std::integral_constant<Walk, Walk::inwards>());
+    case Walk::box:
+      return choose(std::integral_constant<Walk, Walk::box>());
+    case Walk::disc:
+      return choose(std::integral_constant<Walk, Walk::disc>());
+    case Walk::leftwards:
+      break;
+  }
+  return choose(std::integral_constant<Walk, Walk::leftwards>());
+}
+
+auto packed_kernel_for(Walk walk) {
+  return with_walk(walk, [](auto kind) { return &packed_strip_kernel<decltype(kind)::value>; });
+}
+
 template <int Bytes>
 class Planner {
  public:
@@ -39,6 +58,28 @@ class Planner {
     return std::move(passes_);
   }
 
+  [[nodiscard]] std::optional<Pass> plan_packed(std::span<const Step> steps) const {
+    std::vector<StripStep> strips;
+    for (const auto& [stencil, extreme, count] : steps) {
+      if (strips.size() + count > 2 || stencil.top() > 0 || stencil.bottom() < 0 ||
+          stencil.width() > longest_box_side || stencil.height() > max_height()) {
+        return std::nullopt;
+      }
+      strips.insert(strips.end(), count,
+                    {compile(stencil, max_height()), repeated(flip_for(extreme, like_), Bytes)});
+    }
+    const std::vector<Program>& programs = strips[0].programs;
+    const StripStep* const second = strips.size() > 1 ? &strips[1] : nullptr;
+    if (programs.size() > 1 || programs[0].source_shift != 0 ||
+        (second != nullptr && !can_join(strips[0], *second))) {
+      return std::nullopt;
+    }
+    return [gpu = gpu_, one = launch_for(programs[0], strips[0].flip, second)](
+               const Planes& from, const Planes& to, Transfers& /*pending*/) {
+      launch(gpu, packed_kernel_for(one.job.walk), one.shape, from, to, one.job);
+    };
+  }
+
  private:
   /// A side of a box that is longer than this gets a line kernel and a pass of its own.
   static constexpr int longest_box_side = 64 / Bytes;
@@ -46,30 +87,25 @@ class Planner {
   static constexpr std::size_t shared_row_bytes = warp_size * lane_samples * Bytes;
 
   static auto kernel_for(Walk walk) {
-    switch (walk) {
-      case Walk::inwards:
-        return strip_kernel<Bytes, Walk::inwards>;
-      case Walk::box:
-        return strip_kernel<Bytes, Walk::box>;
-      case Walk::disc:
-        return strip_kernel<Bytes, Walk::disc>;
-      case Walk::leftwards:
-        break;
-    }
-    return strip_kernel<Bytes, Walk::leftwards>;
+    return with_walk(walk, [](auto kind) { return &strip_kernel<Bytes, decltype(kind)::value>; });
   }
+
+  [[nodiscard]] bool is_packed() const { return like_.step > 1; }
+  [[nodiscard]] int rows_per_channel() const {
+    return is_packed() ? (shared_rows_ - 1) / like_.step : shared_rows_;
+  }
+  [[nodiscard]] int max_height() const { return rows_per_channel() - least_tile_rows + 1; }
 
   void add(const Step& step) {
     const Stencil& stencil = step.stencil;
     const unsigned flip = repeated(flip_for(step.extreme, like_), Bytes);
-    const int max_height = shared_rows_ - least_tile_rows + 1;
     const bool is_box = stencil.is_box();
     const bool wide = is_box && stencil.width() > longest_box_side;
-    const bool tall = is_box && stencil.height() > std::min(longest_box_side, max_height);
+    const bool tall = is_box && stencil.height() > std::min(longest_box_side, max_height());
     const Stencil rest = stencil.cropped({wide ? 0 : stencil.left(), tall ? 0 : stencil.top(),
                                           wide ? 1 : stencil.width(), tall ? 1 : stencil.height()});
     const auto strip =
-        std::make_shared<const StripStep>(StripStep{compile(rest, max_height), flip});
+        std::make_shared<const StripStep>(StripStep{compile(rest, max_height()), flip});
     for (int n = 0; n < step.count; ++n) {
       if (!(wide || tall) || rest.width() * rest.height() > 1) {
         add(strip);
@@ -118,10 +154,12 @@ class Planner {
     constexpr int largest = Bytes == 1 ? 33 : 17;
     const auto is_small = [&](const StripStep& step) {
       const Program& program = step.programs[0];
+      const int least_rows =
+          is_packed() ? least_tile_rows + 2 * program.height + strip_rows_per_warp
+                      : 2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp;
       return step.programs.size() == 1 && program.source_shift == 0 && program.height <= largest &&
              program.reach_left + program.reach_right < largest &&
-             program.code.size() <= Program::max_length / 2 &&
-             2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp <= shared_rows_;
+             program.code.size() <= Program::max_length / 2 && least_rows <= rows_per_channel();
     };
     return is_small(first) && is_small(second) && first.programs[0].walk == second.programs[0].walk;
   }
@@ -152,19 +190,28 @@ class Planner {
     return {job, shape};
   }
 
+  /// A packed frame has a tile for each channel and a row for the gaps, but works in place.
+  [[nodiscard]] int shared_rows_of(const StripJob& job) const {
+    if (is_packed()) {
+      return like_.step * job.loaded_rows() + 1;
+    }
+    return job.loaded_rows() + (job.stage_count > 1 ? job.first_stage_rows() : 0);
+  }
+
   /// A frame makes only a few blocks for each multiprocessor, so a last, thin wave of them would
   /// cost as much as a full one. This finds the tallest tiles that make whole waves.
   LaunchShape choose_tiles(StripJob& job) const {
     const auto fit = [&](int blocks) {
       // The driver keeps 1 KB for each further block.
-      return job.shared_rows() * blocks + 2 * (blocks - 1) <= shared_rows_;
+      return shared_rows_of(job) * blocks + 2 * (blocks - 1) <= shared_rows_;
     };
     // Quick walks gain from a second block that loads meanwhile, and slow ones from less border.
-    const bool quick = job.stage_count == 1 && (job.walk == Walk::box || job.walk == Walk::disc);
+    const bool quick =
+        (job.stage_count == 1 || is_packed()) && (job.walk == Walk::box || job.walk == Walk::disc);
     job.tile_rows = least_tile_rows;
     const int resident = quick && fit(2) ? 2 : 1;
 
-    const int strips = divide_up(like_.width, job.useful_lanes * lane_samples);
+    const int strips = divide_up(like_.width / like_.step, job.useful_lanes * lane_samples);
     int waves = 0;
     do {
       const int blocks = gpu_.multiprocessors * resident * ++waves;
@@ -172,16 +219,18 @@ class Planner {
       job.tile_rows = divide_up(like_.height, tiles * strip_rows_per_warp) * strip_rows_per_warp;
     } while (!fit(resident));
     return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count),
-            dim3(warp_size, warps_for(job.walk, resident)), job.shared_rows() * shared_row_bytes};
+            dim3(warp_size, warps_for(job.walk, resident)), shared_rows_of(job) * shared_row_bytes};
   }
 
   /// As many as registers allow, spread evenly over a multiprocessor's schedulers.
-  static int warps_for(Walk walk, int resident_blocks) {
+  [[nodiscard]] int warps_for(Walk walk, int resident_blocks) const {
     constexpr int schedulers = 4;
     constexpr int registers_per_scheduler = 16 << 10;
     constexpr int allocation_unit = 8;
     cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel_for(walk)), "query a kernel");
+    check(is_packed() ? cudaFuncGetAttributes(&attributes, packed_kernel_for(walk))
+                      : cudaFuncGetAttributes(&attributes, kernel_for(walk)),
+          "query a kernel");
     const int registers = divide_up(attributes.numRegs, allocation_unit) * allocation_unit;
     const int each = registers_per_scheduler / (registers * warp_size * resident_blocks);
     return std::min(each * schedulers, strip_max_warps);
@@ -231,16 +280,28 @@ class Planner {
   Pass flushed_pass_;
 };
 
+Pass square_pass(const Gpu& gpu, const Square& square) {
+  return [=](const Planes& from, const Planes& to, Transfers& pending) {
+    filter_square(gpu, square, from, to, pending);
+  };
+}
+
 }  // namespace
 
 std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const Planes& like) {
   if (const std::optional<Square> square = Square::of(steps)) {
-    return {[gpu, square = *square](const Planes& from, const Planes& to, Transfers& pending) {
-      filter_square(gpu, square, from, to, pending);
-    }};
+    return {square_pass(gpu, *square)};
   }
   return like.sample_bytes == 1 ? Planner<1>(gpu, like).plan(steps)
                                 : Planner<2>(gpu, like).plan(steps);
+}
+
+std::optional<Pass> plan_packed_pass(const Gpu& gpu, std::span<const Step> steps,
+                                     const Planes& like) {
+  if (const std::optional<Square> square = Square::of(steps)) {
+    return square_pass(gpu, *square);
+  }
+  return Planner<1>(gpu, like).plan_packed(steps);
 }
 
 }  // namespace cudavision::morphology

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "kernels/morphology/cargo.cuh"
-#include "kernels/morphology/row.cuh"
+#include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
 namespace {
 
 constexpr int block_rows = 4;
+constexpr int rows_per_thread = 4;
 constexpr int gather_block_words = 128;
 constexpr int gather_rows = 8;
 
@@ -60,24 +61,32 @@ __global__ void gather_kernel(const __grid_constant__ Transfers transfers) {
   }
 }
 
-/// A thread for each vector.
+/// A thread has one vector of a few rows.
+using Vectors = Packed<1>[rows_per_thread];
+
 LaunchShape shape_over(const Planes& planes) {
   return {dim3(divide_up(planes.row_bytes(), warp_size * vector_bytes),
-               divide_up(planes.height, block_rows), planes.count),
+               divide_up(planes.height, block_rows * rows_per_thread), planes.count),
           dim3(warp_size, block_rows)};
 }
 
-/// This thread's vector, if it has one.
-__device__ uint4* own_vector(const Planes& planes) {
-  const int x = (blockIdx.x * warp_size + threadIdx.x) * vector_bytes;
-  const int y = blockIdx.y * block_rows + threadIdx.y;
-  return x < planes.row_bytes() && y < planes.height
-             ? reinterpret_cast<uint4*>(planes.row(blockIdx.z, y) + x)
-             : nullptr;
+__device__ Lane<1> own_lane(const Planes& planes) {
+  return {planes, static_cast<int>(blockIdx.x * warp_size + threadIdx.x) * vector_bytes};
 }
 
-__device__ uint4 each_word(uint4 a, uint4 b, const auto& combine) {
-  return {combine(a.x, b.x), combine(a.y, b.y), combine(a.z, b.z), combine(a.w, b.w)};
+__device__ int own_top() { return (blockIdx.y * block_rows + threadIdx.y) * rows_per_thread; }
+
+/// Replaces each word of `own` by `combine` of it and the same word of `planes`.
+__device__ void take_in(Vectors& own, const Planes& planes, const auto& combine) {
+  Vectors other;
+  own_lane(planes).load(own_top(), other);
+#pragma unroll
+  for (int i = 0; i < rows_per_thread; ++i) {
+#pragma unroll
+    for (int w = 0; w < own[i].size; ++w) {
+      own[i].words[w] = combine(own[i].words[w], other[i].words[w]);
+    }
+  }
 }
 
 struct Pictures {
@@ -88,34 +97,33 @@ struct Pictures {
 template <int Bytes>
 __global__ void merge_kernel(const __grid_constant__ Pictures from,
                              const __grid_constant__ Planes to, unsigned flip) {
-  uint4* const target = own_vector(to);
-  if (target == nullptr) {
-    return;
-  }
   const unsigned bits = repeated(to.value_bits, Bytes);
-  uint4 most{};
+  Vectors most;
   for (int n = 0; n < from.count; ++n) {
-    most = each_word(most, *own_vector(from.planes[n]), [&](unsigned so_far, unsigned word) {
+    take_in(most, from.planes[n], [&](unsigned so_far, unsigned word) {
       return larger_samples<Bytes>(so_far, (word ^ flip) & bits);
     });
   }
-  *target = {most.x ^ flip, most.y ^ flip, most.z ^ flip, most.w ^ flip};
+#pragma unroll
+  for (Packed<1>& vector : most) {
+    vector = vector.flipped(flip);
+  }
+  own_lane(to).store(own_top(), most);
 }
 
 template <int Bytes>
 __global__ void subtract_kernel(const __grid_constant__ Planes high,
                                 const __grid_constant__ Planes low,
                                 const __grid_constant__ Planes to, unsigned black) {
-  uint4* const target = own_vector(to);
-  if (target == nullptr) {
-    return;
-  }
   const unsigned bits = repeated(to.value_bits, Bytes);
-  *target = each_word(*own_vector(high), *own_vector(low), [&](unsigned a, unsigned b) {
+  Vectors result;
+  own_lane(high).load(own_top(), result);
+  take_in(result, low, [&](unsigned a, unsigned b) {
     // No sample borrows from or carries into its neighbour.
     const unsigned difference = larger_samples<Bytes>(a & bits, b & bits) - (b & bits);
     return bits - (larger_samples<Bytes>(bits - black, difference) - difference);
   });
+  own_lane(to).store(own_top(), result);
 }
 
 }  // namespace

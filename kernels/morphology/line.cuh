@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/morphology/cargo.cuh"
-#include "kernels/morphology/row.cuh"
+#include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
 
@@ -72,8 +72,8 @@ __global__ void __launch_bounds__(line_tile_words* line_max_segments)
           row < line_segment_rows
               ? starts[far][row][word]
               : larger_samples<Bytes>(far_whole, starts[far + 1][row - line_segment_rows][word]);
-      *reinterpret_cast<unsigned*>(to.row(blockIdx.z, first_y + i) + offset) =
-          larger_samples<Bytes>(end, rest) ^ job.flip;
+      store_word(to.row(blockIdx.z, first_y + i) + offset,
+                 larger_samples<Bytes>(end, rest) ^ job.flip, to.row_bytes() - offset);
     }
   }
 }
@@ -126,11 +126,10 @@ __global__ void __launch_bounds__(line_max_lanes)
   const int x = (static_cast<int>(blockIdx.x) * job.useful_lanes + lane) * lane_samples;
   const int y = blockIdx.y * 2;
 
-  const Lane<Bytes> input(from, x);
   const auto inside = Packed<Bytes>::inside(x, from.width, repeated(from.value_bits, Bytes));
-  Packed<Bytes> upper = input.load(y, 0);
-  Packed<Bytes> lower = input.load(y + 1, 0);
-  RowPair<Bytes> pair(upper.flipped(job.flip) & inside, lower.flipped(job.flip) & inside);
+  Packed<Bytes> rows[2];
+  Lane<Bytes>(from, x).load(y, rows);
+  RowPair<Bytes> pair(rows[0].flipped(job.flip) & inside, rows[1].flipped(job.flip) & inside);
   unsigned start = 0;
   unsigned end = 0;
 #pragma unroll
@@ -163,10 +162,11 @@ __global__ void __launch_bounds__(line_max_lanes)
           larger(ends[from_near % lane_samples][near + from_near / lane_samples], middle,
                  starts[from_far % lane_samples][far + from_far / lane_samples]);
     }
-    pair.split(upper, lower);
-    const Lane<Bytes> output(to, x);
-    output.store(y, upper.flipped(job.flip));
-    output.store(y + 1, lower.flipped(job.flip));
+    pair.split(rows[0], rows[1]);
+    for (Packed<Bytes>& row : rows) {
+      row = row.flipped(job.flip);
+    }
+    Lane<Bytes>(to, x).store(y, rows);
   }
   cargo.deliver();
 }

@@ -49,18 +49,18 @@ Planes working_shape(const Executor& executor, const Image& image, const Paramet
 /// The frame's own memory, if the kernels can work on it as it is.
 std::optional<Planes> planes_within(const Image& image, const Executor& executor) {
   Planes planes = shape_of(image);
-  planes.row_stride = image.channels[0].row_stride;
-  const int alignment = std::holds_alternative<Cpu>(executor) ? planes.sample_bytes : vector_bytes;
+  planes.row_stride = static_cast<int>(image.channels[0].row_stride);
   for (int c = 0; c < planes.count; ++c) {
     const Channel& channel = image.channels[c];
     if (channel.pixel_stride != planes.sample_bytes || channel.sample.swapped ||
-        channel.row_stride != planes.row_stride ||
-        !is_aligned(channel.data, channel.row_stride, planes.row_bytes(), alignment)) {
+        channel.row_stride != planes.row_stride) {
       return std::nullopt;
     }
     planes.data[c] = channel.data;
   }
-  return planes;
+  planes.find_whole_vectors();
+  const int alignment = std::holds_alternative<Cpu>(executor) ? planes.sample_bytes : word_bytes;
+  return planes.rows_start_on(alignment) ? std::optional(planes) : std::nullopt;
 }
 
 /// `image`, with `planes` in place of its filtered channels.
@@ -115,6 +115,14 @@ class Filter::Sequence {
       copied_history_ = workspace_.claim_ring(delay_ + 1);
     }
     workspace_.settle();
+#ifdef CUDAVISION_HAVE_CUDA
+    // At an odd width, the last chroma sample of YUY2 lies beyond the last pixel.
+    if (const Gpu* gpu = std::get_if<Gpu>(&executor);
+        gpu != nullptr && !is_temporal() && is_packed(like) &&
+        like.width() % like.channels[1].subsampling_x == 0) {
+      packed_pass_ = plan_packed_pass(*gpu, chains_[0].steps(), packed_plane(like));
+    }
+#endif
   }
 
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
@@ -142,16 +150,10 @@ class Filter::Sequence {
       chains_[0].advance(0, 1, [&](std::int64_t /*frame*/) { return from; }, to, none);
       return true;
     }
-#ifdef CUDAVISION_HAVE_CUDA
-    const Gpu* gpu = std::get_if<Gpu>(&workspace_.executor());
-    const std::optional<Square>& square = chains_[0].as_square();
-    if (gpu != nullptr && square &&
-        is_aligned(from.data[0], from.row_stride, from.row_bytes(), vector_bytes) &&
-        is_aligned(to.data[0], to.row_stride, to.row_bytes(), vector_bytes)) {
-      filter_square(*gpu, *square, from, to, none);
+    if (packed_pass_ && from.rows_start_on(word_bytes) && to.rows_start_on(word_bytes)) {
+      (*packed_pass_)(from, to, none);
       return true;
     }
-#endif
     return false;
   }
 
@@ -273,6 +275,7 @@ class Filter::Sequence {
   Image like_;  ///< For its format alone.
   Workspace workspace_;
   std::vector<Chain> chains_;
+  std::optional<Pass> packed_pass_;
   Workspace::Ring filtered_history_;
   Workspace::Ring copied_history_;
   std::int64_t received_ = 0;

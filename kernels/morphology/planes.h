@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,26 +15,39 @@
 namespace cudavision::morphology {
 
 /// The luma, or R, G and B, each on its own and in the machine's byte order. On a GPU, rows start
-/// on a vector, and the rest of their last vector may be read and written.
+/// on a word, and the rest of their last word may be read.
 struct Planes {
   static constexpr int max_count = 3;
 
   std::uint8_t* data[max_count] = {};
-  std::ptrdiff_t row_stride = 0;
+  int row_stride = 0;  ///< Narrow, so that a GPU finds a row in one instruction.
   int count = 0;
   int width = 0;
   int height = 0;
   int sample_bytes = 1;
   unsigned value_bits = 0;  ///< The bits of a stored sample that count.
+  /// Whether rows start on a vector, and the rest of their last vector may be read and written.
+  bool whole_vectors = true;
   // Only for a packed frame, which few kernels take:
   int step = 1;              ///< Samples from one pixel to the next.
   unsigned copied_bits = 0;  ///< In every four bytes, those that pass unchanged.
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint8_t* row(int plane, int y) const {
-    return data[plane] + y * row_stride;
+    return data[plane] + std::ptrdiff_t{y} * row_stride;
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int row_bytes() const { return width * sample_bytes; }
+
+  [[nodiscard]] bool rows_start_on(int alignment) const {
+    return std::all_of(data, data + count, [&](const std::uint8_t* plane) {
+      return is_aligned(plane, row_stride, alignment);
+    });
+  }
+
+  /// For a frame's own memory, in which the bytes between rows may belong to something else.
+  void find_whole_vectors() {
+    whole_vectors = rows_start_on(vector_bytes) && row_bytes() % vector_bytes == 0;
+  }
 };
 
 /// Whether all channels are interleaved bytes.
@@ -45,7 +59,7 @@ inline bool is_packed(const Image& image) {
 inline Planes packed_plane(const Image& image) {
   const Channel& first = image.channels[0];
   Planes plane{.data = {first.data},
-               .row_stride = first.row_stride,
+               .row_stride = static_cast<int>(first.row_stride),
                .count = 1,
                .width = first.width * first.pixel_stride,
                .height = first.height,
@@ -60,6 +74,7 @@ inline Planes packed_plane(const Image& image) {
     copied[image.channels[c].data - plane.data[0]] = UINT8_MAX;
   }
   std::memcpy(&plane.copied_bits, copied.data(), copied.size());
+  plane.find_whole_vectors();
   return plane;
 }
 
@@ -95,6 +110,9 @@ void subtract(const Cpu& cpu, const Planes& high, const Planes& low, unsigned bl
 
 #ifdef CUDAVISION_HAVE_CUDA
 std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const Planes& like);
+/// Nothing, unless one pass can do `steps` on a packed frame as it lies.
+std::optional<Pass> plan_packed_pass(const Gpu& gpu, std::span<const Step> steps,
+                                     const Planes& like);
 void merge(const Gpu& gpu, Extreme extreme, std::span<const Planes> from, const Planes& to);
 void subtract(const Gpu& gpu, const Planes& high, const Planes& low, unsigned black,
               const Planes& to);

@@ -91,8 +91,6 @@ struct Packed {
   static constexpr int size = lane_samples * Bytes / 4;
   unsigned words[size] = {};
 
-  __device__ static Packed all(unsigned word) { return Packed().flipped(word); }
-
   /// `bits` in each sample from `x` on that lies inside a row of `width`.
   __device__ static Packed inside(int x, int width, unsigned bits) {
     const int inside_bits = x < 0 ? 0 : (width - x) * Bytes * 8;
@@ -104,16 +102,23 @@ struct Packed {
     return packed;
   }
 
+  [[nodiscard]] __device__ uint4 vector(int i) const {
+    return {words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]};
+  }
+
+  __device__ void set_vector(int i, uint4 vector) {
+    words[4 * i] = vector.x;
+    words[4 * i + 1] = vector.y;
+    words[4 * i + 2] = vector.z;
+    words[4 * i + 3] = vector.w;
+  }
+
   /// Reads the first `count` vectors, `spacing` vectors apart.
   __device__ void load(const uint4* from, int count, int spacing = 1) {
 #pragma unroll
     for (int i = 0; i < Bytes; ++i) {
       if (i < count) {
-        const uint4 vector = from[i * spacing];
-        words[4 * i] = vector.x;
-        words[4 * i + 1] = vector.y;
-        words[4 * i + 2] = vector.z;
-        words[4 * i + 3] = vector.w;
+        set_vector(i, from[i * spacing]);
       }
     }
   }
@@ -122,7 +127,7 @@ struct Packed {
 #pragma unroll
     for (int i = 0; i < Bytes; ++i) {
       if (i < count) {
-        to[i * spacing] = {words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]};
+        to[i * spacing] = vector(i);
       }
     }
   }
@@ -188,45 +193,6 @@ struct Packed {
     }
     return packed;
   }
-};
-
-/// The samples from `x` on in every row of the block's plane. Rows and vectors outside it are
-/// neither read nor written.
-template <int Bytes>
-class Lane {
- public:
-  __device__ Lane(const Planes& planes, int x)
-      : first_(planes.row(blockIdx.z, 0) + x * Bytes),
-        row_stride_(planes.row_stride),
-        vectors_(x < 0 ? 0 : divide_up((planes.width - x) * Bytes, vector_bytes)),
-        height_(planes.height) {}
-
-  /// Rows outside are filled with `outside`.
-  [[nodiscard]] __device__ Packed<Bytes> load(int y, unsigned outside) const {
-    Packed<Bytes> packed = Packed<Bytes>::all(outside);
-    packed.load(at(y), vectors_in(y));
-    return packed;
-  }
-
-  __device__ void store(int y, const Packed<Bytes>& packed) const {
-    packed.store(at(y), vectors_in(y));
-  }
-
-  [[nodiscard]] __device__ bool has_row(int y) const { return static_cast<unsigned>(y) < height_; }
-
-  [[nodiscard]] __device__ uint4* at(int y) const {
-    return reinterpret_cast<uint4*>(first_ + y * row_stride_);
-  }
-  /// How many vectors are left in a row. May be negative.
-  [[nodiscard]] __device__ int vectors() const { return vectors_; }
-
- private:
-  [[nodiscard]] __device__ int vectors_in(int y) const { return has_row(y) ? vectors_ : 0; }
-
-  std::uint8_t* first_;
-  std::ptrdiff_t row_stride_;
-  int vectors_;
-  unsigned height_;
 };
 
 }  // namespace cudavision::morphology

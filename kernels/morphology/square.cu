@@ -2,7 +2,7 @@
 #include "kernels/morphology/square.h"
 
 #include "kernels/morphology/cargo.cuh"
-#include "kernels/morphology/row.cuh"
+#include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
 namespace {
@@ -58,7 +58,7 @@ __device__ Row slide_across(const Row& row) {
 template <int Bytes, int Step, int Radius, bool Twice>
 __global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
-                  const __grid_constant__ Cargo cargo, unsigned flip) {
+                  unsigned flip, const __grid_constant__ Cargo cargo) {
   constexpr int result_rows = rows_per_warp(Radius, Twice);
   constexpr int border = Twice ? 2 * Radius : Radius;
   constexpr int loaded_rows = result_rows + 2 * border;
@@ -72,10 +72,8 @@ __global__ void __launch_bounds__(square_warps* warp_size)
   const auto inside = Packed<Bytes>::inside(x, from.width, bits);
 
   Packed<Bytes> loaded[loaded_rows];
-#pragma unroll
-  for (int i = 0; i < loaded_rows; ++i) {
-    loaded[i] = input.load(top - border + i, flip);
-  }
+  // Repeating the outermost rows changes no maximum over a square.
+  input.load(top - border, loaded);
   Row rows[loaded_rows];
 #pragma unroll
   for (int i = 0; i < loaded_rows; ++i) {
@@ -88,10 +86,11 @@ __global__ void __launch_bounds__(square_warps* warp_size)
     row = slide_across<Radius, Step>(row);
   }
   const auto store = [&](const Row(&results)[result_rows], unsigned last_flip) {
+    Packed<Bytes> stored[result_rows];
 #pragma unroll
     for (int i = 0; i < result_rows; ++i) {
-      // NOLINTNEXTLINE(misc-const-correctness): it changes for some steps.
-      Packed<Bytes> packed = Packed<Bytes>::of(results[i]).deinterleaved().flipped(last_flip);
+      Packed<Bytes>& packed = stored[i];
+      packed = Packed<Bytes>::of(results[i]).deinterleaved().flipped(last_flip);
       if constexpr (Step % 2 == 0) {
 #pragma unroll
         for (int w = 0; w < packed.size; ++w) {
@@ -99,8 +98,8 @@ __global__ void __launch_bounds__(square_warps* warp_size)
               (packed.words[w] & ~to.copied_bits) | (loaded[border + i].words[w] & to.copied_bits);
         }
       }
-      output.store(top + i, packed);
     }
+    output.store(top, stored);
   };
 
   if constexpr (Twice) {
@@ -138,8 +137,8 @@ void launch_square(const Gpu& gpu, const Square& square, const Planes& from, con
   const dim3 grid(divide_up(to.width, square_useful_lanes * lane_samples),
                   divide_up(to.height, square_warps * rows_per_warp(square.radius, square.twice)),
                   to.count);
-  launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to, Cargo(pending),
-         repeated(flip_for(square.extreme, to), Bytes));
+  launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to,
+         repeated(flip_for(square.extreme, to), Bytes), Cargo(pending));
 }
 
 }  // namespace

@@ -44,9 +44,12 @@ Transfer transfer_of(const std::vector<Route>& routes) {
     plane.verbatim = plane.verbatim && source.data == first.data + byte &&
                      source.row_stride == first.row_stride && source.step == plane.period;
   }
-  plane.vectors = plane.verbatim &&
-                  is_aligned(plane.data, plane.row_stride, plane.row_bytes, vector_bytes) &&
-                  is_aligned(first.data, first.row_stride, plane.row_bytes, vector_bytes);
+  const auto both_aligned = [&](int alignment) {
+    return is_aligned(plane.data, plane.row_stride, alignment) &&
+           is_aligned(first.data, first.row_stride, alignment);
+  };
+  plane.words = plane.verbatim && both_aligned(word_bytes);
+  plane.vectors = plane.words && both_aligned(vector_bytes) && plane.row_bytes % vector_bytes == 0;
   return plane;
 }
 
@@ -69,9 +72,8 @@ Transfers plan_transfers(std::span<const Channel> from, std::span<const Channel>
   return transfers;
 }
 
-bool is_aligned(const std::uint8_t* data, std::ptrdiff_t row_stride, int row_bytes, int alignment) {
-  return reinterpret_cast<std::uintptr_t>(data) % alignment == 0 && row_stride % alignment == 0 &&
-         row_bytes % alignment == 0;
+bool is_aligned(const std::uint8_t* data, std::ptrdiff_t row_stride, int alignment) {
+  return reinterpret_cast<std::uintptr_t>(data) % alignment == 0 && row_stride % alignment == 0;
 }
 
 }  // namespace cudavision::morphology

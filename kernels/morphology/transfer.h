@@ -11,6 +11,8 @@ namespace cudavision::morphology {
 
 /// The GPU moves this many bytes at once, from and to addresses that are multiples of it.
 inline constexpr int vector_bytes = 16;
+/// Rows that do not start on a vector are slower, and must at least start on a word.
+inline constexpr int word_bytes = 4;
 
 /// Fills one plane of memory, whose rows repeat a pattern of `period` bytes.
 struct Transfer {
@@ -18,7 +20,7 @@ struct Transfer {
 
   /// Where one byte of the pattern comes from.
   struct Source {
-    const std::uint8_t* data = nullptr;
+    std::uint8_t* data = nullptr;
     std::ptrdiff_t row_stride = 0;
     int step = 0;  ///< From one repeat to the next.
   };
@@ -29,6 +31,7 @@ struct Transfer {
   int rows = 0;
   int period = 0;
   bool verbatim = false;  ///< Each row is a copy of the one that the first source starts.
+  bool words = false;     ///< Verbatim, between rows that start on a word.
   bool vectors = false;   ///< Verbatim, and made of whole aligned vectors.
   Source sources[max_period];
 };
@@ -42,7 +45,8 @@ struct Transfers {
 /// Channels that are interleaved in `to` must all be listed.
 Transfers plan_transfers(std::span<const Channel> from, std::span<const Channel> to);
 
-bool is_aligned(const std::uint8_t* data, std::ptrdiff_t row_stride, int row_bytes, int alignment);
+/// Whether every row starts on a multiple of `alignment`.
+bool is_aligned(const std::uint8_t* data, std::ptrdiff_t row_stride, int alignment);
 
 void transfer(const Cpu& cpu, const Transfers& transfers);
 

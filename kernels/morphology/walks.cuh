@@ -93,13 +93,21 @@ struct Code {
 
 template <int Bytes>
 __device__ void walk_leftwards(const Code& code, SharedRows<Bytes> rows, Rows& result) {
-  Rows column;
+  // In a single loop, clearing would cost each instruction a selection for every word.
 #pragma unroll 1
-  for (int next = code.begin; next < code.end; ++next) {
-    const Instruction step = code.instructions[next];
-    repeat(step.clear ? 1 : 0, column, [](int /*i*/) { return Row{}; });
-    add_rows(column, rows.from(step.top), step.length);
-    repeat(step.moves, result, [&](int i) { return larger(column[i], shifted<1>(result[i])); });
+  for (int next = code.begin; next < code.end;) {
+    Rows column;
+#pragma unroll 1
+    do {
+      const Instruction step = code.instructions[next++];
+      const SharedRows<Bytes> run = rows.from(step.top);
+      if (step.length == 2) {
+        repeat(1, column, [&](int i) { return larger(column[i], run[i], run[i + 1]); });
+      } else {
+        add_rows(column, run, step.length);
+      }
+      repeat(step.moves, result, [&](int i) { return larger(column[i], shifted<1>(result[i])); });
+    } while (next < code.end && !code.instructions[next].clear);
   }
   repeat(code.skew, result, [&](int i) { return shifted<-1>(result[i]); });
 }

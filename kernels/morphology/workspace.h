@@ -48,9 +48,9 @@ class Workspace {
   /// Follows the last claim, and frees what is left over.
   void settle() { memory_.resize(claimed_); }
 
-  static std::ptrdiff_t stride_for(int row_bytes) {
+  static int stride_for(int row_bytes) {
     constexpr int cache_line = 128;
-    return std::ptrdiff_t{divide_up(row_bytes, cache_line)} * cache_line;
+    return divide_up(row_bytes, cache_line) * cache_line;
   }
 
   std::uint8_t* bytes(int block, std::size_t count) {
@@ -64,7 +64,7 @@ class Workspace {
   Planes planes(int block) {
     Planes planes = like_;
     planes.row_stride = stride_for(planes.row_bytes());
-    const std::size_t plane_bytes = planes.row_stride * planes.height;
+    const std::size_t plane_bytes = std::ptrdiff_t{planes.row_stride} * planes.height;
     std::uint8_t* first = bytes(block, plane_bytes * planes.count);
     for (int plane = 0; plane < planes.count; ++plane) {
       planes.data[plane] = first + plane * plane_bytes;

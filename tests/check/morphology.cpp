@@ -43,7 +43,7 @@ Samples dot(int width, int height) {
 GST_START_TEST(matches_the_definition_in_every_format) {
   int turn = 0;
   for (const std::string& format : listed_formats()) {
-    // The GPU works in place on rows of whole vectors, and on a copy of any other.
+    // The GPU moves rows of whole vectors in one way, and any others in another.
     for (const int width : {64, 37}) {
       expect_as_defined(speckled_clip(format, width, 13, 1, 2),
                         {.operation = operations[turn++ % 7], .size = 4, .size_y = 3});
@@ -60,6 +60,25 @@ GST_START_TEST(matches_the_definition_with_small_squares) {
         expect_as_defined(speckled_clip(format, width, 14, 1, 3),
                           {.operation = operation, .size = 5});
       }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_in_packed_formats) {
+  const Settings settings[] = {{.operation = "erode", .size = 8, .size_y = 7},
+                               {.operation = "open", .size = 7},
+                               {.operation = "close", .shape = "disc", .size = 7},
+                               {.shape = "diamond", .size = 19},
+                               {.operation = "erode", .shape = "cross", .iterations = 2},
+                               {.operation = "open", .mask = "10010,00001,01100"},
+                               {.mask = "11,00,00,00"}};
+  int turn = 0;
+  for (const char* format : {"YUY2", "UYVY", "RGB", "BGRx", "ARGB", "AYUV"}) {
+    for (const Settings& one : settings) {
+      // Whole vectors, words, and a last word that is not full.
+      constexpr int widths[] = {496, 490, 487, 22};
+      expect_as_defined(speckled_clip(format, widths[turn++ % 4], 13, 1, 12), one);
     }
   }
 }
@@ -288,6 +307,7 @@ void cudavision::test::add_morphology_tests(TCase* tests) {
   using namespace morphology;
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_with_small_squares);
+  tcase_add_test(tests, matches_the_definition_in_packed_formats);
   tcase_add_test(tests, matches_the_definition_with_every_shape);
   tcase_add_test(tests, matches_the_definition_with_long_lines);
   tcase_add_test(tests, matches_the_definition_with_free_masks);
