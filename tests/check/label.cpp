@@ -194,6 +194,18 @@ GST_START_TEST(matches_the_definition_of_colors) {
 }
 GST_END_TEST
 
+GST_START_TEST(matches_the_definition_of_colors_in_every_format) {
+  for (const std::string& format : listed_formats()) {
+    const Samples input = random_samples(format, 531, 11);
+    const Settings settings{.connectivity = 4, .roi = {3, 1, 526, 9}};
+    const std::string element = settings.element("colors");
+    fail_unless(largest_difference(run_alone(element, input),
+                                   run_alone(element + " backend=cpu", input)) == 0,
+                "%s", format.c_str());
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(paints_the_same_colors_in_yuv) {
   const auto blocks = [](const char* format) {
     Samples samples(format, 64, 48);
@@ -333,6 +345,7 @@ void add_label_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_with_random_settings);
   tcase_add_test(tests, matches_the_definition_where_strips_are_full_of_runs);
   tcase_add_test(tests, matches_the_definition_of_colors);
+  tcase_add_test(tests, matches_the_definition_of_colors_in_every_format);
   tcase_add_test(tests, paints_the_same_colors_in_yuv);
   tcase_add_test(tests, follows_spirals_snakes_and_combs);
   tcase_add_test(tests, takes_extreme_sizes);
