@@ -32,7 +32,8 @@ __device__ Value warp_max(Value value) {
   return reduce_warp(value, [](Value a, Value b) { return max(a, b); });
 }
 
-#if __CUDA_ARCH__ >= 800
+// ptxas 12.0 can put the result of these in the wrong half of a pair of registers.
+#if __CUDA_ARCH__ >= 800 && __CUDACC_VER_MAJOR__ >= 13
 __device__ inline unsigned warp_sum(unsigned value) { return __reduce_add_sync(whole_warp, value); }
 
 __device__ inline unsigned warp_min(unsigned value) { return __reduce_min_sync(whole_warp, value); }
