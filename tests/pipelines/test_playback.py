@@ -13,6 +13,7 @@ import pytest
 from launch import has_element, launch, play
 
 CLIP = "video/cockatoo_yuv420.mp4"
+CLIP_FRAME_BYTES = 1280 * 720 * 3 // 2
 TRAFFIC_LOG = {"GST_DEBUG": "cudavisionmemory:6"}
 
 
@@ -56,6 +57,11 @@ def test_every_format_plays_in_a_window(backend, data):
         play_each_format(data("formats"), rest, display)
 
 
+def first_frames(path, count):
+    """Of the clip. After eos-after, a decoder that drains lets a varying number more through."""
+    return np.fromfile(path, np.uint8, count * CLIP_FRAME_BYTES).reshape(count, CLIP_FRAME_BYTES)
+
+
 def require(*elements):
     for name in elements:
         if not has_element(name):
@@ -85,8 +91,7 @@ def test_nvdec_frames_come_out_as_on_the_cpu(data, tmp_path):
             f'filesrc location="{data(CLIP)}" ! decodebin ! cudabilateral backend={backend}',
             f'! identity eos-after=40 ! filesink location="{tmp_path}/{backend}"',
         )
-        frames[backend] = np.fromfile(tmp_path / backend, np.uint8).astype(np.int16)
-    assert frames["cpu"].size > 0
+        frames[backend] = first_frames(tmp_path / backend, 39).astype(np.int16)
     assert np.abs(frames["cuda"] - frames["cpu"]).max() <= 1
 
 
@@ -116,6 +121,6 @@ def test_libav_decodes_into_recycled_pinned_memory(data, tmp_path):
     sink = f'! identity eos-after=200 ! filesink location="{tmp_path}/'
     printed = play(source, f'! cudabilateral sigma-space=0 {sink}through"', env=TRAFFIC_LOG)
     play(source, f'{sink}plain"')
-    assert (tmp_path / "through").read_bytes() == (tmp_path / "plain").read_bytes()
+    assert (first_frames(tmp_path / "through", 199) == first_frames(tmp_path / "plain", 199)).all()
     assert printed.count(" upload ") >= 199
     assert printed.count(" allocate ") < 50
