@@ -24,16 +24,12 @@ GstAnalyticsRelationMeta* new_meta(GstBuffer* buffer, std::size_t entries) {
 /// The buffer's relation meta, ready for `added` more entries.
 GstAnalyticsRelationMeta* relation_meta_for(GstBuffer* buffer, std::size_t added) {
   // A meta grows in steps of its first size, and copies its square table of relations at each. So
-  // it is replaced unless a few steps will do, or a pool keeps it and they are taken only once.
+  // one from upstream or from a pool is replaced, unless a few steps will do.
   constexpr std::size_t few = 16;
-  constexpr std::size_t most_in_pooled = 512;
   const GType api = GST_ANALYTICS_RELATION_META_API_TYPE;
   GstAnalyticsRelationMeta* old = gst_buffer_get_analytics_relation_meta(buffer);
-  const auto has = [&](GstMetaFlags flag) {
-    return GST_META_FLAG_IS_SET(gst_buffer_get_meta(buffer, api), flag);
-  };
-  if (old != nullptr &&
-      (added <= (has(GST_META_FLAG_POOLED) ? most_in_pooled : few) || has(GST_META_FLAG_LOCKED))) {
+  if (old != nullptr && (added <= few || GST_META_FLAG_IS_SET(gst_buffer_get_meta(buffer, api),
+                                                              GST_META_FLAG_LOCKED))) {
     return old;
   }
   const std::size_t kept = old != nullptr ? gst_analytics_relation_get_length(old) : 0;

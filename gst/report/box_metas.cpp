@@ -25,8 +25,7 @@ std::optional<std::vector<Box>> boxes_in(const Results& results, std::size_t max
   }
   // A missing value becomes 0, which leaves no box.
   const auto clip = [](double position, int size) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and lround() is a slow call.
-    return position > 0 ? static_cast<int>(std::min<double>(position, size) + 0.5) : 0;
+    return static_cast<int>(std::lround(std::fmin(std::fmax(position, 0), size)));
   };
   std::vector<Box> boxes;
   for (std::size_t r = 0; r < std::min(results.row_count(), max_items); ++r) {
