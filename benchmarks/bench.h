@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "benchmarks/scene.h"
-#include "gst/cuda/compat.h"
+#include "gst/backend/cuda/compat.h"
 #include "kernels/core/executor.h"
 
 namespace cudavision::bench {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "benchmarks/timing.h"
-#include "gst/results.h"
+#include "gst/results/table.h"
 
 namespace cudavision::bench {
 namespace {

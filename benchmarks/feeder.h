@@ -5,7 +5,7 @@
 
 #include "benchmarks/pipeline.h"
 #include "benchmarks/scene.h"
-#include "gst/cuda/compat.h"
+#include "gst/backend/cuda/compat.h"
 
 namespace cudavision::bench {
 

@@ -14,7 +14,7 @@
 #include "benchmarks/npp.h"
 #include "benchmarks/timing.h"
 #include "kernels/core/parallel.h"
-#include "kernels/displacement/displacement.h"
+#include "kernels/dic/dic.h"
 
 namespace cudavision::bench {
 namespace {

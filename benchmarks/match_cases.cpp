@@ -9,7 +9,7 @@
 #include "benchmarks/bench.h"
 #include "benchmarks/npp.h"
 #include "benchmarks/timing.h"
-#include "kernels/match/match.h"
+#include "kernels/template_match/template_match.h"
 
 namespace cudavision::bench {
 namespace {

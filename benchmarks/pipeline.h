@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "gst/ref.h"
+#include "gst/util/ref.h"
 
 namespace cudavision::bench {
 

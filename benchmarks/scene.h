@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "gst/picture.h"
-#include "gst/ref.h"
+#include "gst/util/ref.h"
+#include "gst/video/video_buffer.h"
 
 namespace cudavision::bench {
 

@@ -1,9 +1,9 @@
 sources = files(
-  'allocation.cpp',
-  'caps.cpp',
-  'conversion.cpp',
-  'cpu_backend.cpp',
-  'element.cpp',
+  'backend/allocation.cpp',
+  'video/caps.cpp',
+  'video/conversion.cpp',
+  'backend/cpu_backend.cpp',
+  'base/element.cpp',
   'elements/background.cpp',
   'elements/bilateral.cpp',
   'elements/draw.cpp',
@@ -13,44 +13,44 @@ sources = files(
   'elements/label.cpp',
   'elements/meanshift.cpp',
   'elements/morphology.cpp',
-  'elements/normxcorr.cpp',
+  'elements/dic.cpp',
   'elements/pad.cpp',
   'elements/parsers.cpp',
   'elements/susan.cpp',
   'elements/template_match.cpp',
   'elements/threshold.cpp',
   'elements/tracker.cpp',
-  'formats.cpp',
-  'grey_conversion.cpp',
-  'lists.cpp',
-  'original.cpp',
-  'picture.cpp',
-  'placement.cpp',
+  'video/formats.cpp',
+  'video/grey_conversion.cpp',
+  'properties/lists.cpp',
+  'meta/original_meta.cpp',
+  'video/video_buffer.cpp',
+  'meta/geometry.cpp',
   'plugin.cpp',
-  'report/box_metas.cpp',
-  'report/reporter.cpp',
-  'report/table_file.cpp',
-  'results.cpp',
-  'runner.cpp',
-  'still_picture.cpp',
-  'transform.cpp',
+  'meta/box_metas.cpp',
+  'results/reporter.cpp',
+  'results/table_file.cpp',
+  'results/table.cpp',
+  'base/runner.cpp',
+  'video/image_file.cpp',
+  'base/transform.cpp',
 )
-sources += files(analytics_dep.found() ? 'analytics.cpp' : 'no_analytics.cpp')
+sources += files(analytics_dep.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp')
 if have_cuda
   # The code knows libgstcuda's version only by the core's.
   assert(gstcuda_dep.version().split('.')[1] == gst_dep.version().split('.')[1],
     'gstreamer-cuda-1.0 and gstreamer-1.0 are of different minor versions')
   sources += files(
-    'cuda/cuda_backend.cpp',
-    'cuda/cuda_pool.cpp',
-    'cuda/device_mapping.cpp',
-    'cuda/gpu_link.cpp',
-    'cuda/in_flight.cpp',
-    'cuda/mirror_allocator.cpp',
-    'cuda/mirror_block.cpp',
+    'backend/cuda/cuda_backend.cpp',
+    'backend/cuda/cuda_pool.cpp',
+    'backend/cuda/device_mapping.cpp',
+    'backend/cuda/cuda_context.cpp',
+    'backend/cuda/in_flight.cpp',
+    'backend/cuda/mirror_allocator.cpp',
+    'backend/cuda/mirror_block.cpp',
   )
 else
-  sources += files('no_cuda.cpp')
+  sources += files('backend/no_cuda.cpp')
 endif
 
 plugin_settings = {

@@ -2,10 +2,10 @@
 #include <gst/gst.h>
 
 #include "config.h"
-#include "gst/built_for.h"
-#include "gst/debug.h"
 #include "gst/elements/elements.h"
-#include "gst/results.h"
+#include "gst/results/table.h"
+#include "gst/util/debug.h"
+#include "gst/version_check.h"
 
 GST_DEBUG_CATEGORY(gst_cuda_vision_debug);
 GST_DEBUG_CATEGORY(gst_cuda_vision_memory_debug);

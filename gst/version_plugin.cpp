@@ -5,7 +5,7 @@
 #include <gst/gst.h>
 
 #include "config.h"
-#include "gst/built_for.h"
+#include "gst/version_check.h"
 
 namespace {
 

@@ -1,7 +1,7 @@
 host_sources = []
 cuda_sources = []
-foreach folder : ['core', 'background', 'bilateral', 'correlation', 'displacement', 'draw',
-    'equalize', 'histogram', 'label', 'match', 'meanshift', 'morphology', 'pad', 'susan',
+foreach folder : ['core', 'background', 'bilateral', 'correlation', 'dic', 'draw',
+    'equalize', 'histogram', 'label', 'template_match', 'meanshift', 'morphology', 'pad', 'susan',
     'threshold', 'tracker']
   subdir(folder)
 endforeach

@@ -12,7 +12,7 @@
  */
 #include "kernels/background/background.h"
 
-#include "gst/element.h"
+#include "gst/base/element.h"
 #include "gst/elements/elements.h"
 
 namespace cudavision {

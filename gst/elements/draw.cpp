@@ -13,7 +13,7 @@
  */
 #include "kernels/draw/draw.h"
 
-#include "gst/element.h"
+#include "gst/base/element.h"
 #include "gst/elements/draw_results.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/parsers.h"

@@ -7,8 +7,8 @@
 #include <array>
 #include <cmath>
 
-#include "gst/report/view.h"
-#include "gst/results.h"
+#include "gst/meta/view.h"
+#include "gst/results/table.h"
 
 namespace cudavision {
 namespace {

@@ -14,7 +14,7 @@
  */
 #include "kernels/equalize/equalize.h"
 
-#include "gst/element.h"
+#include "gst/base/element.h"
 #include "gst/elements/elements.h"
 
 namespace cudavision {

@@ -11,8 +11,8 @@
  *     autovideosink
  * ```
  */
-#include "gst/element.h"
-#include "gst/elements/complaints.h"
+#include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "gst/elements/elements.h"
 #include "kernels/histogram/survey.h"
 

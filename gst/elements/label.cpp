@@ -13,8 +13,8 @@
  */
 #include "kernels/label/label.h"
 
-#include "gst/element.h"
-#include "gst/elements/complaints.h"
+#include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/parsers.h"
 #include "kernels/label/tracker.h"

@@ -12,7 +12,7 @@
  */
 #include "kernels/meanshift/meanshift.h"
 
-#include "gst/element.h"
+#include "gst/base/element.h"
 #include "gst/elements/elements.h"
 
 namespace cudavision {

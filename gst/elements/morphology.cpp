@@ -12,7 +12,7 @@
  */
 #include "kernels/morphology/morphology.h"
 
-#include "gst/element.h"
+#include "gst/base/element.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/parsers.h"
 

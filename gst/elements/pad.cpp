@@ -12,10 +12,10 @@
  */
 #include "kernels/pad/pad.h"
 
-#include "gst/caps.h"
-#include "gst/element.h"
-#include "gst/elements/complaints.h"
+#include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "gst/elements/elements.h"
+#include "gst/video/caps.h"
 
 namespace cudavision {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gst/lists.h"
+#include "gst/properties/lists.h"
 
 namespace cudavision {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/displacement/displacement.h"
+#include "kernels/dic/dic.h"
 #include "kernels/draw/range.h"
 #include "kernels/label/count_line.h"
 #include "kernels/morphology/mask.h"

@@ -10,11 +10,11 @@
  *     cudatemplatematch template=logo.png max-matches=5 location=hits.csv ! fakesink
  * ```
  */
-#include "gst/element.h"
-#include "gst/elements/complaints.h"
+#include "kernels/template_match/template_match.h"
+#include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "gst/elements/elements.h"
-#include "gst/still_picture.h"
-#include "kernels/match/match.h"
+#include "gst/video/image_file.h"
 
 namespace cudavision {
 namespace {

@@ -12,8 +12,8 @@
  */
 #include "kernels/threshold/threshold.h"
 
-#include "gst/element.h"
-#include "gst/elements/complaints.h"
+#include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "gst/elements/elements.h"
 
 namespace cudavision {

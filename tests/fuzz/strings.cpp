@@ -9,8 +9,8 @@
 #include <source_location>
 
 #include "gst/elements/parsers.h"
-#include "gst/lists.h"
-#include "gst/report/table_file.h"
+#include "gst/properties/lists.h"
+#include "gst/results/table_file.h"
 
 namespace cudavision {
 namespace {

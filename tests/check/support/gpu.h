@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "gst/cuda/compat.h"
+#include "gst/backend/cuda/compat.h"
 #include "tests/check/support/rig.h"
 
 namespace cudavision::test {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gst/ref.h"
+#include "gst/util/ref.h"
 
 namespace cudavision::test {
 

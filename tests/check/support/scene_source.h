@@ -6,7 +6,7 @@
 #include <atomic>
 #include <vector>
 
-#include "gst/ref.h"
+#include "gst/util/ref.h"
 
 namespace cudavision::test {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "gst/size.h"
+#include "gst/video/size.h"
 #include "tests/check/support/samples.h"
 
 namespace cudavision::test {

@@ -1,0 +1,344 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/base/transform.h"
+
+#include <gst/video/video.h>
+
+#include <utility>
+
+#include "gst/base/fatal_error.h"
+#include "gst/meta/original_meta.h"
+#include "gst/util/debug.h"
+#include "gst/video/caps.h"
+
+namespace cudavision {
+namespace {
+
+GType backend_choice_type() {
+  return enum_type<BackendChoice>(
+      "GstCudaVisionBackend",
+      {{BackendChoice::automatic, "auto", "CUDA if a GPU is usable, else the CPU"},
+       {BackendChoice::cuda, "cuda", "CUDA, or fail"},
+       {BackendChoice::cpu, "cpu", "The CPU"}});
+}
+
+std::pair<GQuark, int> domain_and_code(Error::Kind kind) {
+  switch (kind) {
+    case Error::Kind::no_gpu:
+      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND};
+    case Error::Kind::settings:
+      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS};
+    case Error::Kind::input:
+      return {GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT};
+    case Error::Kind::file:
+      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE};
+    case Error::Kind::out_of_memory:
+      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT};
+    case Error::Kind::library:
+      break;
+  }
+  return {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
+}
+
+void post(GstBaseTransform* element, GstMessageType type, const Error& error) {
+  const auto [domain, code] = domain_and_code(error.kind());
+  // The text may quote a file name in any encoding.
+  gst_element_message_full(GST_ELEMENT(element), type, domain, code,
+                           g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, __func__,
+                           __LINE__);
+}
+
+void warn_if_aspect_changes(GstBaseTransform* element, const GstVideoInfo& input,
+                            const GstVideoInfo& output) {
+  // Some demuxers mark upside-down rows with a negative ratio, which is not worth a warning.
+  if (input.par_n > 0 && (input.par_n != output.par_n || input.par_d != output.par_d)) {
+    GST_ELEMENT_WARNING(
+        element, STREAM, FORMAT,
+        ("Downstream does not take pixels of aspect ratio %d/%d, so the picture will look "
+         "stretched. Put videoscale after this element.",
+         input.par_n, input.par_d),
+        (nullptr));
+  }
+}
+
+/// Holds off the streaming thread. GStreamer lets its queries through to a pad that is not active.
+auto lock_stream(GstBaseTransform* element) {
+  GRecMutex* mutex = GST_PAD_GET_STREAM_LOCK(element->sinkpad);
+  g_rec_mutex_lock(mutex);
+  return std::unique_ptr<GRecMutex, ReleaseWith<g_rec_mutex_unlock>>(mutex);
+}
+
+}  // namespace
+
+Properties<CommonSettings> CommonSettings::properties() {
+  return {
+      choice(&CommonSettings::backend, backend_choice_type(),
+             {"backend", "Back end", "Where the work is done"}, Mutable::when_stopped),
+      number(&CommonSettings::device_id, -1, G_MAXINT,
+             {"cuda-device-id", "CUDA device ID", "The GPU to use (-1 = any)"},
+             Mutable::when_stopped),
+      number(&CommonSettings::level_bits, 1, 16,
+             {"level-bits", "Level bits",
+              "The bit depth in which levels are written, whatever the video's depth"}),
+  };
+}
+
+Transform::Transform(GstBaseTransform* element, std::unique_ptr<Algorithm> algorithm)
+    : element_(element), algorithm_(std::move(algorithm)), gpu_(GST_ELEMENT(element)) {}
+
+GstFlowReturn Transform::guarded(const auto& action) {
+  try {
+    action();
+    return GST_FLOW_OK;
+  } catch (const FlowEnded& ended) {
+    return ended.flow;
+  } catch (const Error& error) {
+    return report(error);
+  } catch (const std::bad_alloc&) {
+    return report(Error(Error::Kind::out_of_memory, "Out of memory"));
+  } catch (const std::exception& error) {
+    return report(Error(Error::Kind::library, error.what()));
+  }
+}
+
+Runner& Transform::runner() {
+  if (!runner_) {
+    throw FlowEnded{GST_FLOW_FLUSHING};
+  }
+  return *runner_;
+}
+
+void Transform::while_running(void (Runner::*action)()) {
+  guarded([&] { (runner().*action)(); });
+}
+
+GstFlowReturn Transform::report(const Error& error) {
+  GST_WARNING_OBJECT(element_, "%s", error.what());
+  // After a breakdown every call of every element fails, down to maps and allocations.
+  if (const std::optional<Error> breakdown = runner_ ? runner_->breakdown() : std::nullopt) {
+    report_breakdown(GST_ELEMENT(element_), *breakdown);
+    // Like GST_FLOW_ERROR this has the source end the stream, but with no vague error of its own.
+    return GST_FLOW_EOS;
+  }
+  // Negotiation is tried again: one message is enough.
+  if (std::exchange(last_failure_, error.kind()) != error.kind() ||
+      error.kind() == Error::Kind::input) {
+    post(element_, GST_MESSAGE_ERROR, error);
+  }
+  return GST_FLOW_ERROR;
+}
+
+void Transform::set_property(PropertyStore& store, guint id, const GValue* value,
+                             GParamSpec* spec) {
+  try {
+    store.set(id, value, spec);
+  } catch (const std::exception& error) {
+    post(element_, GST_MESSAGE_WARNING,
+         Error(Error::Kind::settings, std::string(error.what()) + ". The old value stays."));
+  }
+}
+
+bool Transform::start() {
+  const auto lock = lock_stream(element_);
+  last_failure_.reset();
+  const GstFlowReturn flow = guarded([this] {
+    settings_.start();
+    report_settings_.start();
+    algorithm_->properties().start();
+    // Last, so that a start that fails leaves the file of earlier results alone.
+    runner_ = std::make_unique<Runner>(element_, *algorithm_, open_backend(), report_settings_);
+  });
+  if (flow != GST_FLOW_OK) {
+    stop();
+    return false;
+  }
+  forget_breakdown(GST_ELEMENT(element_));
+  frame_duration_ = GST_CLOCK_TIME_NONE;
+  share_plan();
+  return true;
+}
+
+std::unique_ptr<Backend> Transform::open_backend() {
+  const CommonSettings settings = settings_.snapshot();
+  if (settings.backend != BackendChoice::cpu) {
+    try {
+      std::unique_ptr<Backend> backend = gpu_.open(settings.device_id);
+      state_ = State::on_gpu;
+      return backend;
+    } catch (const Error& error) {
+      if (settings.backend == BackendChoice::cuda || error.kind() != Error::Kind::no_gpu) {
+        throw;
+      }
+      post(element_, GST_MESSAGE_WARNING,
+           Error(error.kind(), std::string(error.what()) + ". Running on the CPU."));
+    }
+  }
+  state_ = State::on_cpu;
+  return make_cpu_backend();
+}
+
+void Transform::stop() {
+  const auto lock = lock_stream(element_);
+  runner_.reset();
+  gpu_.close();
+  settings_.stop();
+  report_settings_.stop();
+  algorithm_->properties().stop();
+  state_ = State::stopped;
+  latency_ = 0;
+}
+
+bool Transform::offers_cuda_memory() const {
+  const State state = state_;
+  if (state == State::stopped) {
+    return settings_.snapshot().backend != BackendChoice::cpu && GpuLink::driver_present();
+  }
+  return state == State::on_gpu;
+}
+
+Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const {
+  GstVideoInfo info;
+  if (!runner_ || !gst_video_info_from_caps(&info, input)) {
+    return share(input);
+  }
+  // Not output_size(), which the application may have changed since the candidates were listed.
+  const Size size = first_size(candidates).or_else(size_of(info));
+  return reshaped(input, runner_->plan().format_for(info.finfo), size);
+}
+
+bool Transform::set_caps(GstCaps* input, GstCaps* output) {
+  GST_INFO_OBJECT(element_, "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
+  return guarded([&] {
+           runner().set_caps(input, output);
+           const GstVideoInfo info = video_info_of(input);
+           warn_if_aspect_changes(element_, info, video_info_of(output));
+           frame_duration_ =
+               info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
+                              : GST_CLOCK_TIME_NONE;
+           share_plan();
+         }) == GST_FLOW_OK;
+}
+
+void Transform::share_plan() {
+  const Plan& plan = runner_->plan();
+  wants_original_ = plan.on_original;
+  input_x_ = plan.x;
+  input_y_ = plan.y;
+  const GstClockTime latency =
+      GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.delay * frame_duration_ : 0;
+  if (latency_.exchange(latency) != latency) {
+    gst_element_post_message(GST_ELEMENT(element_), gst_message_new_latency(GST_OBJECT(element_)));
+  }
+}
+
+bool Transform::propose_allocation(GstQuery* query) {
+  return guarded([&] { runner().propose_allocation(query); }) == GST_FLOW_OK;
+}
+
+bool Transform::decide_allocation(GstQuery* query) {
+  return guarded([&] { runner().decide_allocation(query); }) == GST_FLOW_OK;
+}
+
+bool Transform::answer(GstQuery* query) {
+  switch (GST_QUERY_TYPE(query)) {
+    case GST_QUERY_DRAIN:
+      while_running(&Runner::drain);
+      return false;
+    case GST_QUERY_ALLOCATION:
+      while_running(&Runner::finish);
+      return false;
+    case GST_QUERY_CONTEXT:
+      return gpu_.answer(query);
+    case GST_QUERY_CUSTOM:
+      return wants_original_ && asks_about_original(query);
+    default:
+      return false;
+  }
+}
+
+void Transform::add_latency(GstQuery* answered) const {
+  gboolean live = FALSE;
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(answered, &live, &least, &most);
+  const GstClockTime latency = latency_;
+  gst_query_set_latency(answered, live, least + latency,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + latency : most);
+}
+
+Ref<GstEvent> Transform::for_upstream(Ref<GstEvent> event) const {
+  double x = 0;
+  double y = 0;
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_NAVIGATION &&
+      gst_navigation_event_get_coordinates(event.get(), &x, &y)) {
+    event.reset(gst_event_make_writable(event.release()));
+    gst_navigation_event_set_coordinates(event.get(), x - input_x_, y - input_y_);
+  }
+  return event;
+}
+
+bool Transform::breaks_the_stream(GstEvent* event) const {
+  switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_CAPS: {
+      GstCaps* caps = nullptr;
+      gst_event_parse_caps(event, &caps);
+      const auto current = adopt(gst_pad_get_current_caps(element_->sinkpad));
+      return current && !gst_caps_is_equal(caps, current.get());
+    }
+    case GST_EVENT_SEGMENT: {
+      const GstSegment* segment = nullptr;
+      gst_event_parse_segment(event, &segment);
+      return !gst_segment_is_equal(segment, &element_->segment);
+    }
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_GAP:
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_EOS:
+      return true;
+    default:
+      return false;
+  }
+}
+
+void Transform::notice(GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
+    while_running(&Runner::reset);
+  } else if (breaks_the_stream(event)) {
+    while_running(&Runner::drain);
+  }
+}
+
+bool Transform::keeps(const GstMeta& meta) const {
+  return !runner_->changes_colors() ||
+         !gst_meta_api_type_has_tag(meta.info->api,
+                                    g_quark_from_string(GST_META_TAG_VIDEO_COLORSPACE_STR));
+}
+
+GstFlowReturn Transform::prepare_for(GstBuffer* input) {
+  if (const GstSegment& segment = element_->segment; segment.format == GST_FORMAT_TIME) {
+    const GstClockTime time =
+        gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(input));
+    if (GST_CLOCK_TIME_IS_VALID(time)) {
+      gst_object_sync_values(GST_OBJECT(element_), time);
+    }
+  }
+  // With no frame rate, the first duration stands for all: each change stalls a live pipeline.
+  if (!GST_CLOCK_TIME_IS_VALID(frame_duration_)) {
+    frame_duration_ = GST_BUFFER_DURATION(input);
+  }
+  return guarded([this] {
+    runner().adopt_settings();
+    if (reset_requested_.exchange(false)) {
+      runner().reset();
+    }
+    share_plan();
+  });
+}
+
+GstFlowReturn Transform::process(Ref<GstBuffer> input, GstBuffer** output) {
+  return guarded([&] {
+    *output = runner().process(std::move(input), settings_.snapshot().level_bits).release();
+    last_failure_.reset();
+  });
+}
+
+}  // namespace cudavision

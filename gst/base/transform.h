@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "gst/backend/cuda_context.h"
+#include "gst/base/algorithm.h"
+#include "gst/base/runner.h"
+#include "kernels/core/error.h"
+
+namespace cudavision {
+
+enum class BackendChoice { automatic, cuda, cpu };
+
+/// The properties of every element.
+struct CommonSettings {
+  BackendChoice backend = BackendChoice::automatic;
+  int device_id = -1;
+  int level_bits = 8;
+
+  static Properties<CommonSettings> properties();
+};
+
+/// The state and behaviour of GstCudaVisionTransform. No method throws: one that fails posts an
+/// error on the bus.
+class Transform {
+ public:
+  Transform(GstBaseTransform* element, std::unique_ptr<Algorithm> algorithm);
+
+  PropertyStore& common_properties() { return settings_; }
+  PropertyStore& report_properties() { return report_settings_; }
+  PropertyStore& algorithm_properties() { return algorithm_->properties(); }
+  /// Warns if the property must keep its old value.
+  void set_property(PropertyStore& store, guint id, const GValue* value, GParamSpec* spec);
+
+  void request_reset() { reset_requested_ = true; }
+
+  bool start();
+  void stop();
+
+  [[nodiscard]] bool offers_cuda_memory() const;
+  [[nodiscard]] Size output_size() const { return algorithm_->output_size(); }
+  /// What the algorithm makes of fixed input caps, at the size that all `candidates` have.
+  [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input, GstCaps* candidates) const;
+  /// Moves a pointer event from the output's coordinates to the input's.
+  [[nodiscard]] Ref<GstEvent> for_upstream(Ref<GstEvent> event) const;
+  bool set_caps(GstCaps* input, GstCaps* output);
+  bool propose_allocation(GstQuery* query);
+  bool decide_allocation(GstQuery* query);
+
+  void offer(GstContext* context) { gpu_.offer(context); }
+  /// False leaves the query to GstBaseTransform.
+  bool answer(GstQuery* query);
+  void add_latency(GstQuery* answered) const;
+  /// Call before GstBaseTransform handles an event from upstream.
+  void notice(GstEvent* event);
+
+  [[nodiscard]] bool keeps(const GstMeta& meta) const;
+  /// Call before GstBaseTransform takes the buffer.
+  GstFlowReturn prepare_for(GstBuffer* input);
+  GstFlowReturn process(Ref<GstBuffer> input, GstBuffer** output);
+
+ private:
+  enum class State { stopped, on_cpu, on_gpu };
+
+  std::unique_ptr<Backend> open_backend();
+  [[nodiscard]] bool breaks_the_stream(GstEvent* event) const;
+  void share_plan();
+  /// Ends the flow if the element is stopped.
+  Runner& runner();
+  void while_running(void (Runner::*action)());
+  GstFlowReturn guarded(const auto& action);
+  GstFlowReturn report(const Error& error);
+
+  GstBaseTransform* element_;
+  std::unique_ptr<Algorithm> algorithm_;
+  SettingsStore<CommonSettings> settings_;
+  SettingsStore<ReportSettings> report_settings_;
+  GpuLink gpu_;
+
+  // Shared with other threads.
+  std::atomic<State> state_ = State::stopped;
+  std::atomic<GstClockTime> latency_ = 0;
+  std::atomic<int> input_x_ = 0;
+  std::atomic<int> input_y_ = 0;
+  std::atomic<bool> wants_original_ = false;
+  std::atomic<bool> reset_requested_ = false;
+
+  // Under the sink pad's stream lock.
+  std::unique_ptr<Runner> runner_;
+  GstClockTime frame_duration_ = GST_CLOCK_TIME_NONE;
+  std::optional<Error::Kind> last_failure_;  ///< Since the last good frame.
+};
+
+}  // namespace cudavision

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Warnings that are posted when their cause arises, not on every frame that it lasts.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "gst/base/algorithm.h"
+#include "gst/util/ref.h"
+
+namespace cudavision {
+
+class Complaint {
+ public:
+  /// Whether the cause is new.
+  bool arises(bool cause) { return !std::exchange(lasts_, cause) && cause; }
+
+  void warn_if(bool cause, const Frame& frame, const char* text) {
+    if (arises(cause)) {
+      frame.warn(text);
+    }
+  }
+
+ private:
+  bool lasts_ = false;
+};
+
+/// Warns of a brightness that no sample can have: most likely raw counts, without level-bits.
+class LevelComplaint {
+ public:
+  void check(const Frame& frame, const char* property, double level) {
+    const int largest = (1 << frame.level_bits) - 1;
+    if (complaint_.arises(level > largest)) {
+      frame.warn(adopt(g_strdup_printf("%s (%g) is above %d, the largest level with level-bits=%d. "
+                                       "For raw counts, set level-bits to the video's depth",
+                                       property, level, largest, frame.level_bits))
+                     .get());
+    }
+  }
+
+ private:
+  Complaint complaint_;
+};
+
+class SizeComplaint {
+ public:
+  /// Warns if the frame's size is not the last one's, unless there is no `consequence`.
+  void check(const Frame& frame, const char* consequence) {
+    const Size size{frame.input.width(), frame.input.height()};
+    const Size last = std::exchange(last_, size);
+    if (last != Size{} && last != size && consequence != nullptr) {
+      frame.warn("The frame size changed from " + last.text() + " to " + size.text() + ": " +
+                 consequence);
+    }
+  }
+
+ private:
+  Size last_;
+};
+
+}  // namespace cudavision

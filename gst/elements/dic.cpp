@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/**
+ * SECTION:element-cudanormxcorr
+ * @title: cudanormxcorr
+ *
+ * Digital image correlation, live: follows chosen points or a grid by normalised cross-correlation,
+ * and measures their displacement to a small fraction of a pixel, and the strain between them.
+ *
+ * ```
+ * gst-launch-1.0 videotestsrc pattern=ball ! cudanormxcorr grid-step=16 location=field.csv \
+ *     ! cudadraw ! autovideosink
+ * ```
+ */
+#include "kernels/dic/dic.h"
+#include "gst/base/element.h"
+#include "gst/base/warnings.h"
+#include "gst/elements/elements.h"
+#include "gst/elements/parsers.h"
+
+namespace cudavision {
+namespace {
+
+using displacement::Interpolation;
+using displacement::Position;
+using displacement::Reference;
+using displacement::Refinement;
+
+GType reference_type() {
+  return enum_type<Reference>(
+      "GstCudaVisionReference",
+      {{Reference::first, "first", "The first frame"},
+       {Reference::previous, "previous", "The last frame in which the point was found"}});
+}
+
+GType refinement_type() {
+  return enum_type<Refinement>(
+      "GstCudaVisionRefinement",
+      {{Refinement::none, "none", "Whole pixels"},
+       {Refinement::peak, "peak", "A quadratic fitted to the 3x3 scores"},
+       {Refinement::icgn, "icgn", "Inverse-compositional Gauss-Newton with an affine subset"}});
+}
+
+GType interpolation_type() {
+  return enum_type<Interpolation>(
+      "GstCudaVisionInterpolation",
+      {{Interpolation::cubic, "cubic", "Cubic B-spline, which agrees with OpenCorr"},
+       {Interpolation::quintic, "quintic", "Quintic B-spline, which has less bias"}});
+}
+
+class NormXCorr {
+ public:
+  static constexpr Identity identity{
+      .name = "cudanormxcorr",
+      .type_name = "GstCudaVisionNormXCorr",
+      .long_name = "CUDA digital image correlation",
+      .classification = "Filter/Analyzer/Video/Hardware",
+      .description = "Measures displacement and strain by normalised cross-correlation",
+      .has_reset_signal = true,
+  };
+
+  struct Settings {
+    Parsed<std::vector<Position>> points;
+    int grid_step = 16;
+    Roi roi;
+    int subset = 31;
+    int search_radius = 15;
+    Reference reference = Reference::first;
+    Refinement refine = Refinement::icgn;
+    Interpolation interpolation = Interpolation::cubic;
+    double min_score = 0.8;
+    double units_per_pixel = 1;
+    int strain_window = 5;
+
+    static Properties<Settings> properties() {
+      return {
+          list(&Settings::points, parse_points, "\"x,y;x,y;...\"",
+               {"points", "Points", "The points to follow, as \"x,y;x,y;...\" (empty = a grid)"}),
+          number(&Settings::grid_step, 1, 16384,
+                 {"grid-step", "Grid step", "The distance between points of the grid, in pixels"}),
+          roi_property(&Settings::roi),
+          number(&Settings::subset, displacement::smallest_subset, displacement::largest_subset,
+                 {"subset", "Subset", "The side of the square that is matched around each point"}),
+          number(&Settings::search_radius, 0, displacement::largest_radius,
+                 {"search-radius", "Search radius",
+                  "How far from its last position a point is sought, in pixels along each axis"}),
+          choice(&Settings::reference, reference_type(),
+                 {"reference", "Reference", "The frame that each frame is compared with"}),
+          choice(&Settings::refine, refinement_type(),
+                 {"refine", "Refinement", "How to find fractions of a pixel"}),
+          choice(&Settings::interpolation, interpolation_type(),
+                 {"interpolation", "Interpolation", "How IC-GN reads the frame between pixels"}),
+          number(&Settings::min_score, -1, 1,
+                 {"min-score", "Minimum score", "A point that scores less is not found"}),
+          number(&Settings::units_per_pixel, 1e-30, 1e30,
+                 {"units-per-pixel", "Units per pixel", "What u and v are multiplied by"}),
+          number(&Settings::strain_window, 3, displacement::largest_strain_window,
+                 {"strain-window", "Strain window",
+                  "The side of the square that strain is fitted over, in grid points"}),
+      };
+    }
+  };
+
+  static Plan plan(const Settings& settings) {
+    displacement::check_limits(settings.points.value.size(), settings.subset,
+                               settings.search_radius);
+    return {.output = Plan::Output::untouched};
+  }
+
+  static std::vector<Column> columns(const Settings& /*settings*/) {
+    using enum Column::Type;
+    return {{"id", integer}, {"x", real},        {"y", real},   {"u", real},   {"v", real},
+            {"score", real}, {"found", integer}, {"exx", real}, {"eyy", real}, {"exy", real}};
+  }
+
+  void process(const Settings& settings, const Frame& frame, Results& results) {
+    new_size_.check(frame, "this frame is the new reference, and displacements start again from 0");
+    displacement::Layout layout{{}, settings.points.value, settings.subset, settings.reference};
+    if (layout.chosen.empty()) {
+      layout.grid = displacement::Grid::inside(frame.region(settings.roi), settings.grid_step,
+                                               settings.subset);
+    }
+    const std::span<const displacement::Reading> readings = gauge_.measure(
+        frame.executor, frame.input, layout,
+        {settings.search_radius, settings.refine, static_cast<float>(settings.min_score),
+         settings.strain_window, settings.interpolation});
+    no_points_.warn_if(
+        readings.empty(), frame,
+        "No grid point has its whole subset inside the frame and the roi, so nothing is measured");
+
+    Cells cells = results.add_rows(readings.size());
+    for (int n = 0; const displacement::Reading& reading : readings) {
+      const Position origin = layout.position(n++);
+      cells.put(n, origin.x, origin.y, reading.u * settings.units_per_pixel,
+                reading.v * settings.units_per_pixel, reading.score, reading.found(), reading.exx,
+                reading.eyy, reading.exy);
+    }
+    gst_structure_set(results.fields(), "grid-step", G_TYPE_INT, layout.grid.step, "subset",
+                      G_TYPE_INT, settings.subset, "units-per-pixel", G_TYPE_DOUBLE,
+                      settings.units_per_pixel, nullptr);
+  }
+
+  void reset() { gauge_.reset(); }
+
+ private:
+  displacement::Gauge gauge_;
+  SizeComplaint new_size_;
+  Complaint no_points_;
+};
+
+}  // namespace
+}  // namespace cudavision
+
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudanormxcorr,
+                                   cudavision::register_element<cudavision::NormXCorr>);

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// All that touches GstAnalytics, which GStreamer has from 1.24. Without it there are no detections.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "gst/meta/geometry.h"
+#include "gst/util/ref.h"
+
+namespace cudavision {
+
+struct Box {
+  Rect rect;
+  std::optional<guint64> track;
+};
+
+/// The buffer must be writable. `first_seen` gives the time at which a track began.
+void add_detections(GstBuffer* buffer, GQuark type, std::span<const Box> boxes,
+                    const std::function<GstClockTime(guint64)>& first_seen);
+
+/// Gives the writable `output` what is left on it of the detections of `input`.
+void move_detections(GstBuffer* input, GstBuffer* output, const Placement& placement);
+
+/// Copies the meta if it is GstAnalytics', whose plain copy loses detections in GStreamer 1.28.1.
+bool copied_as_detections(GstMeta* meta, GstBuffer* from, GstBuffer* to);
+
+/// gst_buffer_copy(), mended in the same way. Null if memory runs out.
+Ref<GstBuffer> copy_with_detections(GstBuffer* buffer);
+
+}  // namespace cudavision

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/meta/original_meta.h"
+
+#include "gst/util/ref.h"
+#include "kernels/core/error.h"
+
+namespace cudavision {
+namespace {
+
+constexpr const char* query_name = "GstCudaVisionWantsOriginal";
+
+struct OriginalMeta {
+  GstMeta meta;
+  GstBuffer* buffer;
+  GstVideoInfo info;
+};
+
+GType api_type() {
+  // Scalers, converters and encoders drop a meta whose tag they do not know.
+  static const char* tags[] = {"cudavision-original", nullptr};
+  static const GType type = gst_meta_api_type_register("GstCudaVisionOriginalMetaAPI", tags);
+  return type;
+}
+
+OriginalMeta* meta_on(GstBuffer* buffer) {
+  return reinterpret_cast<OriginalMeta*>(gst_buffer_get_meta(buffer, api_type()));
+}
+
+void add_meta(GstBuffer* buffer, Picture original) {
+  static const GstMetaInfo* const info = gst_meta_register(
+      api_type(), "GstCudaVisionOriginalMeta", sizeof(OriginalMeta),
+      [](GstMeta* meta, gpointer picture, GstBuffer* /*owner*/) -> gboolean {
+        auto* self = reinterpret_cast<OriginalMeta*>(meta);
+        self->buffer = gst_buffer_ref(static_cast<Picture*>(picture)->buffer);
+        self->info = static_cast<Picture*>(picture)->info;
+        return TRUE;
+      },
+      [](GstMeta* meta, GstBuffer* /*owner*/) {
+        gst_buffer_unref(reinterpret_cast<OriginalMeta*>(meta)->buffer);
+      },
+      [](GstBuffer* to, GstMeta* meta, GstBuffer* /*from*/, GQuark type,
+         gpointer /*data*/) -> gboolean {
+        if (GST_META_TRANSFORM_IS_COPY(type)) {
+          const auto* self = reinterpret_cast<OriginalMeta*>(meta);
+          add_meta(to, {self->buffer, self->info});
+        }
+        return GST_META_TRANSFORM_IS_COPY(type);
+      });
+  gst_buffer_add_meta(buffer, info, &original);
+}
+
+bool from_limited_pool(const GstBuffer* buffer) {
+  guint max_buffers = 0;
+  if (buffer->pool != nullptr) {
+    gst_buffer_pool_config_get_params(adopt(gst_buffer_pool_get_config(buffer->pool)).get(),
+                                      nullptr, nullptr, nullptr, &max_buffers);
+  }
+  return max_buffers > 0;
+}
+
+}  // namespace
+
+bool original_is_wanted(GstPad* src_pad) {
+  const auto query =
+      adopt(gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(query_name)));
+  return gst_pad_peer_query(src_pad, query.get());
+}
+
+bool asks_about_original(GstQuery* query) {
+  const GstStructure* structure = gst_query_get_structure(query);
+  return structure != nullptr && gst_structure_has_name(structure, query_name);
+}
+
+void keep_original(GstBuffer* buffer, const Picture& original) {
+  if (meta_on(buffer) != nullptr) {
+    return;
+  }
+  // Such a pool could run dry while an element downstream holds frames back.
+  const Ref<GstBuffer> kept = from_limited_pool(original.buffer)
+                                  ? adopt(gst_buffer_copy_deep(original.buffer))
+                                  : share(original.buffer);
+  if (!kept) {
+    throw Error(Error::Kind::out_of_memory, "Could not keep the original frame: out of memory");
+  }
+  add_meta(buffer, {kept.get(), original.info});
+}
+
+GstBuffer* original_of(GstBuffer* buffer, const GstVideoInfo& info) {
+  const OriginalMeta* meta = meta_on(buffer);
+  return meta != nullptr && gst_video_info_is_equal(&meta->info, &info) ? meta->buffer : nullptr;
+}
+
+void drop_original(GstBuffer* buffer) {
+  if (OriginalMeta* meta = meta_on(buffer)) {
+    gst_buffer_remove_meta(buffer, &meta->meta);
+  }
+}
+
+}  // namespace cudavision

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The picture from before it became a mask, on its way to cudadraw.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "gst/video/video_buffer.h"
+
+namespace cudavision {
+
+/// Asks downstream of `src_pad` whether an element draws on the original.
+bool original_is_wanted(GstPad* src_pad);
+/// Whether this is that question.
+bool asks_about_original(GstQuery* query);
+
+/// Lets `original` travel on a writable buffer, unless that has an earlier one.
+void keep_original(GstBuffer* buffer, const Picture& original);
+/// Null unless the buffer has an original that `info` describes.
+GstBuffer* original_of(GstBuffer* buffer, const GstVideoInfo& info);
+void drop_original(GstBuffer* buffer);
+
+}  // namespace cudavision

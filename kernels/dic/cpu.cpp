@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/parallel.h"
+#include "kernels/dic/cpu_rows.h"
+#include "kernels/dic/steps.h"
+#include "kernels/dic/strain.h"
+
+namespace cudavision::displacement {
+namespace {
+
+/// A team of one.
+struct Alone {
+  static int rank() { return 0; }
+  static int size() { return 1; }
+  static void meet() {}
+  static void sum(const auto& /*values*/) {}
+};
+
+void with_pixel_type(const Job& job, const auto& work) {
+  if (job.frame.bytes == 1) {
+    work(std::uint8_t{});
+  } else {
+    work(std::uint16_t{});
+  }
+}
+
+void for_each_index(int count, int grain, const auto& work) {
+  parallel_for(count, grain, [&](int begin, int end) {
+    for (int index = begin; index < end; ++index) {
+      work(index);
+    }
+  });
+}
+
+int subsets_per_task(const Job& job) {
+  return divide_up(1 << 13, job.square.size * job.square.size);
+}
+
+/// Four columns, or four rows, that go through the prefilter together.
+using Lanes = float __attribute__((vector_size(16)));
+constexpr int lanes = 4;
+
+template <class Pixel>
+void prefilter_tile(const Job& job, int tile) {
+  constexpr int columns = Spline::tile_width + 2 * run_margin;
+  const int left = job.spline.left_of(tile);
+  const int top = job.spline.top_of(tile);
+  const Basis basis = job.spline.basis;
+  float between[columns][Spline::tile_height];
+  Lanes run[run_samples];
+  for (int x = 0; x < columns; x += lanes) {
+    for (int n = 0; n < run_samples; ++n) {
+      const Pixel* samples = job.frame.at<Pixel>(left - run_margin + x, top - run_margin + n);
+      run[n] = Lanes{1.0F * samples[0], 1.0F * samples[1], 1.0F * samples[2], 1.0F * samples[3]};
+    }
+    basis.prefilter(run);
+    for (int lane = 0; lane < lanes; ++lane) {
+      for (int n = 0; n < run_length; ++n) {
+        between[x + lane][n] = run[run_margin + n][lane];
+      }
+    }
+  }
+  for (int y = 0; y < Spline::tile_height; y += lanes) {
+    for (int x = 0; x < Spline::tile_width; x += run_length) {
+      for (int n = 0; n < run_samples; ++n) {
+        std::memcpy(&run[n], &between[x + n][y], sizeof(Lanes));
+      }
+      basis.prefilter(run);
+      for (int lane = 0; lane < lanes; ++lane) {
+        float* coefficients = job.spline.at(left + x, top + y + lane);
+        for (int n = 0; n < run_length; ++n) {
+          coefficients[n] = run[run_margin + n][lane];
+        }
+      }
+    }
+  }
+}
+
+template <class Pixel>
+void refine_point(const Job& job, int index) {
+  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
+  Refiner refiner(job, index);
+  while (refiner.is_busy()) {
+    refiner.take(job, index, compare_rows(refiner.pairing(subset, job.spline), job.square));
+  }
+  conclude(job, index, refiner.best());
+}
+
+}  // namespace
+
+void pad(const Cpu& /*cpu*/, const correlation::Samples& samples, const Padded& padded) {
+  const std::ptrdiff_t bytes = padded.bytes;
+  for_each_index(padded.rows, divide_up(1 << 20, padded.row_bytes), [&](int y) {
+    const std::uint8_t* from = samples.row(mirror(y - Padded::lead, samples.height));
+    std::uint8_t* to = padded.data + std::ptrdiff_t{y} * padded.row_bytes + Padded::lead * bytes;
+    const auto reflect = [&](int begin, int end) {
+      for (int x = begin; x < end; ++x) {
+        const std::uint8_t* sample = from + mirror(x, samples.width) * bytes;
+        to[x * bytes] = sample[0];
+        to[x * bytes + bytes - 1] = sample[bytes - 1];
+      }
+    };
+    reflect(-Padded::lead, 0);
+    std::copy_n(from, samples.width * bytes, to);
+    reflect(samples.width, padded.row_bytes / padded.bytes - Padded::lead);
+  });
+}
+
+void begin(const Cpu& /*cpu*/, const Job& job, const Point* points) {
+  std::copy_n(points, job.count, job.points);
+  std::fill_n(job.spline.tiles_needed, job.spline.tile_count(), 0);
+}
+
+void take_subsets(const Cpu& /*cpu*/, const Job& job) {
+  with_pixel_type(job, [&]<class Pixel>(Pixel) {
+    for_each_index(job.count, subsets_per_task(job),
+                   [&](int index) { take_subset<Pixel>(Alone{}, job, index); });
+  });
+}
+
+void aim_searches(const Cpu& /*cpu*/, const Job& job) {
+  // On one thread, since points share tiles.
+  for (int index = 0; index < job.count; ++index) {
+    aim_search(job, index);
+  }
+}
+
+void place_by_peaks(const Cpu& /*cpu*/, const Job& job) {
+  for_each_index(job.count, 1024, [&](int index) { place_by_peak(job, index); });
+}
+
+void place_by_icgn(const Cpu& /*cpu*/, const Job& job) {
+  with_pixel_type(job, [&]<class Pixel>(Pixel) {
+    for_each_index(job.spline.tile_count(), 32, [&](int tile) {
+      if (std::exchange(job.spline.tiles_needed[tile], 0) != 0) {
+        prefilter_tile<Pixel>(job, tile);
+      }
+    });
+    for_each_index(job.count, subsets_per_task(job),
+                   [&](int index) { refine_point<Pixel>(job, index); });
+  });
+}
+
+const Reading* collect(const Cpu& cpu, const Job& job, Scratch& storage) {
+  auto* table = storage.reserve<Reading>(cpu, job.count);
+  for_each_index(job.count, 1024, [&](int index) {
+    table[index] = with_strain(job.readings, index, job.grid, job.method.strain_window);
+  });
+  return table;
+}
+
+}  // namespace cudavision::displacement

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include "kernels/dic/icgn.h"
+
+namespace cudavision::displacement {
+
+/// The Comparison of a whole square, on the caller's thread, with several pixels of a row at once.
+Comparison compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square);
+Comparison compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square);
+
+}  // namespace cudavision::displacement

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/dic/dic.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "kernels/core/error.h"
+#include "kernels/dic/job.h"
+
+namespace cudavision::displacement {
+
+struct Workspace {
+  struct Setup {
+    Layout layout;
+    int width = 0;
+    int height = 0;
+    int depth = 0;
+  };
+  std::optional<Setup> setup;  ///< Of the reference, if there is one.
+  Job job;
+
+  Scratch intensities;
+  Scratch frame;
+  Scratch reference;
+  Scratch coefficients;
+  Scratch tiles_needed;
+  Scratch search;
+
+  Scratch points;
+  Scratch textures;
+  Scratch queries;
+  Scratch peaks;
+  Scratch readings;
+  Scratch table;
+};
+
+namespace {
+
+int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
+
+std::vector<Point> points_of(const Layout& layout) {
+  std::vector<Point> points(layout.count());
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    const Position origin = layout.position(static_cast<int>(n));
+    const auto x = static_cast<int>(std::lround(origin.x));
+    const auto y = static_cast<int>(std::lround(origin.y));
+    points[n] = {
+        origin, {x, y}, x, y, static_cast<float>(origin.x - x), static_cast<float>(origin.y - y)};
+  }
+  return points;
+}
+
+/// A job with memory for all but the spline's coefficients, which only IC-GN needs.
+Job new_job(const auto& processor, const Layout& layout, const correlation::Samples& samples,
+            Workspace& work) {
+  Job job;
+  job.count = static_cast<int>(layout.count());
+  job.grid = layout.grid;
+  job.square = {layout.subset, layout.subset};
+
+  job.spline = Spline::for_frame(samples.width, samples.height);
+  job.spline.tiles_needed = work.tiles_needed.reserve<unsigned>(processor, job.spline.tile_count());
+  job.frame = {.row_bytes = round_up((job.spline.stride() + 2 * run_margin) * samples.bytes,
+                                     Padded::alignment),
+               .rows = job.spline.tiles_down * Spline::tile_height + 2 * run_margin,
+               .width = samples.width,
+               .height = samples.height,
+               .bytes = samples.bytes};
+  const std::size_t frame_bytes = static_cast<std::size_t>(job.frame.row_bytes) * job.frame.rows;
+  job.frame.data = work.frame.reserve<std::uint8_t>(processor, frame_bytes);
+  if (layout.reference == Reference::first) {
+    job.first = job.frame;
+    job.first.data = work.reference.reserve<std::uint8_t>(processor, frame_bytes);
+  } else {
+    job.album.rows = layout.subset + 2 * subset_apron;
+    job.album.row_bytes = round_up(job.album.rows * samples.bytes, 4);
+    // Vectors may load a little past the last page.
+    constexpr std::size_t slack = 16;
+    job.album.data = work.reference.reserve<std::uint8_t>(
+        processor, layout.count() * job.album.rows * job.album.row_bytes + slack);
+  }
+
+  job.points = work.points.reserve<Point>(processor, job.count);
+  job.textures = work.textures.reserve<Texture>(processor, job.count);
+  job.queries = work.queries.reserve<correlation::Query>(processor, job.count);
+  job.peaks = work.peaks.reserve<correlation::Peak>(processor, job.count);
+  job.readings = work.readings.reserve<Reading>(processor, job.count);
+  return job;
+}
+
+const Reading* take_reference(const auto& processor, const Image& image, const Layout& layout,
+                              const Method& method, Workspace& work) {
+  const correlation::Samples samples = correlation::intensities(processor, image, work.intensities);
+  work.job = new_job(processor, layout, samples, work);
+  Job job = work.job;
+  job.method = method;
+  job.is_first = true;
+  if (layout.reference == Reference::first) {
+    job.frame = job.first;
+  }
+  const std::vector<Point> points = points_of(layout);
+  begin(processor, job, points.data());
+  pad(processor, samples, job.frame);
+  take_subsets(processor, job);
+  return collect(processor, job, work.table);
+}
+
+const Reading* follow(const auto& processor, const Image& image, const Method& method,
+                      Workspace& work) {
+  Job job = work.job;
+  job.method = method;
+  pad(processor, correlation::intensities(processor, image, work.intensities), job.frame);
+  aim_searches(processor, job);
+  correlation::search(processor,
+                      {job.count, job.square.size, job.square.size, method.radius, job.frame.bytes},
+                      job.queries, job.peaks, work.search);
+  if (method.refinement == Refinement::icgn) {
+    job.spline.basis = method.interpolation == Interpolation::cubic ? cubic_basis : quintic_basis;
+    job.spline.coefficients =
+        work.coefficients.reserve<float>(processor, job.spline.coefficient_count());
+    place_by_icgn(processor, job);
+  } else {
+    place_by_peaks(processor, job);
+  }
+  if (job.album.data != nullptr) {
+    take_subsets(processor, job);
+  }
+  return collect(processor, job, work.table);
+}
+
+}  // namespace
+
+Grid Grid::inside(const Rect& area, int step, int subset) {
+  const Square square{subset};
+  const auto fit = [&](int start, int length, int& first, int& count) {
+    first = round_up(start - square.first(), step);
+    const int last = start + length - 1 - square.last();
+    count = last < first ? 0 : (last - first) / step + 1;
+  };
+  Grid grid{step};
+  fit(area.x, area.width, grid.x, grid.columns);
+  fit(area.y, area.height, grid.y, grid.rows);
+  return grid;
+}
+
+Position Layout::position(int index) const {
+  if (grid.step == 0) {
+    return chosen[index];
+  }
+  const int x = grid.x + index % grid.columns * grid.step;
+  const int y = grid.y + index / grid.columns * grid.step;
+  return {static_cast<double>(x), static_cast<double>(y)};
+}
+
+void check_limits(std::size_t points, int subset, int radius) {
+  // They bound the memory of a moving reference, and the time that a frame can take.
+  constexpr std::uint64_t most_pixels = std::uint64_t{1} << 30;
+  constexpr std::uint64_t most_products = std::uint64_t{1} << 42;
+
+  const std::uint64_t area = static_cast<std::uint64_t>(subset) * subset;
+  const std::uint64_t places = static_cast<std::uint64_t>(2 * radius + 1) * (2 * radius + 1);
+  const auto allowed =
+      std::min<std::uint64_t>({most_points, most_pixels / area, most_products / (area * places)});
+  if (points > allowed) {
+    throw Error(Error::Kind::settings,
+                std::to_string(points) + " points are too many: with a subset of " +
+                    std::to_string(subset) + " and a search-radius of " + std::to_string(radius) +
+                    " the limit is " + std::to_string(allowed) +
+                    ". Raise grid-step, set a roi, or give fewer points");
+  }
+}
+
+Gauge::Gauge() : workspace_(std::make_unique<Workspace>()) {}
+
+Gauge::~Gauge() = default;
+
+std::span<const Reading> Gauge::measure(const Executor& executor, const Image& image,
+                                        const Layout& layout, const Method& method) {
+  check_limits(layout.count(), layout.subset, method.radius);
+  if (layout.count() == 0) {
+    reset();
+    return {};
+  }
+  Workspace& work = *workspace_;
+  const int depth = image.channels[0].sample.depth;
+  const bool has_reference = work.setup && work.setup->layout == layout &&
+                             work.setup->width == image.width() &&
+                             work.setup->height == image.height() && work.setup->depth == depth;
+  const Reading* readings = std::visit(
+      [&](const auto& processor) {
+        if (has_reference) {
+          return follow(processor, image, method, work);
+        }
+        reset();
+        const Reading* first = take_reference(processor, image, layout, method, work);
+        work.setup = {layout, image.width(), image.height(), depth};
+        return first;
+      },
+      executor);
+  return {readings, layout.count()};
+}
+
+void Gauge::reset() { workspace_->setup.reset(); }
+
+}  // namespace cudavision::displacement

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The steps that take a block for each point or each tile of the spline.
+#include <climits>
+#include <new>
+
+#include "kernels/core/launch.cuh"
+#include "kernels/correlation/reduce.cuh"
+#include "kernels/dic/column.cuh"
+#include "kernels/dic/steps.h"
+
+namespace cudavision::displacement {
+namespace {
+
+constexpr int largest_team = 256;
+constexpr int prefilter_block_size = 128;
+
+/// A block as a team.
+struct Block {
+  __device__ static int rank() { return static_cast<int>(threadIdx.x); }
+  __device__ static int size() { return static_cast<int>(blockDim.x); }
+  __device__ static void meet() { __syncthreads(); }
+
+  template <class Value, int Count>
+  __device__ static void sum(Value (&values)[Count]) {
+#pragma unroll
+    for (Value& value : values) {
+#pragma unroll
+      for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+        value += __shfl_xor_sync(whole_warp, value, distance);
+      }
+    }
+    if (size() == warp_size) {
+      return;
+    }
+    __shared__ Value of_warp[largest_team / warp_size][Count];
+    if (rank() % warp_size == 0) {
+#pragma unroll
+      for (int n = 0; n < Count; ++n) {
+        of_warp[rank() / warp_size][n] = values[n];
+      }
+    }
+    meet();
+#pragma unroll
+    for (int n = 0; n < Count; ++n) {
+      values[n] = of_warp[0][n];
+    }
+#pragma unroll 1
+    for (int warp = 1; warp < size() / warp_size; ++warp) {
+#pragma unroll
+      for (int n = 0; n < Count; ++n) {
+        values[n] += of_warp[warp][n];
+      }
+    }
+    meet();
+  }
+};
+
+/// A warp for each point wastes least, but a few points are done sooner by larger teams.
+int team_size(const Gpu& gpu, const Job& job) {
+  constexpr int enough_threads_per_multiprocessor = 3072;
+  constexpr int fewest_pixels_per_thread = 3;
+  int size = warp_size;
+  while (size < largest_team &&
+         job.count * size < gpu.multiprocessors * enough_threads_per_multiprocessor &&
+         2 * size * fewest_pixels_per_thread <= job.square.size * job.square.size) {
+    size *= 2;
+  }
+  return size;
+}
+
+/// The length of pieces that gives the busiest thread least to do.
+int piece_rows(int subset, int team) {
+  constexpr int start_cost_in_rows = 2;
+  int best = subset;
+  int least_cost = INT_MAX;
+  for (int rows = subset; rows > 0; --rows) {
+    const int turns = divide_up(subset * divide_up(subset, rows), team);
+    if (const int cost = turns * (rows + start_cost_in_rows); cost < least_cost) {
+      least_cost = cost;
+      best = rows;
+    }
+  }
+  return best;
+}
+
+template <class Pixel>
+__global__ void __launch_bounds__(largest_team) subset_kernel(const __grid_constant__ Job job) {
+  take_subset<Pixel>(Block{}, job, static_cast<int>(blockIdx.x));
+}
+
+constexpr int sums_count = 3 + warp_parameters;
+
+/// Adds up a warp's sums. At each step, partners swap half of what they have left to add.
+__device__ void add_up(Comparison sums, float (&total)[sums_count]) {
+  constexpr int halved = 8;
+  static_assert(sums_count == halved + 1);
+  const unsigned lane = threadIdx.x % warp_size;
+#pragma unroll
+  for (int half = halved / 2; half > 0; half /= 2) {
+    const bool is_upper = (lane & 4 * half) != 0;
+#pragma unroll
+    for (int n = 0; n < half; ++n) {
+      const float kept = is_upper ? sums.all[half + n] : sums.all[n];
+      const float given = is_upper ? sums.all[n] : sums.all[half + n];
+      sums.all[n] = kept + __shfl_xor_sync(whole_warp, given, 4 * half);
+    }
+  }
+  sums.all[0] += __shfl_xor_sync(whole_warp, sums.all[0], 2);
+  sums.all[0] += __shfl_xor_sync(whole_warp, sums.all[0], 1);
+  const float last = warp_sum(sums.all[halved]);
+  if (lane % 4 == 0) {
+    total[lane / 4] = sums.all[0];
+  }
+  if (lane == 0) {
+    total[halved] = last;
+  }
+}
+
+/// A block makes the Comparisons of a point, and one of its threads takes the steps between them. A
+/// few points need many times the usual number, and would hold the frame up on a warp each.
+template <class Pixel, int Taps>
+__global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2)
+    icgn_kernel(const __grid_constant__ Job job) {
+  alignas(float4) __shared__ std::byte storage[sizeof(Refiner)];
+  __shared__ float of_warp[largest_team / warp_size][sums_count];
+
+  const auto index = static_cast<int>(blockIdx.x);
+  const unsigned warps = blockDim.x / warp_size;
+  // A multiprocessor's warps share out its schedulers, so the leader is not always in the first.
+  const bool warp_leads = threadIdx.x / warp_size == blockIdx.x % warps;
+  const unsigned lane = threadIdx.x % warp_size;
+  const bool leads = warp_leads && lane == 0;
+  if (leads) {
+    new (storage) Refiner(job, index);
+  }
+  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
+  const int pivot = job.textures[index].pivot;
+  [[maybe_unused]] ColumnPiece piece;  // nvcc 12.0 does not see its use.
+  if (job.peaks[index].exists()) {
+    piece = ColumnPiece(subset, pivot, job.square, threadIdx.x);
+  }
+  const unsigned pieces = ColumnPiece::count_in(job.square);
+  __syncthreads();
+
+  Refiner& refiner = *reinterpret_cast<Refiner*>(storage);
+  while (refiner.is_busy()) {
+    Comparison sums;
+    for (unsigned first = 0; first < pieces; first += blockDim.x) {
+      if (pieces > blockDim.x) {
+        piece = ColumnPiece(subset, pivot, job.square, first + threadIdx.x);
+      }
+      piece.compare<Taps>(refiner.pairing(subset, job.spline), job.square, sums);
+    }
+    add_up(sums, of_warp[threadIdx.x / warp_size]);
+    __syncthreads();
+    if (warp_leads) {
+      float total = 0;
+#pragma unroll
+      for (unsigned warp = 0; warp < largest_team / warp_size; ++warp) {
+        total += warp < warps ? of_warp[warp][lane % sums_count] : 0;
+      }
+#pragma unroll
+      for (int n = 0; n < sums_count; ++n) {
+        sums.all[n] = __shfl_sync(whole_warp, total, n);
+      }
+      if (leads) {
+        refiner.take(job, index, sums);
+      }
+    }
+    __syncthreads();
+  }
+  if (leads) {
+    conclude(job, index, refiner.best());
+  }
+}
+
+template <class Pixel>
+auto icgn_kernel_for(const Basis& basis) {
+  return basis.taps == cubic_basis.taps ? icgn_kernel<Pixel, cubic_basis.taps>
+                                        : icgn_kernel<Pixel, quintic_basis.taps>;
+}
+
+/// A thread filters a run in its registers: first of a column, then of a row.
+template <class Pixel>
+__global__ void __launch_bounds__(prefilter_block_size)
+    prefilter_kernel(const Padded frame, const Spline spline) {
+  constexpr int columns = Spline::tile_width + 2 * run_margin;
+  static_assert(columns <= prefilter_block_size && Spline::tile_height == warp_size);
+  // The odd length puts each row in another bank.
+  __shared__ float tile[Spline::tile_height][columns + 1];
+
+  const int index = static_cast<int>(blockIdx.x);
+  if (spline.tiles_needed[index] == 0) {
+    return;
+  }
+  const int thread = static_cast<int>(threadIdx.x);
+  const int left = spline.left_of(index);
+  const int top = spline.top_of(index);
+  float run[run_samples];
+  const auto keep_run = [&](float* to, int step) {
+#pragma unroll
+    for (int n = 0; n < run_length; ++n) {
+      to[n * step] = run[run_margin + n];
+    }
+  };
+
+  if (thread < columns) {
+    const Pixel* column = frame.at<Pixel>(left - run_margin + thread, top - run_margin);
+    const int stride = frame.row_bytes / static_cast<int>(sizeof(Pixel));
+#pragma unroll
+    for (int n = 0; n < run_samples; ++n) {
+      run[n] = column[n * stride];
+    }
+    spline.basis.prefilter(run);
+    keep_run(&tile[0][thread], columns + 1);
+  }
+  __syncthreads();
+
+  const bool has_run = thread < Spline::tile_width;
+  float* const in_row = &tile[thread % warp_size][thread / warp_size * run_length];
+  if (has_run) {
+#pragma unroll
+    for (int n = 0; n < run_samples; ++n) {
+      run[n] = in_row[n];
+    }
+    spline.basis.prefilter(run);
+  }
+  __syncthreads();
+  if (has_run) {
+    keep_run(in_row, 1);
+    __syncwarp();
+    float* const coefficients = spline.at(left + thread, top);
+#pragma unroll
+    for (int y = 0; y < Spline::tile_height; ++y) {
+      coefficients[y * spline.stride()] = tile[y][thread];
+    }
+  }
+  if (thread == 0) {
+    spline.tiles_needed[index] = 0;
+  }
+}
+
+}  // namespace
+
+void take_subsets(const Gpu& gpu, const Job& job) {
+  const int team = team_size(gpu, job);
+  Job shared_out = job;
+  shared_out.square.piece_rows = piece_rows(job.square.size, team);
+  launch(gpu, job.frame.bytes == 1 ? subset_kernel<std::uint8_t> : subset_kernel<std::uint16_t>,
+         {dim3(job.count), dim3(team)}, shared_out);
+}
+
+void place_by_icgn(const Gpu& gpu, const Job& job) {
+  const bool narrow = job.frame.bytes == 1;
+  launch(gpu, narrow ? prefilter_kernel<std::uint8_t> : prefilter_kernel<std::uint16_t>,
+         {dim3(job.spline.tile_count()), dim3(prefilter_block_size)}, job.frame, job.spline);
+  const int warps = divide_up(ColumnPiece::count_in(job.square), warp_size);
+  const int turns = divide_up(warps * warp_size, largest_team);
+  launch(gpu,
+         narrow ? icgn_kernel_for<std::uint8_t>(job.spline.basis)
+                : icgn_kernel_for<std::uint16_t>(job.spline.basis),
+         {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)}, job);
+}
+
+}  // namespace cudavision::displacement

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Inverse-compositional Gauss-Newton: the affine warp that maximises a subset's ZNCC.
+#pragma once
+
+#include "kernels/dic/warp.h"
+
+namespace cudavision::displacement {
+
+inline constexpr int most_iterations = 20;
+
+/// Sums over a warped subset. g stands for the frame's value less a pivot; see Texture for f and J.
+struct Comparison {
+  // One array, for many threads to add up.
+  float all[3 + warp_parameters] = {};
+
+  CUDAVISION_HOST_DEVICE float& g() { return all[0]; }
+  CUDAVISION_HOST_DEVICE float& gg() { return all[1]; }
+  CUDAVISION_HOST_DEVICE float& fg() { return all[2]; }
+  /// Times `slope_scale`.
+  CUDAVISION_HOST_DEVICE float& jg(int n) { return all[3 + n]; }
+
+  /// Takes column x's sums of g times each slope, and of those times y.
+  CUDAVISION_HOST_DEVICE void add_column(int x, float by_x, float by_x_y, float by_y,
+                                         float by_y_y) {
+    jg(0) += by_x;
+    jg(1) += by_x * static_cast<float>(x);
+    jg(2) += by_x_y;
+    jg(3) += by_y;
+    jg(4) += by_y * static_cast<float>(x);
+    jg(5) += by_y_y;
+  }
+};
+
+/// What a Comparison is made from.
+template <class Pixel>
+struct Pairing {
+  Subset<Pixel> subset;
+  int subset_pivot = 0;
+  const Spline& spline;
+  float frame_pivot = 0;
+  Warp warp;
+};
+
+struct Fit {
+  Warp warp;
+  float score = 0;
+  bool settled = false;
+};
+
+struct Problem {
+  Square square;
+  Texture texture;
+  Bounds allowed;  ///< The spline is ready here. A fit that leaves it fails.
+  float min_score = 0;
+};
+
+/// Differences misjudge the slopes of fine or noisy detail, which makes every step too long or too
+/// short by a like factor. This learns the factor from how much of the last step is left to do.
+class Pace {
+ public:
+  /// Scales `step`, which solves for `descent`. Gives the unscaled step's effect on the picture.
+  CUDAVISION_HOST_DEVICE float apply(float (&step)[warp_parameters],
+                                     const float (&descent)[warp_parameters]) {
+    float left = 0;
+    float effect = 0;
+    CUDAVISION_UNROLL
+    for (int n = 0; n < warp_parameters; ++n) {
+      left += last_step_[n] * descent[n];
+      effect += step[n] * descent[n];
+      last_step_[n] = step[n];
+    }
+    if (last_effect_ > 0) {
+      const float done = 1 - left / last_effect_;
+      factor_ = fmaxf(factor_ / fmaxf(done, factor_ / 2), 0.5F);
+    }
+    last_effect_ = effect;
+    CUDAVISION_UNROLL
+    for (float& part : step) {
+      part *= factor_;
+    }
+    return effect;
+  }
+
+ private:
+  float last_step_[warp_parameters] = {};
+  float last_effect_ = 0;
+  float factor_ = 1;
+};
+
+/// The iterations from one start. While it is busy, it takes the Comparison at its warp and pivot.
+class Climb {
+ public:
+  CUDAVISION_HOST_DEVICE Climb(const Problem& problem, const Spline& spline, const Warp& start)
+      : fit_{start}, start_u_(start.u0), start_v_(start.v0), is_busy_(is_allowed(problem)) {
+    if (is_busy_) {
+      frame_pivot_ = spline.rough_value(start.x, start.y);
+    }
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_busy() const { return is_busy_; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const Fit& fit() const { return fit_; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float frame_pivot() const { return frame_pivot_; }
+
+  CUDAVISION_HOST_DEVICE void take(const Problem& problem, const Comparison& sums) {
+    is_busy_ = iterate(problem, sums) && is_allowed(problem);
+  }
+
+ private:
+  // In pixels: a step that ends the fit, one that will do when the iterations have run out, and one
+  // after which the score hardly rises.
+  static constexpr float small_step = 0.001F;
+  static constexpr float tolerable_step = 0.005F;
+  static constexpr float near_step = 0.02F;
+  // Below this there is nothing to climb.
+  static constexpr float hopeless_score = 0.2F;
+  // A lopsided subset can take blur for stretch, which would carry its centre off.
+  static constexpr float lopsided_leash = 0.5F;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_allowed(const Problem& problem) const {
+    return problem.allowed.contains(fit_.warp.bounds(problem.square));
+  }
+
+  /// False if this was the last iteration.
+  CUDAVISION_HOST_DEVICE bool iterate(const Problem& problem, Comparison sums) {
+    const Texture& texture = problem.texture;
+    const float mean = sums.g() / problem.square.area();
+    const float energy = sums.gg() - mean * sums.g();
+    const float covariance = sums.fg() - texture.mean * sums.g();
+    // Rounding gives the spline through a flat picture a little texture of its own.
+    fit_.score =
+        energy > 0.1F ? fmaxf(fminf(covariance / sqrtf(energy * texture.energy), 1), -1) : 0;
+    if (fit_.score < hopeless_score) {
+      return false;
+    }
+    frame_pivot_ += mean;
+
+    const float gain = texture.energy / covariance;
+    float descent[warp_parameters];
+    float step[warp_parameters];
+    CUDAVISION_UNROLL
+    for (int n = 0; n < warp_parameters; ++n) {
+      step[n] = descent[n] =
+          gain * (sums.jg(n) * (1 / slope_scale) - texture.mean_slope[n] * sums.g() -
+                  texture.contrast_slope[n] * covariance);
+    }
+    texture.solve(step);
+    const float effect = pace_.apply(step, descent);
+    Warp& warp = fit_.warp;
+    warp.compose_inverse(step);
+    const float strayed = fmaxf(fabsf(warp.u0 - start_u_), fabsf(warp.v0 - start_v_));
+    if (!warp.is_plausible() || (texture.is_lopsided && strayed > lopsided_leash)) {
+      return false;
+    }
+
+    // Measured by its effect on the picture, so that a parameter that cannot be seen need not
+    // settle.
+    const float squared_step = fmaxf(2 * effect / (texture.weakest + texture.strongest),
+                                     step[0] * step[0] + step[3] * step[3]);
+    const bool is_futile =
+        squared_step < near_step * near_step && fit_.score < problem.min_score - 0.05F;
+    if (squared_step < small_step * small_step || is_futile || ++iterations_ == most_iterations) {
+      fit_.settled = squared_step < tolerable_step * tolerable_step;
+      return false;
+    }
+    return true;
+  }
+
+  Fit fit_;
+  float frame_pivot_ = 0;
+  float start_u_;
+  float start_v_;
+  Pace pace_;
+  int iterations_ = 0;
+  bool is_busy_;
+};
+
+}  // namespace cudavision::displacement

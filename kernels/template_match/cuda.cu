@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <algorithm>
+#include <cfloat>
+
+#include "kernels/correlation/tile.cuh"
+#include "kernels/template_match/direct.cuh"
+
+namespace cudavision::match {
+namespace {
+
+using correlation::TileShape;
+
+using TinyShape = TileShape<1, std::uint32_t, 4, 7, 2, 20, true>;
+using SmallShape = TileShape<1, std::uint32_t, 4, 7, 3, 32, true>;
+using ByteShape = TileShape<1, std::uint32_t, 4, 7, 5, 64>;
+using LargeShape = TileShape<1, std::uint64_t, 4, 5, 5, 32>;
+using WordShape = TileShape<2, std::uint64_t, 4, 3, 3, 32>;
+
+/// The squares of this many bytes sum to less than 2^32.
+constexpr unsigned most_bytes_in_32_bits = 66051;
+/// With fewer places than these, and a template at least this wide, a warp shares each column.
+constexpr std::size_t few_places_for_products = 1 << 14;
+constexpr std::size_t few_places = 1 << 18;
+constexpr int wide_template = 128;
+
+/// values[n][i], without moving the registers to memory.
+template <class Value, int Run>
+__device__ Value pick(const Value (&values)[Run][4], int n, int i) {
+  Value picked = values[0][i];
+#pragma unroll
+  for (int other = 1; other < Run; ++other) {
+    picked = other == n ? values[other][i] : picked;
+  }
+  return picked;
+}
+
+template <class Shape>
+__global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
+    judge_tiles(const __grid_constant__ Job job, const Board board) {
+  __shared__ correlation::Stage<Shape> stage;
+  __shared__ float highests[Shape::threads / warp_size];
+  const Judge& judge = job.judge;
+  const Rect places = board.tile(job, blockIdx.x, blockIdx.y);
+  Samples scene = job.scene;
+  scene.bytes = Shape::bytes;
+  correlation::Tile<Shape> tile;
+  tile.correlate(stage, scene, places, job.pattern,
+                 !Shape::one_chunk && job.is_masked() ? job.mask : Samples{});
+
+  // Bit 4 n + i stands for place [n][i].
+  constexpr int owned = 4 * Shape::run;
+  unsigned inside = 0;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    const int rows = min(max(places.height - tile.row(0, i), 0), Shape::run);
+    inside |= tile.column(i) < places.width ? (0x11111111U & ((1U << 4 * rows) - 1)) << i : 0;
+  }
+  unsigned contenders = inside;
+  if (judge.estimate_scale > 0) {
+    float estimates[owned];
+#pragma unroll
+    for (int k = 0; k < owned; ++k) {
+      estimates[k] = judge.estimate<typename Shape::Integer>(
+          tile.products[k / 4][k % 4], tile.sums[k / 4][k % 4], tile.squares[k / 4][k % 4]);
+    }
+    if (inside != (1U << owned) - 1) {
+#pragma unroll
+      for (int k = 0; k < owned; ++k) {
+        estimates[k] = (inside >> k & 1) != 0 ? estimates[k] : -FLT_MAX;
+      }
+    }
+    float own_highest = -FLT_MAX;
+    for (const float estimate : estimates) {
+      own_highest = fmaxf(own_highest, estimate);
+    }
+    float highest = warp_max(own_highest);
+    if (threadIdx.x % warp_size == 0) {
+      highests[threadIdx.x / warp_size] = highest;
+    }
+    __syncthreads();
+    for (const float other : highests) {
+      highest = fmaxf(highest, other);
+    }
+    const float bar = judge.bar(board.costs == nullptr ? highest : -FLT_MAX);
+    contenders = 0;
+    if (own_highest >= bar) {
+#pragma unroll
+      for (int k = 0; k < owned; ++k) {
+        contenders |= estimates[k] >= bar ? 1U << k : 0;
+      }
+      contenders &= inside;
+    }
+  }
+
+  Candidate best;
+  if (__syncthreads_or(contenders != 0) != 0) {
+    const unsigned offered = board.costs == nullptr ? contenders : inside;
+    // Unrolled, this would be most of the kernel's code, and mostly be jumped over.
+#pragma unroll 1
+    for (int n = 0; offered >> 4 * n != 0; ++n) {
+      if ((offered >> 4 * n & 0xF) == 0) {
+        continue;
+      }
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        if (const unsigned bit = 1U << (4 * n + i); (offered & bit) != 0) {
+          const auto products = pick(tile.products, n, i);
+          const auto sum = pick(tile.sums, n, i);
+          const auto squares = pick(tile.squares, n, i);
+          const double cost = (contenders & bit) == 0 ? no_match
+                              : judge.estimate_scale > 0
+                                  ? judge.similarity_cost(products, sum, squares)
+                                  : cost_from_products(judge, products, {sum, squares});
+          board.offer(job, places.x + tile.column(i), places.y + tile.row(n, i), cost, best);
+        }
+      }
+    }
+    best = best_of_block(best);
+  }
+  board.post(best);
+}
+
+struct Method {
+  void (*kernel)(Job, Board);
+  int threads;
+  int tile_width;
+  int tile_height;
+};
+
+template <class Shape>
+Method in_tiles() {
+  return {judge_tiles<Shape>, Shape::threads, Shape::width, Shape::height};
+}
+
+template <Metric Kind>
+Method directly(const Job& job) {
+  const bool shares = job.places() < few_places && job.pattern.width >= wide_template;
+  return {job.scene.bytes == 1 ? judge_directly<1, Kind> : judge_directly<2, Kind>, direct_threads,
+          direct_threads / (shares ? warp_size : 1), direct_run};
+}
+
+Method method_for(const Job& job) {
+  switch (job.judge.metric) {
+    case Metric::sad:
+      return directly<Metric::sad>(job);
+    case Metric::zsad:
+      return directly<Metric::zsad>(job);
+    case Metric::lsad:
+      return directly<Metric::lsad>(job);
+    case Metric::shd:
+      return directly<Metric::shd>(job);
+    default:
+      break;
+  }
+  if (job.places() < few_places_for_products && job.pattern.width >= wide_template) {
+    return directly<Metric::ssd>(job);
+  }
+  if (job.scene.bytes == 2) {
+    return in_tiles<WordShape>();
+  }
+  if (!job.is_masked() && TinyShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
+    return in_tiles<TinyShape>();
+  }
+  if (!job.is_masked() && SmallShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
+    return in_tiles<SmallShape>();
+  }
+  return job.judge.count <= most_bytes_in_32_bits ? in_tiles<ByteShape>() : in_tiles<LargeShape>();
+}
+
+}  // namespace
+
+std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace& workspace) {
+  const Method method = method_for(job);
+  const dim3 tiles(divide_up(job.across(), method.tile_width),
+                   divide_up(job.down(), method.tile_height));
+  const Board board{
+      method.tile_width, method.tile_height, tiles,
+      workspace.candidates.reserve<Candidate>(gpu, std::size_t{tiles.x} * tiles.y),
+      job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.places()) : nullptr};
+  auto* const matches = workspace.candidates.reserve_pinned<Candidate>(job.max_matches);
+  launch(gpu, method.kernel, {tiles, dim3(method.threads)}, job, board);
+  launch(gpu, choose, {1, choosing_threads}, job, board, matches);
+  check(cudaStreamSynchronize(gpu.stream), "match the template");
+  return {matches,
+          std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};
+}
+
+}  // namespace cudavision::match

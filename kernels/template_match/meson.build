@@ -1,0 +1,2 @@
+host_sources += files('cpu.cpp', 'template_match.cpp', 'spectrum.cpp')
+cuda_sources += files('cuda.cu')
