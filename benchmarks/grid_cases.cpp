@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Digital image correlation, up to the readings in host memory, beside cuFFT's correlations alone.
+// Digital image correlation, up to the measurements in host memory, beside cuFFT's correlations
+// alone.
 #include <cufft.h>
 #include <npps_arithmetic_and_logical_operations.h>
 
@@ -190,7 +191,7 @@ double cufft_us(const Bench& bench, HostFrame& frame, const Layout& layout) {
 
 /// Throws unless most points were found near `shift`, and nearly all as the CPU found them. Where a
 /// photograph is almost flat, rounding can decide whether a point is found.
-void require_as_on_cpu(std::span<const Reading> ours, std::span<const Reading> expected,
+void require_as_on_cpu(std::span<const Measurement> ours, std::span<const Measurement> expected,
                        Position shift) {
   std::size_t right = 0;
   std::size_t different = 0;
@@ -216,8 +217,8 @@ Result run_grid(const Bench& bench, const Work& work) {
   HostFrame first = textured_frame(bench, work.format, work.width, work.height);
   std::array later{shifted(first, shifts[0]), shifted(first, shifts[1])};
 
-  Gauge on_cpu;
-  Gauge on_gpu;
+  DicSolver on_cpu;
+  DicSolver on_gpu;
   const auto measure_on_both = [&](HostFrame& frame, Position shift) {
     const DeviceBytes copy = on_device(frame.bytes.data(), frame.bytes.size());
     require_as_on_cpu(on_gpu.measure(bench.gpu, view_of(frame.info, copy.get()), layout, method),
@@ -259,7 +260,7 @@ Result run_latency(const Bench& bench, Source source) {
   }
 
   const bool resident = source == Source::cuda_pool;
-  const std::size_t size = resident ? 4 * sizeof(Reading) : first.info.size;
+  const std::size_t size = resident ? 4 * sizeof(Measurement) : first.info.size;
   const PinnedBytes host = allocate_pinned(size);
   const DeviceBytes device = allocate_device(size);
   const double transfer = median_wall_us(100, [&](int frames) {

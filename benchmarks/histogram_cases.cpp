@@ -7,7 +7,7 @@
 #include "benchmarks/cub_histogram.h"
 #include "benchmarks/timing.h"
 #include "kernels/equalize/equalize.h"
-#include "kernels/histogram/survey.h"
+#include "kernels/histogram/histogrammer.h"
 
 namespace cudavision::bench {
 namespace {
@@ -75,7 +75,7 @@ double counting_us(const Gpu& gpu, KernelTimer& timer, const Image& shape, Summa
 
 /// The same with the way to the host.
 double survey_us(const Gpu& gpu, KernelTimer& timer, Summary& summary) {
-  histogram::Survey survey;
+  histogram::Histogrammer survey;
   const double on_gpu = timer.median_us([&](const Image& from, const Image& /*to*/) {
     survey.start(gpu, from, Tiling::whole(from).first, binning_for(from));
   });
@@ -86,7 +86,7 @@ Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
   HostFrame input = shape.frame(bench);
   const Image image = input.image();
   Summary expected;
-  histogram::Survey on_cpu;
+  histogram::Histogrammer on_cpu;
   on_cpu.start(Cpu{}, image, Tiling::whole(image).first, binning_for(image));
   expected.statistics = on_cpu.finish(Cpu{}, expected.bins);
 

@@ -22,7 +22,7 @@ struct Work {
   int height = 2160;
   bool diagonals = true;
   label::AreaLimits area{};
-  label::Painting painting = label::Painting::none;
+  label::LabelOutput painting = label::LabelOutput::none;
 };
 
 HostFrame blank_frame(GstVideoFormat format, const Work& work) {
@@ -98,7 +98,7 @@ Result run_label(const Bench& bench, const Work& work) {
   if (!std::ranges::equal(regions, expected)) {
     throw std::runtime_error("The regions differ from the CPU's");
   }
-  if (work.painting != label::Painting::none) {
+  if (work.painting != label::LabelOutput::none) {
     require_close(timer.output(), painted, 0);
   }
 
@@ -129,9 +129,9 @@ void add_label_cases(std::vector<Case>& cases) {
   add("1080p", {.width = 1920, .height = 1080});
   add("odd", {.width = 2731, .height = 1537});
   add("8k", {.width = 7680, .height = 4320});
-  add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .painting = label::Painting::colors});
-  add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::Painting::colors});
-  add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::Painting::labels});
+  add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .painting = label::LabelOutput::colors});
+  add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::colors});
+  add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::labels});
 }
 
 }  // namespace cudavision::bench

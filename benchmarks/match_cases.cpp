@@ -14,7 +14,7 @@
 namespace cudavision::bench {
 namespace {
 
-using match::Metric;
+using template_match::Metric;
 
 struct Work {
   int side = 32;
@@ -26,8 +26,8 @@ struct Work {
   bool round = false;  ///< Whether the template's corners are masked.
 };
 
-match::Template cut_template(const Image& image, const Work& work) {
-  match::Template cut{work.side, work.side, {}, {}};
+template_match::Template cut_template(const Image& image, const Work& work) {
+  template_match::Template cut{work.side, work.side, {}, {}};
   for (int y = 0; y < work.side; ++y) {
     for (int x = 0; x < work.side; ++x) {
       cut.values.push_back(image.intensity(work.width / 3 + x, work.height / 3 + y));
@@ -74,19 +74,19 @@ double npp_us(const Bench& bench, const Work& work) {
 Result run_match(const Bench& bench, const Work& work) {
   HostFrame input = bench.scene.frame(work.format, work.width, work.height);
   const Image pixels = input.image();
-  const match::Template wanted = cut_template(pixels, work);
+  const template_match::Template wanted = cut_template(pixels, work);
   // With no limit on the score, every part of the frame has a best place to work out.
-  const match::Parameters parameters{
+  const template_match::Parameters parameters{
       .roi = {0, 0, work.width, work.height}, .metric = work.metric, .max_matches = work.matches};
 
-  match::Matcher on_gpu;
+  template_match::Matcher on_gpu;
   on_gpu.set_template(bench.gpu, wanted, pixels.channels[0].sample.bytes);
-  std::vector<match::Match> matches;
+  std::vector<template_match::Match> matches;
   const double ours = KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image&) {
     matches = on_gpu.find(bench.gpu, from, parameters);
   });
 
-  match::Matcher on_cpu;
+  template_match::Matcher on_cpu;
   on_cpu.set_template(Cpu{}, wanted, pixels.channels[0].sample.bytes);
   if (matches != on_cpu.find(Cpu{}, pixels, parameters)) {
     throw std::runtime_error("The matches differ from the CPU's");

@@ -150,7 +150,7 @@ Parameters free_mask(int size) {
   std::mt19937 random;
   const morphology::Stencil stencil({-size / 2, -size / 2, size, size},
                                     [&](int, int) { return random() % 2 == 0; });
-  return {.mask = std::make_shared<morphology::Mask>(1, stencil)};
+  return {.mask = std::make_shared<morphology::StructuringElement>(1, stencil)};
 }
 
 void add_cases_beside_a_copy(std::vector<Case>& cases) {

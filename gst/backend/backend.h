@@ -36,18 +36,18 @@ class Backend {
   virtual Error no_buffer_error() = 0;
 
   /// Why the processor can do no more work, if it has failed for good. Waits for all work.
-  virtual std::optional<Error> breakdown() = 0;
+  virtual std::optional<Error> fatal_error() = 0;
 
   /// The most inputs that are still held when run() has returned.
   [[nodiscard]] virtual guint inputs_held() const = 0;
 
   /// The picture itself if the processor can read it where it is, or else a copy.
-  virtual Ref<GstBuffer> reachable(const Picture& picture) = 0;
+  virtual Ref<GstBuffer> stage_input(const VideoBuffer& picture) = 0;
 
   /// The work may still be under way on return, but whoever maps `output` sees its result. With no
-  /// output it has ended. Either buffer may be null. `input` must come from reachable() and, on a
+  /// output it has ended. Either buffer may be null. `input` must come from stage_input() and, on a
   /// GPU, `output` from make_allocator() or make_pool().
-  virtual void run(const Picture& input, const Picture& output, const Work& work) = 0;
+  virtual void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work) = 0;
 
   /// Waits for all work, and lets go of every input.
   virtual void finish() = 0;

@@ -23,13 +23,13 @@ class CpuBackend final : public Backend {
     return {Error::Kind::out_of_memory, "Could not allocate a frame: out of memory"};
   }
 
-  std::optional<Error> breakdown() override { return std::nullopt; }
+  std::optional<Error> fatal_error() override { return std::nullopt; }
 
   [[nodiscard]] guint inputs_held() const override { return 0; }
 
-  Ref<GstBuffer> reachable(const Picture& picture) override { return share(picture.buffer); }
+  Ref<GstBuffer> stage_input(const VideoBuffer& picture) override { return share(picture.buffer); }
 
-  void run(const Picture& input, const Picture& output, const Work& work) override {
+  void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work) override {
     std::optional<HostMapping> from;
     std::optional<HostMapping> to;
     const Image source = input.buffer ? from.emplace(input, GST_MAP_READ).image() : Image{};

@@ -15,9 +15,9 @@ namespace cudavision {
 
 /// An element's link to the CUDA context that it shares with its pipeline and application.
 /// Implemented in cuda/gpu_link.cpp, or in no_cuda.cpp for a build without CUDA.
-class GpuLink {
+class SharedCudaContext {
  public:
-  explicit GpuLink(GstElement* element) : element_(element) {}
+  explicit SharedCudaContext(GstElement* element) : element_(element) {}
 
   static bool driver_present();
   /// Whether GStreamer can allocate the format in CUDA memory.
@@ -28,9 +28,9 @@ class GpuLink {
   void close();
 
   /// For GstElement::set_context.
-  void offer(GstContext* context);
+  void set_context(GstContext* context);
   /// Answers a context query, if it is for the open context.
-  bool answer(GstQuery* query);
+  bool handle_query(GstQuery* query);
 
  private:
   GstElement* element_;

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// GpuLink for a build without CUDA.
+// SharedCudaContext for a build without CUDA.
 #include "gst/backend/cuda_context.h"
 
 namespace cudavision {
 
-bool GpuLink::driver_present() { return false; }
+bool SharedCudaContext::driver_present() { return false; }
 
-bool GpuLink::can_allocate(GstVideoFormat /*format*/) { return false; }
+bool SharedCudaContext::can_allocate(GstVideoFormat /*format*/) { return false; }
 
-std::unique_ptr<Backend> GpuLink::open(int /*device_id*/) {
+std::unique_ptr<Backend> SharedCudaContext::open(int /*device_id*/) {
   throw Error(Error::Kind::no_gpu, "No usable GPU: this plugin was built without CUDA");
 }
 
-void GpuLink::close() {}
+void SharedCudaContext::close() {}
 
-void GpuLink::offer(GstContext* /*context*/) {}
+void SharedCudaContext::set_context(GstContext* /*context*/) {}
 
-bool GpuLink::answer(GstQuery* /*query*/) { return false; }
+bool SharedCudaContext::handle_query(GstQuery* /*query*/) { return false; }
 
 }  // namespace cudavision

@@ -52,8 +52,8 @@ struct Frame {
 struct Plan {
   enum class Output {
     picture,
-    mask,       ///< The base class keeps the input for a cudadraw downstream.
-    untouched,  ///< Frame::output is empty, and the base class passes the picture on.
+    mask,         ///< The base class keeps the input for a cudadraw downstream.
+    passthrough,  ///< Frame::output is empty, and the base class passes the picture on.
   };
 
   Output output = Output::picture;

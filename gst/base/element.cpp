@@ -105,14 +105,14 @@ void init_streaming(GstBaseTransformClass* base) {
   base->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) -> gboolean {
     const HeldSize held(self);
     const bool answered =
-        transform_of(self).answer(query) || parent_class()->query(self, direction, query);
+        transform_of(self).handle_query(query) || parent_class()->query(self, direction, query);
     if (answered && direction == GST_PAD_SRC && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
       transform_of(self).add_latency(query);
     }
     return answered;
   };
   base->sink_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
-    transform_of(self).notice(event);
+    transform_of(self).on_sink_event(event);
     const HeldSize held(self);
     return parent_class()->sink_event(self, event);
   };
@@ -132,7 +132,7 @@ void init_streaming(GstBaseTransformClass* base) {
   };
   base->transform_meta = [](GstBaseTransform* self, GstBuffer* output, GstMeta* meta,
                             GstBuffer* input) -> gboolean {
-    return transform_of(self).keeps(*meta) && !copied_as_detections(meta, input, output);
+    return transform_of(self).should_copy_meta(*meta) && !copied_as_detections(meta, input, output);
   };
   // Never called. Without it GstBaseTransform would pass buffers through and set up no pool.
   base->transform = [](GstBaseTransform* /*self*/, GstBuffer* /*input*/, GstBuffer* /*output*/) {
@@ -151,7 +151,7 @@ void base_class_init(gpointer klass, gpointer /*data*/) {
 
   GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
   element_class->set_context = [](GstElement* self, GstContext* context) {
-    transform_of(self).offer(context);
+    transform_of(self).set_context(context);
     GST_ELEMENT_CLASS(parent_class())->set_context(self, context);
   };
   GstCaps* caps = supported_caps(true);
@@ -205,16 +205,16 @@ void element_class_init(gpointer klass, gpointer data) {
   static_cast<GstCudaVisionTransformClass*>(klass)->definition = &definition;
   route_properties<&Transform::algorithm_properties>(G_OBJECT_CLASS(klass));
   definition.install_properties(G_OBJECT_CLASS(klass));
-  const Identity& identity = definition.identity;
-  if (identity.has_reset_signal) {
+  const ElementMetadata& metadata = definition.metadata;
+  if (metadata.has_reset_signal) {
     g_signal_new_class_handler(
         "reset", G_TYPE_FROM_CLASS(klass),
         static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION),
         G_CALLBACK(+[](GObject* self) { transform_of(self).request_reset(); }), nullptr, nullptr,
         nullptr, G_TYPE_NONE, 0);
   }
-  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), identity.long_name,
-                                        identity.classification, identity.description,
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), metadata.long_name,
+                                        metadata.classification, metadata.description,
                                         "The gst-cudavision maintainers");
 }
 
@@ -242,8 +242,8 @@ bool register_definition(GstPlugin* plugin, const ElementDefinition& definition)
   info.instance_size = sizeof(GstCudaVisionTransform);
   info.instance_init = element_init;
   const GType type = g_type_register_static(definition.analyses ? analyser_type() : base_type(),
-                                            definition.identity.type_name, &info, {});
-  return gst_element_register(plugin, definition.identity.name, GST_RANK_NONE, type);
+                                            definition.metadata.type_name, &info, {});
+  return gst_element_register(plugin, definition.metadata.name, GST_RANK_NONE, type);
 }
 
 }  // namespace cudavision

@@ -2,7 +2,7 @@
 // Turns a struct into a GStreamer element. The struct is made at start and destroyed at stop, with
 // the CUDA context current, and has:
 //
-//   static constexpr Identity identity;
+//   static constexpr ElementMetadata metadata;
 //   struct Settings { ...; static Properties<Settings> properties(); };
 //   void process(const Settings&, const Frame&);
 //
@@ -27,7 +27,7 @@
 
 namespace cudavision {
 
-struct Identity {
+struct ElementMetadata {
   const char* name;
   const char* type_name;
   const char* long_name;
@@ -38,7 +38,7 @@ struct Identity {
 };
 
 struct ElementDefinition {
-  Identity identity;
+  ElementMetadata metadata;
   bool analyses;
   void (*install_properties)(GObjectClass*);
   std::unique_ptr<Algorithm> (*make_algorithm)();
@@ -106,7 +106,7 @@ class AlgorithmOf final : public Algorithm {
     if constexpr (requires { &Element::plan; }) {
       return Element::plan(settings);
     }
-    return {.output = Analyser<Element> ? Plan::Output::untouched : Plan::Output::picture};
+    return {.output = Analyser<Element> ? Plan::Output::passthrough : Plan::Output::picture};
   }
 
   void publish() {
@@ -123,7 +123,7 @@ class AlgorithmOf final : public Algorithm {
 template <class Element>
 gboolean register_element(GstPlugin* plugin) {
   static constexpr ElementDefinition definition{
-      Element::identity, Analyser<Element>, SettingsStore<typename Element::Settings>::install,
+      Element::metadata, Analyser<Element>, SettingsStore<typename Element::Settings>::install,
       []() -> std::unique_ptr<Algorithm> { return std::make_unique<AlgorithmOf<Element>>(); }};
   return register_definition(plugin, definition);
 }

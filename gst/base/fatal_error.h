@@ -10,7 +10,7 @@
 
 namespace cudavision {
 
-inline constexpr const char* breakdown_key = "cudavision-breakdown-reported";
+inline constexpr const char* fatal_error_key = "cudavision-fatal-error-reported";
 
 inline Ref<GstObject> outermost_bin(GstElement* element) {
   Ref<GstObject> outermost = share(GST_OBJECT(element));
@@ -21,17 +21,17 @@ inline Ref<GstObject> outermost_bin(GstElement* element) {
 }
 
 /// Posts the error only for the first caller in a pipeline. Any thread may call.
-inline void report_breakdown(GstElement* element, const Error& error) {
-  if (g_object_replace_data(G_OBJECT(outermost_bin(element).get()), breakdown_key, nullptr, element,
-                            nullptr, nullptr)) {
+inline void report_fatal_error(GstElement* element, const Error& error) {
+  if (g_object_replace_data(G_OBJECT(outermost_bin(element).get()), fatal_error_key, nullptr,
+                            element, nullptr, nullptr)) {
     GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", error.what()), (nullptr));
   }
 }
 
 /// For an element that has started, which it cannot in a failed context. At stop would be too
 /// early, since those upstream still run then.
-inline void forget_breakdown(GstElement* element) {
-  g_object_set_data(G_OBJECT(outermost_bin(element).get()), breakdown_key, nullptr);
+inline void forget_fatal_error(GstElement* element) {
+  g_object_set_data(G_OBJECT(outermost_bin(element).get()), fatal_error_key, nullptr);
 }
 
 }  // namespace cudavision

@@ -129,8 +129,8 @@ Ref<GstBuffer> Runner::process(Ref<GstBuffer> input, int level_bits) {
   const GstBuffer* passed = passable(input.get(), source.get());
   Ref<GstBuffer> output;
   if (plan_.temporal) {
-    owed_.push_back(with_metadata(adopt(gst_buffer_new()), input.get()));
-    output = std::cmp_greater(owed_.size(), plan_.delay) ? oldest_owed() : nullptr;
+    pending_.push_back(with_metadata(adopt(gst_buffer_new()), input.get()));
+    output = std::cmp_greater(pending_.size(), plan_.delay) ? oldest_pending() : nullptr;
   } else if (passed == nullptr) {
     output = new_output(input.get());
     if (const Placement placed = placement(); placed.moves()) {
@@ -159,14 +159,14 @@ Ref<GstBuffer> Runner::picture_to_read(GstBuffer* input) {
   const GstVideoInfo& info = conversions_->source_info();
   GstBuffer* original = plan_.on_original ? original_of(input, info) : nullptr;
   const Ref<GstBuffer> native = original != nullptr ? share(original) : conversions_->source(input);
-  return backend_->reachable({native.get(), info});
+  return backend_->stage_input({native.get(), info});
 }
 
 /// The buffer that can go downstream as it is, if any. A staged copy is better than the input,
 /// since the next element finds it on the GPU.
 GstBuffer* Runner::passable(GstBuffer* input, GstBuffer* source) const {
   const bool cuda_caps = has_cuda_feature(conversions_->output_caps());
-  if (plan_.output != Plan::Output::untouched || conversions_->changes_colors() ||
+  if (plan_.output != Plan::Output::passthrough || conversions_->changes_colors() ||
       cuda_caps != has_cuda_feature(conversions_->input_caps())) {
     return nullptr;
   }
@@ -195,23 +195,23 @@ Ref<GstBuffer> Runner::with_metadata(Ref<GstBuffer> buffer, GstBuffer* from) {
   return buffer;
 }
 
-Ref<GstBuffer> Runner::oldest_owed() {
-  const Ref<GstBuffer> like = std::move(owed_.front());
-  owed_.pop_front();
+Ref<GstBuffer> Runner::oldest_pending() {
+  const Ref<GstBuffer> like = std::move(pending_.front());
+  pending_.pop_front();
   return new_output(like.get());
 }
 
 void Runner::run(GstBuffer* input, GstBuffer* source, GstBuffer* output, Results* results) {
-  const bool untouched = plan_.output == Plan::Output::untouched;
+  const bool passthrough = plan_.output == Plan::Output::passthrough;
   const auto work = [&](const Executor& executor, const Image& from, const Image& to) {
-    if (untouched && output != nullptr) {
+    if (passthrough && output != nullptr) {
       copy_image(executor, from, to);
     }
     algorithm_.process(
-        {executor, from, untouched ? Image{} : to, level_bits_, input, GST_ELEMENT(element_)},
+        {executor, from, passthrough ? Image{} : to, level_bits_, input, GST_ELEMENT(element_)},
         results);
   };
-  conversions_->produce(output, [&](const Picture& target) {
+  conversions_->produce(output, [&](const VideoBuffer& target) {
     backend_->run({source, conversions_->source_info()}, target, work);
   });
 }
@@ -219,8 +219,8 @@ void Runner::run(GstBuffer* input, GstBuffer* source, GstBuffer* output, Results
 void Runner::drain() {
   if (plan_.temporal) {
     try {
-      while (!owed_.empty()) {
-        Ref<GstBuffer> output = oldest_owed();
+      while (!pending_.empty()) {
+        Ref<GstBuffer> output = oldest_pending();
         run(nullptr, nullptr, output.get(), nullptr);
         if (const auto flow = gst_pad_push(element_->srcpad, output.release());
             flow != GST_FLOW_OK) {
@@ -237,7 +237,7 @@ void Runner::drain() {
 }
 
 void Runner::reset() {
-  owed_.clear();
+  pending_.clear();
   if (reporter_) {
     reporter_->forget_tracks();
   }

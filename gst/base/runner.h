@@ -34,7 +34,7 @@ class Runner {
   [[nodiscard]] bool changes_colors() const {
     return conversions_ && conversions_->changes_colors();
   }
-  [[nodiscard]] std::optional<Error> breakdown() { return backend_->breakdown(); }
+  [[nodiscard]] std::optional<Error> fatal_error() { return backend_->fatal_error(); }
 
   void set_caps(GstCaps* input, GstCaps* output);
   void propose_allocation(GstQuery* query);
@@ -59,7 +59,7 @@ class Runner {
   [[nodiscard]] GstBuffer* passable(GstBuffer* input, GstBuffer* source) const;
   Ref<GstBuffer> new_output(GstBuffer* like);
   Ref<GstBuffer> with_metadata(Ref<GstBuffer> buffer, GstBuffer* from);
-  Ref<GstBuffer> oldest_owed();
+  Ref<GstBuffer> oldest_pending();
   void run(GstBuffer* input, GstBuffer* source, GstBuffer* output, Results* results);
 
   GstBaseTransform* element_;
@@ -71,7 +71,7 @@ class Runner {
   int level_bits_ = 0;
   bool downstream_takes_any_layout_ = false;
   guint downstream_holds_ = 0;
-  std::deque<Ref<GstBuffer>> owed_;  ///< The times, flags and metas of frames not yet given out.
+  std::deque<Ref<GstBuffer>> pending_;  ///< The times, flags and metas of frames not yet given out.
 };
 
 }  // namespace cudavision

@@ -113,9 +113,9 @@ void Transform::while_running(void (Runner::*action)()) {
 
 GstFlowReturn Transform::report(const Error& error) {
   GST_WARNING_OBJECT(element_, "%s", error.what());
-  // After a breakdown every call of every element fails, down to maps and allocations.
-  if (const std::optional<Error> breakdown = runner_ ? runner_->breakdown() : std::nullopt) {
-    report_breakdown(GST_ELEMENT(element_), *breakdown);
+  // After a fatal error every call of every element fails, down to maps and allocations.
+  if (const std::optional<Error> fatal_error = runner_ ? runner_->fatal_error() : std::nullopt) {
+    report_fatal_error(GST_ELEMENT(element_), *fatal_error);
     // Like GST_FLOW_ERROR this has the source end the stream, but with no vague error of its own.
     return GST_FLOW_EOS;
   }
@@ -151,7 +151,7 @@ bool Transform::start() {
     stop();
     return false;
   }
-  forget_breakdown(GST_ELEMENT(element_));
+  forget_fatal_error(GST_ELEMENT(element_));
   frame_duration_ = GST_CLOCK_TIME_NONE;
   share_plan();
   return true;
@@ -190,7 +190,8 @@ void Transform::stop() {
 bool Transform::offers_cuda_memory() const {
   const State state = state_;
   if (state == State::stopped) {
-    return settings_.snapshot().backend != BackendChoice::cpu && GpuLink::driver_present();
+    return settings_.snapshot().backend != BackendChoice::cpu &&
+           SharedCudaContext::driver_present();
   }
   return state == State::on_gpu;
 }
@@ -238,7 +239,7 @@ bool Transform::decide_allocation(GstQuery* query) {
   return guarded([&] { runner().decide_allocation(query); }) == GST_FLOW_OK;
 }
 
-bool Transform::answer(GstQuery* query) {
+bool Transform::handle_query(GstQuery* query) {
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_DRAIN:
       while_running(&Runner::drain);
@@ -247,7 +248,7 @@ bool Transform::answer(GstQuery* query) {
       while_running(&Runner::finish);
       return false;
     case GST_QUERY_CONTEXT:
-      return gpu_.answer(query);
+      return gpu_.handle_query(query);
     case GST_QUERY_CUSTOM:
       return wants_original_ && asks_about_original(query);
     default:
@@ -257,12 +258,12 @@ bool Transform::answer(GstQuery* query) {
 
 void Transform::add_latency(GstQuery* answered) const {
   gboolean live = FALSE;
-  GstClockTime least = 0;
-  GstClockTime most = 0;
-  gst_query_parse_latency(answered, &live, &least, &most);
+  GstClockTime min = 0;
+  GstClockTime max = 0;
+  gst_query_parse_latency(answered, &live, &min, &max);
   const GstClockTime latency = latency_;
-  gst_query_set_latency(answered, live, least + latency,
-                        GST_CLOCK_TIME_IS_VALID(most) ? most + latency : most);
+  gst_query_set_latency(answered, live, min + latency,
+                        GST_CLOCK_TIME_IS_VALID(max) ? max + latency : max);
 }
 
 Ref<GstEvent> Transform::for_upstream(Ref<GstEvent> event) const {
@@ -299,7 +300,7 @@ bool Transform::breaks_the_stream(GstEvent* event) const {
   }
 }
 
-void Transform::notice(GstEvent* event) {
+void Transform::on_sink_event(GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
     while_running(&Runner::reset);
   } else if (breaks_the_stream(event)) {
@@ -307,7 +308,7 @@ void Transform::notice(GstEvent* event) {
   }
 }
 
-bool Transform::keeps(const GstMeta& meta) const {
+bool Transform::should_copy_meta(const GstMeta& meta) const {
   return !runner_->changes_colors() ||
          !gst_meta_api_type_has_tag(meta.info->api,
                                     g_quark_from_string(GST_META_TAG_VIDEO_COLORSPACE_STR));

@@ -52,14 +52,14 @@ class Transform {
   bool propose_allocation(GstQuery* query);
   bool decide_allocation(GstQuery* query);
 
-  void offer(GstContext* context) { gpu_.offer(context); }
+  void set_context(GstContext* context) { gpu_.set_context(context); }
   /// False leaves the query to GstBaseTransform.
-  bool answer(GstQuery* query);
+  bool handle_query(GstQuery* query);
   void add_latency(GstQuery* answered) const;
   /// Call before GstBaseTransform handles an event from upstream.
-  void notice(GstEvent* event);
+  void on_sink_event(GstEvent* event);
 
-  [[nodiscard]] bool keeps(const GstMeta& meta) const;
+  [[nodiscard]] bool should_copy_meta(const GstMeta& meta) const;
   /// Call before GstBaseTransform takes the buffer.
   GstFlowReturn prepare_for(GstBuffer* input);
   GstFlowReturn process(Ref<GstBuffer> input, GstBuffer** output);
@@ -80,7 +80,7 @@ class Transform {
   std::unique_ptr<Algorithm> algorithm_;
   SettingsStore<CommonSettings> settings_;
   SettingsStore<ReportSettings> report_settings_;
-  GpuLink gpu_;
+  SharedCudaContext gpu_;
 
   // Shared with other threads.
   std::atomic<State> state_ = State::stopped;

@@ -10,7 +10,7 @@
 
 namespace cudavision {
 
-class Complaint {
+class WarnOnce {
  public:
   /// Whether the cause is new.
   bool arises(bool cause) { return !std::exchange(lasts_, cause) && cause; }
@@ -26,11 +26,11 @@ class Complaint {
 };
 
 /// Warns of a brightness that no sample can have: most likely raw counts, without level-bits.
-class LevelComplaint {
+class LevelWarning {
  public:
   void check(const Frame& frame, const char* property, double level) {
     const int largest = (1 << frame.level_bits) - 1;
-    if (complaint_.arises(level > largest)) {
+    if (warning_.arises(level > largest)) {
       frame.warn(adopt(g_strdup_printf("%s (%g) is above %d, the largest level with level-bits=%d. "
                                        "For raw counts, set level-bits to the video's depth",
                                        property, level, largest, frame.level_bits))
@@ -39,10 +39,10 @@ class LevelComplaint {
   }
 
  private:
-  Complaint complaint_;
+  WarnOnce warning_;
 };
 
-class SizeComplaint {
+class ResizeWarning {
  public:
   /// Warns if the frame's size is not the last one's, unless there is no `consequence`.
   void check(const Frame& frame, const char* consequence) {

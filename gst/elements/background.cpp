@@ -19,7 +19,7 @@ namespace cudavision {
 namespace {
 
 struct Background {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudabackground",
       .type_name = "GstCudaVisionBackground",
       .long_name = "CUDA background subtraction",

@@ -19,7 +19,7 @@ namespace cudavision {
 namespace {
 
 struct Bilateral {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudabilateral",
       .type_name = "GstCudaVisionBilateral",
       .long_name = "CUDA bilateral filter",

@@ -20,10 +20,10 @@
 namespace cudavision {
 namespace {
 
-using displacement::Interpolation;
-using displacement::Position;
-using displacement::Reference;
-using displacement::Refinement;
+using dic::Interpolation;
+using dic::Position;
+using dic::Reference;
+using dic::Refinement;
 
 GType reference_type() {
   return enum_type<Reference>(
@@ -47,9 +47,9 @@ GType interpolation_type() {
        {Interpolation::quintic, "quintic", "Quintic B-spline, which has less bias"}});
 }
 
-class NormXCorr {
+class Dic {
  public:
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudanormxcorr",
       .type_name = "GstCudaVisionNormXCorr",
       .long_name = "CUDA digital image correlation",
@@ -78,9 +78,9 @@ class NormXCorr {
           number(&Settings::grid_step, 1, 16384,
                  {"grid-step", "Grid step", "The distance between points of the grid, in pixels"}),
           roi_property(&Settings::roi),
-          number(&Settings::subset, displacement::smallest_subset, displacement::largest_subset,
+          number(&Settings::subset, dic::smallest_subset, dic::largest_subset,
                  {"subset", "Subset", "The side of the square that is matched around each point"}),
-          number(&Settings::search_radius, 0, displacement::largest_radius,
+          number(&Settings::search_radius, 0, dic::largest_radius,
                  {"search-radius", "Search radius",
                   "How far from its last position a point is sought, in pixels along each axis"}),
           choice(&Settings::reference, reference_type(),
@@ -93,7 +93,7 @@ class NormXCorr {
                  {"min-score", "Minimum score", "A point that scores less is not found"}),
           number(&Settings::units_per_pixel, 1e-30, 1e30,
                  {"units-per-pixel", "Units per pixel", "What u and v are multiplied by"}),
-          number(&Settings::strain_window, 3, displacement::largest_strain_window,
+          number(&Settings::strain_window, 3, dic::largest_strain_window,
                  {"strain-window", "Strain window",
                   "The side of the square that strain is fitted over, in grid points"}),
       };
@@ -101,9 +101,8 @@ class NormXCorr {
   };
 
   static Plan plan(const Settings& settings) {
-    displacement::check_limits(settings.points.value.size(), settings.subset,
-                               settings.search_radius);
-    return {.output = Plan::Output::untouched};
+    dic::check_limits(settings.points.value.size(), settings.subset, settings.search_radius);
+    return {.output = Plan::Output::passthrough};
   }
 
   static std::vector<Column> columns(const Settings& /*settings*/) {
@@ -114,21 +113,21 @@ class NormXCorr {
 
   void process(const Settings& settings, const Frame& frame, Results& results) {
     new_size_.check(frame, "this frame is the new reference, and displacements start again from 0");
-    displacement::Layout layout{{}, settings.points.value, settings.subset, settings.reference};
+    dic::Layout layout{{}, settings.points.value, settings.subset, settings.reference};
     if (layout.chosen.empty()) {
-      layout.grid = displacement::Grid::inside(frame.region(settings.roi), settings.grid_step,
-                                               settings.subset);
+      layout.grid =
+          dic::Grid::inside(frame.region(settings.roi), settings.grid_step, settings.subset);
     }
-    const std::span<const displacement::Reading> readings = gauge_.measure(
+    const std::span<const dic::Measurement> measurements = solver_.measure(
         frame.executor, frame.input, layout,
         {settings.search_radius, settings.refine, static_cast<float>(settings.min_score),
          settings.strain_window, settings.interpolation});
     no_points_.warn_if(
-        readings.empty(), frame,
+        measurements.empty(), frame,
         "No grid point has its whole subset inside the frame and the roi, so nothing is measured");
 
-    Cells cells = results.add_rows(readings.size());
-    for (int n = 0; const displacement::Reading& reading : readings) {
+    Cells cells = results.add_rows(measurements.size());
+    for (int n = 0; const dic::Measurement& reading : measurements) {
       const Position origin = layout.position(n++);
       cells.put(n, origin.x, origin.y, reading.u * settings.units_per_pixel,
                 reading.v * settings.units_per_pixel, reading.score, reading.found(), reading.exx,
@@ -139,16 +138,15 @@ class NormXCorr {
                       settings.units_per_pixel, nullptr);
   }
 
-  void reset() { gauge_.reset(); }
+  void reset() { solver_.reset(); }
 
  private:
-  displacement::Gauge gauge_;
-  SizeComplaint new_size_;
-  Complaint no_points_;
+  dic::DicSolver solver_;
+  ResizeWarning new_size_;
+  WarnOnce no_points_;
 };
 
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudanormxcorr,
-                                   cudavision::register_element<cudavision::NormXCorr>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudanormxcorr, cudavision::register_element<cudavision::Dic>);

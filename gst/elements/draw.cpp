@@ -42,7 +42,7 @@ GType quantity_type() {
 }
 
 struct Draw {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudadraw",
       .type_name = "GstCudaVisionDraw",
       .long_name = "CUDA result overlay",

@@ -31,7 +31,7 @@ GType method_type() {
 }
 
 struct Equalize {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudaequalize",
       .type_name = "GstCudaVisionEqualize",
       .long_name = "CUDA contrast equaliser",

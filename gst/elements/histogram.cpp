@@ -14,7 +14,7 @@
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
 #include "gst/elements/elements.h"
-#include "kernels/histogram/survey.h"
+#include "kernels/histogram/histogrammer.h"
 
 namespace cudavision {
 namespace {
@@ -69,7 +69,7 @@ void check_range(double min, double max, const char* unit) {
 
 class Histogram {
  public:
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudahistogram",
       .type_name = "GstCudaVisionHistogram",
       .long_name = "CUDA histogram",
@@ -106,7 +106,7 @@ class Histogram {
     if (settings.max != Settings::all_values) {
       check_range(settings.min, settings.max, "");
     }
-    return {.output = Plan::Output::untouched};
+    return {.output = Plan::Output::passthrough};
   }
 
   static std::vector<Column> columns(const Settings& settings) {
@@ -136,8 +136,8 @@ class Histogram {
       std::ranges::fill(bins, 0);
       return;
     }
-    survey_.start(frame.executor, picture, samples_of(roi, picture.channels[0]), binning);
-    const histogram::Statistics found = survey_.finish(frame.executor, bins);
+    histogrammer_.start(frame.executor, picture, samples_of(roi, picture.channels[0]), binning);
+    const histogram::Statistics found = histogrammer_.finish(frame.executor, bins);
     cells.put(found.pixels, found.min, found.max, found.sum, found.mean, found.deviation);
   }
 
@@ -152,9 +152,9 @@ class Histogram {
     return {settings.bins, low, high, parts};
   }
 
-  histogram::Survey survey_;
-  Complaint outside_;
-  LevelComplaint high_min_;
+  histogram::Histogrammer histogrammer_;
+  WarnOnce outside_;
+  LevelWarning high_min_;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ namespace cudavision {
 namespace {
 
 using label::CountLine;
-using label::Painting;
+using label::LabelOutput;
 
 enum class Connectivity { four = 4, eight = 8 };
 
@@ -35,11 +35,11 @@ GType connectivity_type() {
 }
 
 GType output_type() {
-  return enum_type<Painting>(
+  return enum_type<LabelOutput>(
       "GstCudaVisionLabelOutput",
-      {{Painting::none, "input", "The input, unchanged"},
-       {Painting::colors, "colors", "Each region in a colour, on black"},
-       {Painting::labels, "labels", "RGBA whose four bytes are the little-endian id"}});
+      {{LabelOutput::none, "input", "The input, unchanged"},
+       {LabelOutput::colors, "colors", "Each region in a colour, on black"},
+       {LabelOutput::labels, "labels", "RGBA whose four bytes are the little-endian id"}});
 }
 
 void describe_line(GstStructure* fields, const CountLine& line, guint64 crossings) {
@@ -56,7 +56,7 @@ void describe_line(GstStructure* fields, const CountLine& line, guint64 crossing
 
 class Label {
  public:
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudalabel",
       .type_name = "GstCudaVisionLabel",
       .long_name = "CUDA region labeller",
@@ -69,7 +69,7 @@ class Label {
     double threshold = 127;
     int min_area = 1;
     int max_area = 0;
-    Painting output = Painting::none;
+    LabelOutput output = LabelOutput::none;
     Roi roi;
     bool track = false;
     double max_distance = 50;
@@ -113,10 +113,10 @@ class Label {
                                              ") is below min-area (" +
                                              std::to_string(settings.min_area) + ")");
     }
-    return {.output =
-                settings.output == Painting::none ? Plan::Output::untouched : Plan::Output::picture,
-            .format = settings.output == Painting::labels ? GST_VIDEO_FORMAT_RGBA
-                                                          : GST_VIDEO_FORMAT_UNKNOWN};
+    return {.output = settings.output == LabelOutput::none ? Plan::Output::passthrough
+                                                           : Plan::Output::picture,
+            .format = settings.output == LabelOutput::labels ? GST_VIDEO_FORMAT_RGBA
+                                                             : GST_VIDEO_FORMAT_UNKNOWN};
   }
 
   static std::vector<Column> columns(const Settings& settings) {
@@ -147,9 +147,9 @@ class Label {
          .painting = settings.output});
 
     const std::optional<CountLine>& line = settings.count_line.value;
-    std::vector<label::Sighting> sightings;
+    std::vector<label::Observation> observations;
     if (settings.tracks()) {
-      sightings = tracker_.follow(regions, roi, {settings.max_distance, settings.max_gap, line});
+      observations = tracker_.follow(regions, roi, {settings.max_distance, settings.max_gap, line});
     } else {
       reset();
     }
@@ -161,11 +161,11 @@ class Label {
       cells.put(n + 1, box.x, box.y, box.width, box.height, regions[n].area, centroid.x, centroid.y,
                 regions[n].touches_edge_of(roi));
       if (settings.tracks()) {
-        cells.put(sightings[n].track_id);
+        cells.put(observations[n].track_id);
       }
       if (line) {
-        cells.put(sightings[n].crossed);
-        crossings_ += std::abs(sightings[n].crossed);
+        cells.put(observations[n].crossed);
+        crossings_ += std::abs(observations[n].crossed);
       }
     }
     if (line) {
@@ -180,8 +180,8 @@ class Label {
   label::Labeller labeller_;
   label::Tracker tracker_;
   guint64 crossings_ = 0;
-  Complaint outside_;
-  LevelComplaint high_threshold_;
+  WarnOnce outside_;
+  LevelWarning high_threshold_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace cudavision {
 namespace {
 
 struct MeanShift {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudameanshift",
       .type_name = "GstCudaVisionMeanShift",
       .long_name = "CUDA mean shift filter",

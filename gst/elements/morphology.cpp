@@ -21,7 +21,7 @@ namespace {
 
 using morphology::Operation;
 using morphology::Shape;
-using SharedMask = std::shared_ptr<const morphology::Mask>;
+using SharedStructuringElement = std::shared_ptr<const morphology::StructuringElement>;
 
 GType operation_type() {
   return enum_type<Operation>(
@@ -42,12 +42,12 @@ GType shape_type() {
                                                            {Shape::diamond, "diamond", "Diamond"}});
 }
 
-SharedMask parse_shared_mask(std::string_view text) {
-  return std::make_shared<const morphology::Mask>(parse_free_mask(text));
+SharedStructuringElement parse_shared_mask(std::string_view text) {
+  return std::make_shared<const morphology::StructuringElement>(parse_free_mask(text));
 }
 
 struct Morphology {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudamorphology",
       .type_name = "GstCudaVisionMorphology",
       .long_name = "CUDA morphology",
@@ -62,7 +62,7 @@ struct Morphology {
     int size_y = 0;
     int iterations = 1;
     int frames = 1;
-    Parsed<SharedMask> mask;
+    Parsed<SharedStructuringElement> mask;
 
     static Properties<Settings> properties() {
       return {

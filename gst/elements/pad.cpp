@@ -21,7 +21,7 @@ namespace cudavision {
 namespace {
 
 struct Pad {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudapad",
       .type_name = "GstCudaVisionPad",
       .long_name = "CUDA pad and crop",
@@ -81,8 +81,8 @@ struct Pad {
                 .factor = settings.factor});
   }
 
-  Complaint not_grey;
-  LevelComplaint high_fill;
+  WarnOnce not_grey;
+  LevelWarning high_fill;
 };
 
 }  // namespace

@@ -18,10 +18,10 @@ void check_coordinates(const std::vector<double>& numbers, double furthest) {
 
 }  // namespace
 
-std::vector<displacement::Position> parse_points(std::string_view text) {
-  std::vector<displacement::Position> points;
+std::vector<dic::Position> parse_points(std::string_view text) {
+  std::vector<dic::Position> points;
   for (const std::vector<double>& numbers : parse_items(text, 2)) {
-    check_coordinates(numbers, displacement::furthest_point);
+    check_coordinates(numbers, dic::furthest_point);
     points.push_back({numbers[0], numbers[1]});
   }
   return points;
@@ -59,7 +59,7 @@ std::optional<draw::Range> parse_field_range(std::string_view text) {
   return range;
 }
 
-morphology::Mask parse_free_mask(std::string_view text) {
+morphology::StructuringElement parse_free_mask(std::string_view text) {
   // Where commas end the rows, a long one may run over several lines.
   const bool has_commas = text.find(',') != std::string_view::npos;
   return morphology::parse_mask(has_commas ? text : separate_lines(text, ','));

@@ -9,15 +9,15 @@
 #include "kernels/dic/dic.h"
 #include "kernels/draw/range.h"
 #include "kernels/label/count_line.h"
-#include "kernels/morphology/mask.h"
+#include "kernels/morphology/structuring_element.h"
 #include "kernels/tracker/tracker.h"
 
 namespace cudavision {
 
-std::vector<displacement::Position> parse_points(std::string_view text);
+std::vector<dic::Position> parse_points(std::string_view text);
 std::vector<tracker::Box> parse_boxes(std::string_view text);
 std::optional<label::CountLine> parse_count_line(std::string_view text);
 std::optional<draw::Range> parse_field_range(std::string_view text);
-morphology::Mask parse_free_mask(std::string_view text);
+morphology::StructuringElement parse_free_mask(std::string_view text);
 
 }  // namespace cudavision

@@ -21,7 +21,7 @@ namespace {
 
 class Susan {
  public:
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudasusan",
       .type_name = "GstCudaVisionSusan",
       .long_name = "CUDA SUSAN corner detector",
@@ -80,7 +80,7 @@ class Susan {
 
  private:
   susan::Detector detector_;
-  Complaint outside_;
+  WarnOnce outside_;
 };
 
 }  // namespace

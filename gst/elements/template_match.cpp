@@ -19,8 +19,8 @@
 namespace cudavision {
 namespace {
 
-using match::Metric;
-using SharedPicture = std::shared_ptr<const StillPicture>;
+using template_match::Metric;
+using SharedImageFile = std::shared_ptr<const ImageFile>;
 
 GType metric_type() {
   return enum_type<Metric>("GstCudaVisionMatchMetric",
@@ -35,8 +35,8 @@ GType metric_type() {
                             {Metric::shd, "shd", "Number of differing bits"}});
 }
 
-SharedPicture read_template(std::string_view path) {
-  auto picture = std::make_shared<const StillPicture>(std::string(path));
+SharedImageFile read_template(std::string_view path) {
+  auto picture = std::make_shared<const ImageFile>(std::string(path));
   for (int y = 0; y < picture->height(); ++y) {
     for (int x = 0; x < picture->width(); ++x) {
       if (picture->is_opaque(x, y)) {
@@ -47,8 +47,8 @@ SharedPicture read_template(std::string_view path) {
   throw Error(Error::Kind::settings, "every pixel of \"" + std::string(path) + "\" is transparent");
 }
 
-match::Template template_for(const Image& stream, const StillPicture& picture) {
-  match::Template made{picture.width(), picture.height(), {}, {}};
+template_match::Template template_for(const Image& stream, const ImageFile& picture) {
+  template_match::Template made{picture.width(), picture.height(), {}, {}};
   for (int y = 0; y < made.height; ++y) {
     for (int x = 0; x < made.width; ++x) {
       made.values.push_back(picture.intensity_in(stream, x, y));
@@ -60,7 +60,7 @@ match::Template template_for(const Image& stream, const StillPicture& picture) {
 
 class TemplateMatch {
  public:
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudatemplatematch",
       .type_name = "GstCudaVisionTemplateMatch",
       .long_name = "CUDA template matcher",
@@ -69,7 +69,7 @@ class TemplateMatch {
   };
 
   struct Settings {
-    Parsed<SharedPicture> picture;
+    Parsed<SharedImageFile> picture;
     Metric metric = Metric::zncc;
     double min_score = 0.8;
     double max_score = -1;
@@ -88,7 +88,7 @@ class TemplateMatch {
           number(&Settings::max_score, -1, G_MAXDOUBLE,
                  {"max-score", "Maximum score",
                   "The highest score of a match, for the other metrics (negative = no limit)"}),
-          number(&Settings::max_matches, 1, match::most_matches,
+          number(&Settings::max_matches, 1, template_match::most_matches,
                  {"max-matches", "Maximum matches", "How many matches a frame may have"}),
           roi_property(&Settings::roi),
       };
@@ -99,7 +99,7 @@ class TemplateMatch {
     if (!settings.picture.value) {
       throw Error(Error::Kind::settings, "template is not set: name a PNG or JPEG file");
     }
-    return {.output = Plan::Output::untouched};
+    return {.output = Plan::Output::passthrough};
   }
 
   static std::vector<Column> columns(const Settings& /*settings*/) {
@@ -118,7 +118,7 @@ class TemplateMatch {
                  Size{roi.width, roi.height}.text() + " inside the frame), so nothing can match");
     }
 
-    const std::vector<match::Match> matches =
+    const std::vector<template_match::Match> matches =
         matcher_.find(frame.executor, frame.input,
                       {.roi = roi,
                        .metric = settings.metric,
@@ -126,7 +126,7 @@ class TemplateMatch {
                        .max_score = settings.max_score < 0 ? INFINITY : settings.max_score,
                        .max_matches = settings.max_matches});
     Cells cells = results.add_rows(matches.size());
-    for (const match::Match& found : matches) {
+    for (const template_match::Match& found : matches) {
       cells.put(found.x, found.y, width, height, found.score);
     }
   }
@@ -137,7 +137,7 @@ class TemplateMatch {
   /// Brings the template to the stream's format. Throws if it cannot be sought there.
   void prepare(const Settings& settings, const Frame& frame) {
     const Image& input = frame.input;
-    const StillPicture& picture = *settings.picture.value;
+    const ImageFile& picture = *settings.picture.value;
     const auto failure = [&](const std::string& cause) {
       return Error(Error::Kind::settings,
                    "The template \"" + settings.picture.text + "\" " + cause);
@@ -158,9 +158,9 @@ class TemplateMatch {
     }
   }
 
-  match::Matcher matcher_;
-  SharedPicture prepared_;
-  Complaint cramped_;
+  template_match::Matcher matcher_;
+  SharedImageFile prepared_;
+  WarnOnce cramped_;
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ GType method_type() {
 }
 
 struct Threshold {
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudathreshold",
       .type_name = "GstCudaVisionThreshold",
       .long_name = "CUDA threshold",
@@ -75,7 +75,7 @@ struct Threshold {
   }
 
   threshold::Workspace workspace;
-  LevelComplaint high_threshold;
+  LevelWarning high_threshold;
 };
 
 }  // namespace

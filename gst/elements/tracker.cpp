@@ -21,23 +21,23 @@
 namespace cudavision {
 namespace {
 
-using tracker::Sighting;
+using tracker::Observation;
 using tracker::State;
 
-void warn_of_blank_boxes(const Frame& frame, const std::vector<Sighting>& sightings) {
-  const auto first = std::ranges::find(sightings, State::blank, &Sighting::state);
-  if (first == sightings.end()) {
+void warn_of_blank_boxes(const Frame& frame, const std::vector<Observation>& observations) {
+  const auto first = std::ranges::find(observations, State::blank, &Observation::state);
+  if (first == observations.end()) {
     return;
   }
-  const auto others = std::ranges::count(sightings, State::blank, &Sighting::state) - 1;
-  frame.warn("Box " + std::to_string(first - sightings.begin() + 1) +
+  const auto others = std::ranges::count(observations, State::blank, &Observation::state) - 1;
+  frame.warn("Box " + std::to_string(first - observations.begin() + 1) +
              " is flat or outside the frame, so it cannot be followed" +
              (others > 0 ? ", and nor can " + std::to_string(others) + " more" : ""));
 }
 
 class Tracker {
  public:
-  static constexpr Identity identity{
+  static constexpr ElementMetadata metadata{
       .name = "cudatracker",
       .type_name = "GstCudaVisionTracker",
       .long_name = "CUDA box tracker",
@@ -79,15 +79,15 @@ class Tracker {
   }
 
   void process(const Settings& settings, const Frame& frame, Results& results) {
-    const std::vector<Sighting> sightings =
+    const std::vector<Observation> observations =
         revision_ == settings.boxes.revision
             ? tracker_.follow(frame.executor, frame.input,
                               {settings.search_radius, settings.learning_rate, settings.adapt_scale,
                                settings.min_score})
             : start(settings, frame, results);
 
-    Cells cells = results.add_rows(sightings.size());
-    for (int id = 0; const auto& [box, score, state] : sightings) {
+    Cells cells = results.add_rows(observations.size());
+    for (int id = 0; const auto& [box, score, state] : observations) {
       cells.put(++id, box.x, box.y, box.width, box.height, score, state == State::found);
     }
   }
@@ -95,20 +95,20 @@ class Tracker {
   void reset() { revision_.reset(); }
 
  private:
-  std::vector<Sighting> start(const Settings& settings, const Frame& frame, Results& results) {
+  std::vector<Observation> start(const Settings& settings, const Frame& frame, Results& results) {
     new_size_.check(
         frame, settings.boxes.value.empty() ? nullptr : "the boxes start afresh on this frame");
-    std::vector<Sighting> sightings =
+    std::vector<Observation> observations =
         tracker_.start(frame.executor, frame.input, settings.boxes.value);
-    warn_of_blank_boxes(frame, sightings);
+    warn_of_blank_boxes(frame, observations);
     revision_ = settings.boxes.revision;
     results.restart_tracks();
-    return sightings;
+    return observations;
   }
 
   tracker::Tracker tracker_;
   std::optional<unsigned> revision_;  ///< Of the boxes being followed.
-  SizeComplaint new_size_;
+  ResizeWarning new_size_;
 };
 
 }  // namespace

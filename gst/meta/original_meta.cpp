@@ -26,13 +26,13 @@ OriginalMeta* meta_on(GstBuffer* buffer) {
   return reinterpret_cast<OriginalMeta*>(gst_buffer_get_meta(buffer, api_type()));
 }
 
-void add_meta(GstBuffer* buffer, Picture original) {
+void add_meta(GstBuffer* buffer, VideoBuffer original) {
   static const GstMetaInfo* const info = gst_meta_register(
       api_type(), "GstCudaVisionOriginalMeta", sizeof(OriginalMeta),
       [](GstMeta* meta, gpointer picture, GstBuffer* /*owner*/) -> gboolean {
         auto* self = reinterpret_cast<OriginalMeta*>(meta);
-        self->buffer = gst_buffer_ref(static_cast<Picture*>(picture)->buffer);
-        self->info = static_cast<Picture*>(picture)->info;
+        self->buffer = gst_buffer_ref(static_cast<VideoBuffer*>(picture)->buffer);
+        self->info = static_cast<VideoBuffer*>(picture)->info;
         return TRUE;
       },
       [](GstMeta* meta, GstBuffer* /*owner*/) {
@@ -71,7 +71,7 @@ bool asks_about_original(GstQuery* query) {
   return structure != nullptr && gst_structure_has_name(structure, query_name);
 }
 
-void keep_original(GstBuffer* buffer, const Picture& original) {
+void keep_original(GstBuffer* buffer, const VideoBuffer& original) {
   if (meta_on(buffer) != nullptr) {
     return;
   }

@@ -14,7 +14,7 @@ bool original_is_wanted(GstPad* src_pad);
 bool asks_about_original(GstQuery* query);
 
 /// Lets `original` travel on a writable buffer, unless that has an earlier one.
-void keep_original(GstBuffer* buffer, const Picture& original);
+void keep_original(GstBuffer* buffer, const VideoBuffer& original);
 /// Null unless the buffer has an original that `info` describes.
 GstBuffer* original_of(GstBuffer* buffer, const GstVideoInfo& info);
 void drop_original(GstBuffer* buffer);

@@ -47,10 +47,10 @@ inline GParamFlags property_flags(Mutable when, bool controllable = true) {
 }
 
 template <class Settings>
-Property<Settings> number(double Settings::* member, double least, double most, PropertyText text,
+Property<Settings> number(double Settings::* member, double min, double max, PropertyText text,
                           Mutable when = Mutable::while_playing) {
   return {[=] {
-            return g_param_spec_double(text.name, text.nick, text.blurb, least, most,
+            return g_param_spec_double(text.name, text.nick, text.blurb, min, max,
                                        Settings{}.*member, property_flags(when));
           },
           [=](Settings& to, const GValue* value) { to.*member = g_value_get_double(value); },
@@ -58,11 +58,11 @@ Property<Settings> number(double Settings::* member, double least, double most, 
 }
 
 template <class Settings>
-Property<Settings> number(int Settings::* member, int least, int most, PropertyText text,
+Property<Settings> number(int Settings::* member, int min, int max, PropertyText text,
                           Mutable when = Mutable::while_playing) {
   return {[=] {
-            return g_param_spec_int(text.name, text.nick, text.blurb, least, most,
-                                    Settings{}.*member, property_flags(when));
+            return g_param_spec_int(text.name, text.nick, text.blurb, min, max, Settings{}.*member,
+                                    property_flags(when));
           },
           [=](Settings& to, const GValue* value) { to.*member = g_value_get_int(value); },
           [=](const Settings& from, GValue* value) { g_value_set_int(value, from.*member); }};

@@ -20,7 +20,7 @@ GstCapsFeatures* memory_features(bool cuda) {
 void append_formats(GstCaps* caps, std::span<const GstVideoFormat> formats, bool cuda) {
   std::vector<GstVideoFormat> usable;
   std::ranges::copy_if(formats, std::back_inserter(usable), [cuda](GstVideoFormat format) {
-    return !cuda || GpuLink::can_allocate(format);
+    return !cuda || SharedCudaContext::can_allocate(format);
   });
   if (usable.empty()) {
     return;

@@ -93,7 +93,7 @@ Conversions::Converter Conversions::make_converter(const GstVideoInfo& from,
   }
   return [convert = frame_converter(from, to),
           as_progressive = lacks_a_chroma_row(from) || lacks_a_chroma_row(to)](
-             const Picture& input, const Picture& output) {
+             const VideoBuffer& input, const VideoBuffer& output) {
     HostMapping source(input, GST_MAP_READ);
     HostMapping target(output, GST_MAP_WRITE);
     if (as_progressive) {
@@ -114,7 +114,7 @@ Ref<GstBuffer> Conversions::source(GstBuffer* input) {
   return source;
 }
 
-void Conversions::produce(GstBuffer* output, const std::function<void(const Picture&)>& write) {
+void Conversions::produce(GstBuffer* output, const std::function<void(const VideoBuffer&)>& write) {
   if (!to_output_ || output == nullptr) {
     write({output, produced_});
     return;

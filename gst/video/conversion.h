@@ -36,10 +36,10 @@ class Conversions {
 
   /// Fills `output` with what `write` puts in a picture of the produced format. If `output` is
   /// null, so is the picture's buffer.
-  void produce(GstBuffer* output, const std::function<void(const Picture&)>& write);
+  void produce(GstBuffer* output, const std::function<void(const VideoBuffer&)>& write);
 
  private:
-  using Converter = std::function<void(const Picture& from, const Picture& to)>;
+  using Converter = std::function<void(const VideoBuffer& from, const VideoBuffer& to)>;
 
   /// Null if there is nothing to convert.
   static Converter make_converter(const GstVideoInfo& from, const GstVideoInfo& to);

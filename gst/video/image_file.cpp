@@ -124,7 +124,7 @@ Image undo_late_words(Image image, const GstMapInfo& map) {
 
 }  // namespace
 
-StillPicture::StillPicture(const std::string& path)
+ImageFile::ImageFile(const std::string& path)
     : sample_(decode(path)),
       info_(info_of(sample_.get())),
       mapping_({gst_sample_get_buffer(sample_.get()), info_}, GST_MAP_READ),
@@ -132,12 +132,12 @@ StillPicture::StillPicture(const std::string& path)
                  ? undo_late_words(mapping_.image(), mapping_.frame()->map[0])
                  : mapping_.image()) {}
 
-bool StillPicture::is_opaque(int x, int y) const {
+bool ImageFile::is_opaque(int x, int y) const {
   const Channel& last = image_.channels[image_.channel_count - 1];
   return last.role != Role::alpha || last.sample.load(last.at(x, y)) > last.sample.max_value() / 2;
 }
 
-unsigned StillPicture::intensity_in(const Image& stream, int x, int y) const {
+unsigned ImageFile::intensity_in(const Image& stream, int x, int y) const {
   const Colorimetry& levels = stream.colorimetry;
   const auto stored = [&](int c) {
     const Channel& channel = image_.channels[image_.is_rgb() ? c : 0];

@@ -9,10 +9,10 @@
 namespace cudavision {
 
 /// A picture file, decoded by GStreamer.
-class StillPicture {
+class ImageFile {
  public:
   /// Throws an Error that names the file and the cause, in words that can follow a colon.
-  explicit StillPicture(const std::string& path);
+  explicit ImageFile(const std::string& path);
 
   [[nodiscard]] int width() const { return image_.width(); }
   [[nodiscard]] int height() const { return image_.height(); }

@@ -128,7 +128,7 @@ PlaneExtent plane_extent(const GstVideoInfo& info, unsigned plane) {
   return extent;
 }
 
-GstVideoInfo checked_layout(const Picture& picture) {
+GstVideoInfo checked_layout(const VideoBuffer& picture) {
   GstVideoInfo layout = picture.info;
   const std::size_t size = gst_buffer_get_size(picture.buffer);
   const GstVideoMeta* meta = gst_buffer_get_video_meta(picture.buffer);
@@ -150,7 +150,7 @@ GstVideoInfo checked_layout(const Picture& picture) {
   return layout;
 }
 
-bool has_default_layout(const Picture& picture) {
+bool has_default_layout(const VideoBuffer& picture) {
   const GstVideoInfo layout = checked_layout(picture);
   const unsigned planes = layout.finfo->n_planes;
   return gst_buffer_get_size(picture.buffer) == picture.info.size &&
@@ -166,7 +166,7 @@ Image view_of(const GstVideoInfo& layout, std::uint8_t* block) {
   return view_of_planes(layout, planes);
 }
 
-HostMapping::HostMapping(const Picture& picture, GstMapFlags access) {
+HostMapping::HostMapping(const VideoBuffer& picture, GstMapFlags access) {
   checked_layout(picture);
   const auto flags = static_cast<GstMapFlags>(access | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF});
   if (!gst_video_frame_map(&frame_, &picture.info, picture.buffer, flags)) {
@@ -179,7 +179,7 @@ HostMapping::HostMapping(const Picture& picture, GstMapFlags access) {
 
 Image HostMapping::image() const { return view_of_planes(frame_.info, frame_.data); }
 
-void copy_picture(const Picture& from, const Picture& to) {
+void copy_picture(const VideoBuffer& from, const VideoBuffer& to) {
   HostMapping source(from, GST_MAP_READ);
   HostMapping target(to, GST_MAP_WRITE);
   const auto row = [](const GstVideoFrame* frame, unsigned plane, std::ptrdiff_t y) {

@@ -11,17 +11,17 @@
 namespace cudavision {
 
 /// A borrowed buffer, and what its caps say it holds.
-struct Picture {
+struct VideoBuffer {
   GstBuffer* buffer;
   const GstVideoInfo& info;
 };
 
 /// The picture's info with the buffer's own strides and offsets. Throws if the buffer cannot hold
 /// such a frame.
-GstVideoInfo checked_layout(const Picture& picture);
+GstVideoInfo checked_layout(const VideoBuffer& picture);
 
 /// Whether the buffer holds just the bytes that its caps imply, for a reader that knows no metas.
-bool has_default_layout(const Picture& picture);
+bool has_default_layout(const VideoBuffer& picture);
 
 /// A range that the caps leave out is limited for YUV, and full otherwise.
 Colorimetry colorimetry_of(const GstVideoInfo& info);
@@ -39,7 +39,7 @@ Image view_of(const GstVideoInfo& layout, std::uint8_t* block);
 /// A picture mapped for the CPU.
 class HostMapping {
  public:
-  HostMapping(const Picture& picture, GstMapFlags access);
+  HostMapping(const VideoBuffer& picture, GstMapFlags access);
   ~HostMapping() { gst_video_frame_unmap(&frame_); }
   HostMapping(const HostMapping&) = delete;
   HostMapping& operator=(const HostMapping&) = delete;
@@ -53,6 +53,6 @@ class HostMapping {
 };
 
 /// Copies a picture of a native format between layouts, on several threads.
-void copy_picture(const Picture& from, const Picture& to);
+void copy_picture(const VideoBuffer& from, const VideoBuffer& to);
 
 }  // namespace cudavision

@@ -32,7 +32,7 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
             .max_value = input.channels[0].sample.max_value(),
             .is_first = frames_ == 0,
             .learning = learning};
-        run(processor, pass, Mask(input, output));
+        run(processor, pass, MaskWriter(input, output));
       },
       executor);
   ++frames_;

@@ -29,7 +29,7 @@ bool update_pixel(const Pass& pass, int x, int y, unsigned intensity) {
 
 }  // namespace
 
-void run(const Cpu& /*cpu*/, const Pass& pass, const Mask& mask) {
+void run(const Cpu& /*cpu*/, const Pass& pass, const MaskWriter& mask) {
   constexpr int pixels_per_task = 1 << 14;
   const int width = mask.input.width();
   parallel_for(mask.input.height(), divide_up(pixels_per_task, width), [&](int begin, int end) {

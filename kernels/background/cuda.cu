@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/background/pass.h"
 #include "kernels/core/launch.cuh"
-#include "kernels/core/mask.cuh"
+#include "kernels/core/mask_writer.cuh"
 
 namespace cudavision::background {
 namespace {
@@ -93,7 +93,7 @@ void launch_update(const Gpu& gpu, const QuadReader<Stride>& reader,
 
 }  // namespace
 
-void run(const Gpu& gpu, const Pass& pass, const Mask& mask) {
+void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask) {
   write_by_quads(gpu, mask, [&](const auto& reader, const auto& writer) {
     launch_update(gpu, reader, writer, pass);
   });

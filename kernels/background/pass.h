@@ -3,7 +3,7 @@
 
 #include "kernels/background/mixture.h"
 #include "kernels/core/executor.h"
-#include "kernels/core/mask.h"
+#include "kernels/core/mask_writer.h"
 
 namespace cudavision::background {
 
@@ -41,10 +41,10 @@ struct Pass {
   }
 };
 
-void run(const Cpu& cpu, const Pass& pass, const Mask& mask);
+void run(const Cpu& cpu, const Pass& pass, const MaskWriter& mask);
 
 #ifdef CUDAVISION_HAVE_CUDA
-void run(const Gpu& gpu, const Pass& pass, const Mask& mask);
+void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask);
 #endif
 
 }  // namespace cudavision::background

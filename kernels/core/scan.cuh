@@ -8,7 +8,7 @@ namespace cudavision {
 
 /// The sum over the warp's lanes up to and including this one.
 template <class Sum>
-__device__ Sum running_sum(Sum own) {
+__device__ Sum warp_inclusive_scan(Sum own) {
 #pragma unroll
   for (unsigned step = 1; step < warp_size; step *= 2) {
     const Sum lower = __shfl_up_sync(whole_warp, own, step);
@@ -33,16 +33,16 @@ struct BlockSum {
 
 /// Each call in a kernel needs `warp_sums` of its own, in shared memory.
 template <class Sum>
-__device__ BlockSum<Sum> sum_over_block(Sum own, Sum (&warp_sums)[warp_size]) {
+__device__ BlockSum<Sum> block_scan(Sum own, Sum (&warp_sums)[warp_size]) {
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned warp = threadIdx.x / warp_size;
-  own = running_sum(own);
+  own = warp_inclusive_scan(own);
   if (lane == warp_size - 1) {
     warp_sums[warp] = own;
   }
   __syncthreads();
   const Sum one_warp = lane < blockDim.x / warp_size ? warp_sums[lane] : 0;
-  const Sum through = running_sum(one_warp);
+  const Sum through = warp_inclusive_scan(one_warp);
   return {__shfl_sync(whole_warp, through - one_warp, warp), own, of_last_lane(through)};
 }
 

@@ -4,7 +4,7 @@
 #include "kernels/core/launch.cuh"
 #include "kernels/dic/icgn.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 /// A thread's piece of a column of a subset. The reference's values and slopes stay in registers
 /// from one iteration to the next.
@@ -50,9 +50,9 @@ class ColumnPiece {
   /// Adds the piece, with the spline of `Taps` taps. The whole warp calls this.
   template <int Taps, class Pixel>
   __device__ void compare(const Pairing<Pixel>& pairing, const Square& square,
-                          Comparison& sums) const {
+                          WarpedSums& sums) const {
     constexpr float reach = basis_of<Taps>().reach;
-    const Warp& warp = pairing.warp;
+    const AffineWarp& warp = pairing.warp;
     const int last_row = last_row_in(square);
     const float half = static_cast<float>(last_row) / 2;
     const Axis u(warp.u(x_, top_), warp.uy, half);
@@ -97,9 +97,9 @@ class ColumnPiece {
   /// pixel.
   template <int Taps, bool Plain, class Pixel>
   __device__ void add(const Pairing<Pixel>& pairing, const Axis& u, const Axis& v, int last_row,
-                      Comparison& sums) const {
+                      WarpedSums& sums) const {
     constexpr Basis basis = basis_of<Taps>();
-    const Warp& warp = pairing.warp;
+    const AffineWarp& warp = pairing.warp;
     const int stride = pairing.spline.stride();
     const float* const corner =
         pairing.spline.at(warp.x + x_ + static_cast<int>(u.cell) + 1 - Taps / 2,
@@ -161,4 +161,4 @@ class ColumnPiece {
   float slopes_y_[most_rows] = {};
 };
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

@@ -7,7 +7,7 @@
 #include "kernels/dic/steps.h"
 #include "kernels/dic/strain.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 namespace {
 
 /// A team of one.
@@ -143,12 +143,12 @@ void place_by_icgn(const Cpu& /*cpu*/, const Job& job) {
   });
 }
 
-const Reading* collect(const Cpu& cpu, const Job& job, Scratch& storage) {
-  auto* table = storage.reserve<Reading>(cpu, job.count);
+const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage) {
+  auto* table = storage.reserve<Measurement>(cpu, job.count);
   for_each_index(job.count, 1024, [&](int index) {
     table[index] = with_strain(job.readings, index, job.grid, job.method.strain_window);
   });
   return table;
 }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

@@ -5,7 +5,7 @@
 
 #include "kernels/core/vectorised.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 namespace {
 
 constexpr int lanes = 8;
@@ -91,8 +91,8 @@ void find_slopes(const Pixel* first, int step, Floats& slopes) {
 /// Adds the columns of lanes [skipped, count), where lane 0 is column `left`.
 template <class Pixel>
 void compare_strip(const Pairing<Pixel>& pairing, const Square& square, int left, int skipped,
-                   int count, Comparison& sums) {
-  const Warp& warp = pairing.warp;
+                   int count, WarpedSums& sums) {
+  const AffineWarp& warp = pairing.warp;
   const Basis basis = pairing.spline.basis;
   const Floats x = __builtin_convertvector(lane_numbers + left, Floats);
   const Floats column_u = warp.u0 + warp.ux * x;
@@ -132,8 +132,8 @@ void compare_strip(const Pairing<Pixel>& pairing, const Square& square, int left
 }
 
 template <class Pixel>
-Comparison compare_strips(const Pairing<Pixel>& pairing, const Square& square) {
-  Comparison sums;
+WarpedSums compare_strips(const Pairing<Pixel>& pairing, const Square& square) {
+  WarpedSums sums;
   run_vectorised([&] {
     // The last strip overlaps the one before it, so that no lane leaves a square of their width.
     const int count = std::min(lanes, square.size);
@@ -147,12 +147,12 @@ Comparison compare_strips(const Pairing<Pixel>& pairing, const Square& square) {
 
 }  // namespace
 
-Comparison compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square) {
+WarpedSums compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square) {
   return compare_strips(pairing, square);
 }
 
-Comparison compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square) {
+WarpedSums compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square) {
   return compare_strips(pairing, square);
 }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

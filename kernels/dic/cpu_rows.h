@@ -3,10 +3,10 @@
 
 #include "kernels/dic/icgn.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
-/// The Comparison of a whole square, on the caller's thread, with several pixels of a row at once.
-Comparison compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square);
-Comparison compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square);
+/// The WarpedSums of a whole square, on the caller's thread, with several pixels of a row at once.
+WarpedSums compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square);
+WarpedSums compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square);
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

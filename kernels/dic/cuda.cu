@@ -4,7 +4,7 @@
 #include "kernels/dic/steps.h"
 #include "kernels/dic/strain.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 namespace {
 
 constexpr int points_per_block = 64;
@@ -57,11 +57,11 @@ __global__ void peak_kernel(const __grid_constant__ Job job) {
 }
 
 /// `table` is in host memory, which takes whole lines much faster than scattered pieces.
-__global__ void table_kernel(const __grid_constant__ Job job, Reading* table) {
-  constexpr int pieces = sizeof(Reading) / sizeof(uint4);
+__global__ void table_kernel(const __grid_constant__ Job job, Measurement* table) {
+  constexpr int pieces = sizeof(Measurement) / sizeof(uint4);
   __shared__ uint4 staged[points_per_block * pieces];
   if (thread_index() < job.count) {
-    const Reading reading =
+    const Measurement reading =
         with_strain(job.readings, thread_index(), job.grid, job.method.strain_window);
     memcpy(&staged[threadIdx.x * pieces], &reading, sizeof reading);
   }
@@ -97,11 +97,11 @@ void place_by_peaks(const Gpu& gpu, const Job& job) {
   launch(gpu, peak_kernel, for_points(job), job);
 }
 
-const Reading* collect(const Gpu& gpu, const Job& job, Scratch& storage) {
-  auto* table = storage.reserve_pinned<Reading>(job.count);
+const Measurement* collect(const Gpu& gpu, const Job& job, Scratch& storage) {
+  auto* table = storage.reserve_pinned<Measurement>(job.count);
   launch(gpu, table_kernel, for_points(job), job, table);
   check(cudaStreamSynchronize(gpu.stream), "follow the points");
   return table;
 }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

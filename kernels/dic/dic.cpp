@@ -8,7 +8,7 @@
 #include "kernels/core/error.h"
 #include "kernels/dic/job.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 struct Workspace {
   struct Setup {
@@ -82,15 +82,15 @@ Job new_job(const auto& processor, const Layout& layout, const correlation::Samp
   }
 
   job.points = work.points.reserve<Point>(processor, job.count);
-  job.textures = work.textures.reserve<Texture>(processor, job.count);
+  job.textures = work.textures.reserve<ReferenceSums>(processor, job.count);
   job.queries = work.queries.reserve<correlation::Query>(processor, job.count);
   job.peaks = work.peaks.reserve<correlation::Peak>(processor, job.count);
-  job.readings = work.readings.reserve<Reading>(processor, job.count);
+  job.readings = work.readings.reserve<Measurement>(processor, job.count);
   return job;
 }
 
-const Reading* take_reference(const auto& processor, const Image& image, const Layout& layout,
-                              const Method& method, Workspace& work) {
+const Measurement* take_reference(const auto& processor, const Image& image, const Layout& layout,
+                                  const Method& method, Workspace& work) {
   const correlation::Samples samples = correlation::intensities(processor, image, work.intensities);
   work.job = new_job(processor, layout, samples, work);
   Job job = work.job;
@@ -106,8 +106,8 @@ const Reading* take_reference(const auto& processor, const Image& image, const L
   return collect(processor, job, work.table);
 }
 
-const Reading* follow(const auto& processor, const Image& image, const Method& method,
-                      Workspace& work) {
+const Measurement* follow(const auto& processor, const Image& image, const Method& method,
+                          Workspace& work) {
   Job job = work.job;
   job.method = method;
   pad(processor, correlation::intensities(processor, image, work.intensities), job.frame);
@@ -171,12 +171,12 @@ void check_limits(std::size_t points, int subset, int radius) {
   }
 }
 
-Gauge::Gauge() : workspace_(std::make_unique<Workspace>()) {}
+DicSolver::DicSolver() : workspace_(std::make_unique<Workspace>()) {}
 
-Gauge::~Gauge() = default;
+DicSolver::~DicSolver() = default;
 
-std::span<const Reading> Gauge::measure(const Executor& executor, const Image& image,
-                                        const Layout& layout, const Method& method) {
+std::span<const Measurement> DicSolver::measure(const Executor& executor, const Image& image,
+                                                const Layout& layout, const Method& method) {
   check_limits(layout.count(), layout.subset, method.radius);
   if (layout.count() == 0) {
     reset();
@@ -187,13 +187,13 @@ std::span<const Reading> Gauge::measure(const Executor& executor, const Image& i
   const bool has_reference = work.setup && work.setup->layout == layout &&
                              work.setup->width == image.width() &&
                              work.setup->height == image.height() && work.setup->depth == depth;
-  const Reading* readings = std::visit(
+  const Measurement* readings = std::visit(
       [&](const auto& processor) {
         if (has_reference) {
           return follow(processor, image, method, work);
         }
         reset();
-        const Reading* first = take_reference(processor, image, layout, method, work);
+        const Measurement* first = take_reference(processor, image, layout, method, work);
         work.setup = {layout, image.width(), image.height(), depth};
         return first;
       },
@@ -201,6 +201,6 @@ std::span<const Reading> Gauge::measure(const Executor& executor, const Image& i
   return {readings, layout.count()};
 }
 
-void Gauge::reset() { workspace_->setup.reset(); }
+void DicSolver::reset() { workspace_->setup.reset(); }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

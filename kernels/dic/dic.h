@@ -10,7 +10,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 inline constexpr int smallest_subset = 5;
 inline constexpr int largest_subset = 255;
@@ -69,7 +69,7 @@ struct Method {
 };
 
 /// A point in one frame, in pixels. What is not known is NaN.
-struct alignas(16) Reading {
+struct alignas(16) Measurement {
   double u = NAN;
   double v = NAN;
   float score = 0;
@@ -86,17 +86,17 @@ void check_limits(std::size_t points, int subset, int radius);
 struct Workspace;
 
 /// Keeps its reference and its points in the memory of one executor, which must not change.
-class Gauge {
+class DicSolver {
  public:
-  Gauge();
-  ~Gauge();
-  Gauge(const Gauge&) = delete;
-  Gauge& operator=(const Gauge&) = delete;
+  DicSolver();
+  ~DicSolver();
+  DicSolver(const DicSolver&) = delete;
+  DicSolver& operator=(const DicSolver&) = delete;
 
   /// Waits for a reading of each point, valid until the next call. The picture becomes the
   /// reference if there is none of its size, depth and layout.
-  std::span<const Reading> measure(const Executor& executor, const Image& image,
-                                   const Layout& layout, const Method& method);
+  std::span<const Measurement> measure(const Executor& executor, const Image& image,
+                                       const Layout& layout, const Method& method);
 
   /// Forgets the reference.
   void reset();
@@ -105,4 +105,4 @@ class Gauge {
   std::unique_ptr<Workspace> workspace_;
 };
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

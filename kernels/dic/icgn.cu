@@ -8,7 +8,7 @@
 #include "kernels/dic/column.cuh"
 #include "kernels/dic/steps.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 namespace {
 
 constexpr int largest_team = 256;
@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(largest_team) subset_kernel(const __grid_const
 constexpr int sums_count = 3 + warp_parameters;
 
 /// Adds up a warp's sums. At each step, partners swap half of what they have left to add.
-__device__ void add_up(Comparison sums, float (&total)[sums_count]) {
+__device__ void add_up(WarpedSums sums, float (&total)[sums_count]) {
   constexpr int halved = 8;
   static_assert(sums_count == halved + 1);
   const unsigned lane = threadIdx.x % warp_size;
@@ -144,7 +144,7 @@ __global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2
 
   Refiner& refiner = *reinterpret_cast<Refiner*>(storage);
   while (refiner.is_busy()) {
-    Comparison sums;
+    WarpedSums sums;
     for (unsigned first = 0; first < pieces; first += blockDim.x) {
       if (pieces > blockDim.x) {
         piece = ColumnPiece(subset, pivot, job.square, first + threadIdx.x);
@@ -262,4 +262,4 @@ void place_by_icgn(const Gpu& gpu, const Job& job) {
          {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)}, job);
 }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

@@ -4,12 +4,13 @@
 
 #include "kernels/dic/warp.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 inline constexpr int most_iterations = 20;
 
-/// Sums over a warped subset. g stands for the frame's value less a pivot; see Texture for f and J.
-struct Comparison {
+/// Sums over a warped subset. g stands for the frame's value less a pivot; see ReferenceSums for f
+/// and J.
+struct WarpedSums {
   // One array, for many threads to add up.
   float all[3 + warp_parameters] = {};
 
@@ -31,32 +32,32 @@ struct Comparison {
   }
 };
 
-/// What a Comparison is made from.
+/// What a WarpedSums is made from.
 template <class Pixel>
 struct Pairing {
   Subset<Pixel> subset;
   int subset_pivot = 0;
   const Spline& spline;
   float frame_pivot = 0;
-  Warp warp;
+  AffineWarp warp;
 };
 
 struct Fit {
-  Warp warp;
+  AffineWarp warp;
   float score = 0;
   bool settled = false;
 };
 
 struct Problem {
   Square square;
-  Texture texture;
+  ReferenceSums texture;
   Bounds allowed;  ///< The spline is ready here. A fit that leaves it fails.
   float min_score = 0;
 };
 
 /// Differences misjudge the slopes of fine or noisy detail, which makes every step too long or too
 /// short by a like factor. This learns the factor from how much of the last step is left to do.
-class Pace {
+class StepScale {
  public:
   /// Scales `step`, which solves for `descent`. Gives the unscaled step's effect on the picture.
   CUDAVISION_HOST_DEVICE float apply(float (&step)[warp_parameters],
@@ -87,10 +88,11 @@ class Pace {
   float factor_ = 1;
 };
 
-/// The iterations from one start. While it is busy, it takes the Comparison at its warp and pivot.
-class Climb {
+/// The iterations from one start. While it is busy, it takes the WarpedSums at its warp and pivot.
+class GaussNewton {
  public:
-  CUDAVISION_HOST_DEVICE Climb(const Problem& problem, const Spline& spline, const Warp& start)
+  CUDAVISION_HOST_DEVICE GaussNewton(const Problem& problem, const Spline& spline,
+                                     const AffineWarp& start)
       : fit_{start}, start_u_(start.u0), start_v_(start.v0), is_busy_(is_allowed(problem)) {
     if (is_busy_) {
       frame_pivot_ = spline.rough_value(start.x, start.y);
@@ -101,7 +103,7 @@ class Climb {
   [[nodiscard]] CUDAVISION_HOST_DEVICE const Fit& fit() const { return fit_; }
   [[nodiscard]] CUDAVISION_HOST_DEVICE float frame_pivot() const { return frame_pivot_; }
 
-  CUDAVISION_HOST_DEVICE void take(const Problem& problem, const Comparison& sums) {
+  CUDAVISION_HOST_DEVICE void take(const Problem& problem, const WarpedSums& sums) {
     is_busy_ = iterate(problem, sums) && is_allowed(problem);
   }
 
@@ -121,8 +123,8 @@ class Climb {
   }
 
   /// False if this was the last iteration.
-  CUDAVISION_HOST_DEVICE bool iterate(const Problem& problem, Comparison sums) {
-    const Texture& texture = problem.texture;
+  CUDAVISION_HOST_DEVICE bool iterate(const Problem& problem, WarpedSums sums) {
+    const ReferenceSums& texture = problem.texture;
     const float mean = sums.g() / problem.square.area();
     const float energy = sums.gg() - mean * sums.g();
     const float covariance = sums.fg() - texture.mean * sums.g();
@@ -145,7 +147,7 @@ class Climb {
     }
     texture.solve(step);
     const float effect = pace_.apply(step, descent);
-    Warp& warp = fit_.warp;
+    AffineWarp& warp = fit_.warp;
     warp.compose_inverse(step);
     const float strayed = fmaxf(fabsf(warp.u0 - start_u_), fabsf(warp.v0 - start_v_));
     if (!warp.is_plausible() || (texture.is_lopsided && strayed > lopsided_leash)) {
@@ -169,9 +171,9 @@ class Climb {
   float frame_pivot_ = 0;
   float start_u_;
   float start_v_;
-  Pace pace_;
+  StepScale pace_;
   int iterations_ = 0;
   bool is_busy_;
 };
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

@@ -6,7 +6,7 @@
 #include "kernels/dic/dic.h"
 #include "kernels/dic/warp.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 /// A frame's intensities amid mirrored copies of them, which go on as far as any tile of its spline
 /// reads. So no step needs a rule for borders.
@@ -41,7 +41,7 @@ struct Padded {
 
 /// With a moving reference, each point keeps its own subset from the last frame that it was found
 /// in.
-struct Album {
+struct SubsetCache {
   std::uint8_t* data = nullptr;  ///< Null for a fixed reference.
   int row_bytes = 0;
   int rows = 0;
@@ -53,7 +53,7 @@ struct Album {
 
 struct Point {
   Position origin;
-  Warp warp;  ///< Where its subset was last found.
+  AffineWarp warp;  ///< Where its subset was last found.
   /// The subset's centre in the frame that it was taken from, and the point's place in the subset.
   int anchor_x = 0;
   int anchor_y = 0;
@@ -71,14 +71,14 @@ struct Job {
 
   Padded frame;
   Padded first;  ///< The fixed reference.
-  Album album;
+  SubsetCache album;
   Spline spline;
 
   Point* points = nullptr;
-  Texture* textures = nullptr;
+  ReferenceSums* textures = nullptr;
   correlation::Query* queries = nullptr;
   correlation::Peak* peaks = nullptr;
-  Reading* readings = nullptr;
+  Measurement* readings = nullptr;
 };
 
 // `pad` fills job.frame. `begin` sets the points, from host memory, and marks no tile as needed.
@@ -89,7 +89,7 @@ void take_subsets(const Cpu& cpu, const Job& job);
 void aim_searches(const Cpu& cpu, const Job& job);
 void place_by_peaks(const Cpu& cpu, const Job& job);
 void place_by_icgn(const Cpu& cpu, const Job& job);
-const Reading* collect(const Cpu& cpu, const Job& job, Scratch& storage);
+const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage);
 
 #ifdef CUDAVISION_HAVE_CUDA
 void pad(const Gpu& gpu, const correlation::Samples& samples, const Padded& padded);
@@ -98,7 +98,7 @@ void take_subsets(const Gpu& gpu, const Job& job);
 void aim_searches(const Gpu& gpu, const Job& job);
 void place_by_peaks(const Gpu& gpu, const Job& job);
 void place_by_icgn(const Gpu& gpu, const Job& job);
-const Reading* collect(const Gpu& gpu, const Job& job, Scratch& storage);
+const Measurement* collect(const Gpu& gpu, const Job& job, Scratch& storage);
 #endif
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

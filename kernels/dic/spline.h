@@ -14,7 +14,7 @@
 #define CUDAVISION_UNROLL _Pragma("GCC unroll 64")
 #endif
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 inline constexpr int spline_taps = 6;
 /// What the weights along an axis add up to. The coefficients are divided by it in advance.
@@ -147,4 +147,4 @@ struct Spline {
   }
 };
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

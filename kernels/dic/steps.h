@@ -5,14 +5,14 @@
 #include "kernels/dic/icgn.h"
 #include "kernels/dic/job.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 /// Searches go this far beyond the frame. A subset that touches the edge then has scores all round
 /// it, and one that has just left is seen to have left.
 inline constexpr int search_overhang = 2;
 
 /// Whether the subset lies within the outer edges of the frame's pixels.
-CUDAVISION_HOST_DEVICE inline bool is_in_frame(const Job& job, const Warp& warp) {
+CUDAVISION_HOST_DEVICE inline bool is_in_frame(const Job& job, const AffineWarp& warp) {
   return job.frame.bounds().grown(0.5F).contains(warp.bounds(job.square));
 }
 
@@ -67,7 +67,7 @@ CUDAVISION_HOST_DEVICE void take_subset(const Team& team, const Job& job, int in
     point.warp = {point.anchor_x, point.anchor_y};
   }
 
-  Texture texture;
+  ReferenceSums texture;
   if (is_in_frame(job, point.warp)) {
     const Subset<Pixel> subset{job.frame.at<Pixel>(point.anchor_x, point.anchor_y),
                                job.frame.row_bytes / static_cast<int>(sizeof(Pixel))};
@@ -86,7 +86,8 @@ CUDAVISION_HOST_DEVICE void take_subset(const Team& team, const Job& job, int in
     job.points[index] = point;
     job.textures[index] = texture;
     if (job.is_first) {
-      job.readings[index] = texture.pins_down(1) ? Reading{.u = 0, .v = 0, .score = 1} : Reading{};
+      job.readings[index] =
+          texture.pins_down(1) ? Measurement{.u = 0, .v = 0, .score = 1} : Measurement{};
     }
   }
 }
@@ -124,9 +125,9 @@ CUDAVISION_HOST_DEVICE inline void aim_search(const Job& job, int index) {
 }
 
 /// `warp` moved to where the search found the subset, and then by `fit`.
-CUDAVISION_HOST_DEVICE inline Warp moved_to(Warp warp, const Job& job,
-                                            const correlation::Peak& peak,
-                                            const correlation::PeakFit& fit) {
+CUDAVISION_HOST_DEVICE inline AffineWarp moved_to(AffineWarp warp, const Job& job,
+                                                  const correlation::Peak& peak,
+                                                  const correlation::PeakFit& fit) {
   warp.x = peak.x - job.square.first() - search_overhang;
   warp.y = peak.y - job.square.first() - search_overhang;
   // A quadratic's top is off centre even where the pictures are the same.
@@ -143,10 +144,10 @@ CUDAVISION_HOST_DEVICE inline bool is_found(const Job& job, int index, const Fit
 
 /// Writes the reading. A lost point stays as it was.
 CUDAVISION_HOST_DEVICE inline void conclude(const Job& job, int index, const Fit& fit) {
-  Reading reading{.score = fit.score};
+  Measurement reading{.score = fit.score};
   if (is_found(job, index, fit)) {
     Point& point = job.points[index];
-    const Warp& warp = fit.warp;
+    const AffineWarp& warp = fit.warp;
     reading.u = warp.x - point.origin.x + point.offset_x + warp.u(point.offset_x, point.offset_y);
     reading.v = warp.y - point.origin.y + point.offset_y + warp.v(point.offset_x, point.offset_y);
     point.warp = warp;
@@ -194,7 +195,7 @@ class Refiner {
     return {subset, problem_.texture.pivot, spline, climb_.frame_pivot(), climb_.fit().warp};
   }
 
-  CUDAVISION_HOST_DEVICE void take(const Job& job, int index, const Comparison& sums) {
+  CUDAVISION_HOST_DEVICE void take(const Job& job, int index, const WarpedSums& sums) {
     climb_.take(problem_, sums);
     retry_if_lost(job, index);
   }
@@ -210,15 +211,15 @@ class Refiner {
     if (!is_busy() && !is_retry_ && has_moved_ && climb_.fit().score < problem_.min_score) {
       is_retry_ = true;
       first_ = climb_.fit();
-      climb_ = Climb(problem_, job.spline, job.points[index].warp);
+      climb_ = GaussNewton(problem_, job.spline, job.points[index].warp);
     }
   }
 
   Problem problem_;
-  Climb climb_;
+  GaussNewton climb_;
   Fit first_;
   bool has_moved_;
   bool is_retry_ = false;
 };
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

@@ -5,13 +5,13 @@
 
 #include "kernels/dic/dic.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 /// The reading of a point with its Green-Lagrange strain, from planes fitted to the displacements
 /// of the found points in a window of the grid. It has none unless those span an area.
-CUDAVISION_HOST_DEVICE inline Reading with_strain(const Reading* readings, int index,
-                                                  const Grid& grid, int window) {
-  Reading own = readings[index];
+CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* readings, int index,
+                                                      const Grid& grid, int window) {
+  Measurement own = readings[index];
   if (grid.step == 0 || !own.found()) {
     return own;
   }
@@ -32,7 +32,7 @@ CUDAVISION_HOST_DEVICE inline Reading with_strain(const Reading* readings, int i
   float sums[2][3] = {};
   for (int j = replicate(row - reach, grid.rows) - row; j <= bottom; ++j) {
     for (int i = left; i <= right; ++i) {
-      const Reading& other = readings[index + j * grid.columns + i];
+      const Measurement& other = readings[index + j * grid.columns + i];
       if (!other.found()) {
         continue;
       }
@@ -75,4 +75,4 @@ CUDAVISION_HOST_DEVICE inline Reading with_strain(const Reading* readings, int i
   return own;
 }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

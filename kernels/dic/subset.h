@@ -7,7 +7,7 @@
 
 #include "kernels/dic/spline.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 /// The square of a subset, in coordinates about its centre.
 struct Square {
@@ -56,7 +56,7 @@ struct Subset {
 inline constexpr int warp_parameters = 6;
 
 /// f stands for a reference value less `pivot`, and J for its derivative by the warp's parameters.
-struct Texture {
+struct ReferenceSums {
   int pivot = 0;  ///< Near the mean, so that sums of floats do not cancel.
   float mean = 0;
   float energy = 0;                            ///< Of f about its mean. 0 for a flat subset.
@@ -99,7 +99,7 @@ struct Texture {
   }
 };
 
-/// Replaces the lower triangle of a positive definite matrix as Texture::factor describes.
+/// Replaces the lower triangle of a positive definite matrix as ReferenceSums::factor describes.
 CUDAVISION_HOST_DEVICE inline void factorise(float (&matrix)[warp_parameters][warp_parameters]) {
   CUDAVISION_UNROLL
   for (int row = 0; row < warp_parameters; ++row) {
@@ -114,7 +114,7 @@ CUDAVISION_HOST_DEVICE inline void factorise(float (&matrix)[warp_parameters][wa
   }
 }
 
-/// The sums over a subset that its Texture is made of.
+/// The sums over a subset that its ReferenceSums is made of.
 struct Moments {
   static constexpr int products = 21;
 
@@ -145,8 +145,9 @@ struct Moments {
   }
 };
 
-CUDAVISION_HOST_DEVICE inline Texture texture_from(Moments& sums, int pivot, const Square& square) {
-  Texture texture{.pivot = pivot, .mean = sums.f() / square.area()};
+CUDAVISION_HOST_DEVICE inline ReferenceSums texture_from(Moments& sums, int pivot,
+                                                         const Square& square) {
+  ReferenceSums texture{.pivot = pivot, .mean = sums.f() / square.area()};
   texture.energy = sums.ff() - texture.mean * sums.f();
   if (texture.energy <= 0) {
     return {};
@@ -197,8 +198,8 @@ CUDAVISION_HOST_DEVICE inline Texture texture_from(Moments& sums, int pivot, con
 }
 
 template <class Team, class Pixel>
-CUDAVISION_HOST_DEVICE Texture measure_texture(const Team& team, const Subset<Pixel>& subset,
-                                               const Square& square) {
+CUDAVISION_HOST_DEVICE ReferenceSums measure_texture(const Team& team, const Subset<Pixel>& subset,
+                                                     const Square& square) {
   unsigned total[1] = {};
   square.share_out(team, [&](int x, int top, int bottom) {
     for (int y = top; y < bottom; ++y) {
@@ -224,4 +225,4 @@ CUDAVISION_HOST_DEVICE Texture measure_texture(const Team& team, const Subset<Pi
   return texture_from(sums, pivot, square);
 }
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

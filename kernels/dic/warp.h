@@ -3,7 +3,7 @@
 
 #include "kernels/dic/subset.h"
 
-namespace cudavision::displacement {
+namespace cudavision::dic {
 
 /// A box with its edges included.
 struct Bounds {
@@ -29,7 +29,7 @@ struct Bounds {
 
 /// Takes (i, j) of a subset to (x + i + u(i, j), y + j + v(i, j)) in the frame. The whole pixels
 /// are kept apart so that the floats stay small, and exact enough in the largest frame.
-struct Warp {
+struct AffineWarp {
   int x = 0;
   int y = 0;
   float u0 = 0;
@@ -70,7 +70,7 @@ struct Warp {
     const float xy = -step[2] * scale;
     const float yx = -step[4] * scale;
     const float yy = (1 + step[1]) * scale;
-    const Warp old = *this;
+    const AffineWarp old = *this;
     ux = (1 + old.ux) * xx + old.uy * yx - 1;
     uy = (1 + old.ux) * xy + old.uy * yy;
     vx = old.vx * xx + (1 + old.vy) * yx;
@@ -90,4 +90,4 @@ struct Warp {
   }
 };
 
-}  // namespace cudavision::displacement
+}  // namespace cudavision::dic

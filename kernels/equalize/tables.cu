@@ -53,7 +53,7 @@ __device__ void accumulate(const TableJob& job, const Steps& steps, unsigned ear
     for (int i = 0; i < group_size; ++i) {
       sums[i + 1] = sums[i] + weight(first + i, counts[i]);
     }
-    const unsigned through = earlier + running_sum(sums[group_size]);
+    const unsigned through = earlier + warp_inclusive_scan(sums[group_size]);
     const unsigned before = through - sums[group_size];
 #pragma unroll
     for (unsigned& sum : sums) {
@@ -68,7 +68,7 @@ __device__ void accumulate(const TableJob& job, const Steps& steps, unsigned ear
 template <class Weight, class Curve>
 __device__ void fill_table(const TableJob& job, unsigned earlier_warps, unsigned skipped,
                            const Weight& weight, const Curve& curve) {
-  const unsigned earlier = earlier_warps + of_last_lane(running_sum(skipped));
+  const unsigned earlier = earlier_warps + of_last_lane(warp_inclusive_scan(skipped));
   accumulate(job, Steps::own(job), earlier, weight, [&](unsigned first, const unsigned* sums) {
     auto* const kept = reinterpret_cast<float4*>(job.tables + blockIdx.y * job.bins + first);
     const auto level = [&](int i) { return curve.at(first + i, sums[i + 1]); };
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(max_block_size)
                    own += counts[0] + counts[1] + counts[2] + counts[3];
                    skipped = step < first_own ? own : skipped;
                  });
-  const BlockSum pixels = sum_over_block(own, warp_sums);
+  const BlockSum pixels = block_scan(own, warp_sums);
   const unsigned earlier = pixels.earlier_warps;
   const unsigned in_warp = of_last_lane(pixels.in_warp);
 
@@ -125,9 +125,9 @@ __global__ void __launch_bounds__(max_block_size)
     }
     skipped = step < first_own ? own.inner : skipped;
   });
-  const BlockSum black = sum_over_block(own.black, warp_sums[0]);
-  const BlockSum inner = sum_over_block(own.inner, warp_sums[1]);
-  const BlockSum white = sum_over_block(own.white, warp_sums[2]);
+  const BlockSum black = block_scan(own.black, warp_sums[0]);
+  const BlockSum inner = block_scan(own.inner, warp_sums[1]);
+  const BlockSum white = block_scan(own.white, warp_sums[2]);
   const auto weight = [&](unsigned value, unsigned count) {
     return inner_count(job, value, count);
   };

@@ -50,7 +50,7 @@ struct Job {
 /// The whole pieces of an area of the picture. A thread goes down a column of them.
 template <class Source>
 __device__ void add_pieces(const Source& source, const Team& team, const Rect& area,
-                           const Tally& tally) {
+                           const SharedCounters& tally) {
   const int own_row = threadIdx.x * team.per_across >> Team::fraction_bits;
   const int own_column = threadIdx.x - own_row * team.across;
   const int last_start = area.x + area.width - Source::pixels;
@@ -82,7 +82,7 @@ __device__ void add_pieces(const Source& source, const Team& team, const Rect& a
 /// The pixels of a strip that are in no whole piece of `inside`, its part within the picture.
 template <class Source>
 __device__ void add_loose_pixels(const Source& source, const Job& job, const Rect& strip,
-                                 const Rect& inside, const Tally& tally) {
+                                 const Rect& inside, const SharedCounters& tally) {
   const auto pixels_in_pieces = [&](int start) {
     return max(inside.x + inside.width - start, 0) & -Source::pixels;
   };
@@ -121,11 +121,11 @@ __global__ void __launch_bounds__(block_size, 1)
   for (unsigned first = 0; first < bins * copies / 4; first += block_size) {
     shared_counters[first + threadIdx.x] = {};
   }
-  const Tally tally{.counters = reinterpret_cast<unsigned*>(shared_counters),
-                    .first_bin = (blockIdx.x & ((1U << slice_bits) - 1)) * bins,
-                    .bins = bins,
-                    .copies = copies,
-                    .own_copy = threadIdx.x & (copies - 1)};
+  const SharedCounters tally{.counters = reinterpret_cast<unsigned*>(shared_counters),
+                             .first_bin = (blockIdx.x & ((1U << slice_bits) - 1)) * bins,
+                             .bins = bins,
+                             .copies = copies,
+                             .own_copy = threadIdx.x & (copies - 1)};
   const int rows_above = (blockIdx.x >> slice_bits) * job.strip_rows;
   const Rect strip{job.tile.x + static_cast<int>(blockIdx.y) * job.tile.width,
                    job.tile.y + static_cast<int>(blockIdx.z) * job.tile.height + rows_above,

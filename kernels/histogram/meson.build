@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp', 'summary.cpp', 'survey.cpp')
-cuda_sources += files('cuda.cu', 'digest.cu')
+host_sources += files('cpu.cpp', 'summary.cpp', 'histogrammer.cpp')
+cuda_sources += files('cuda.cu', 'partial_statistics.cu')

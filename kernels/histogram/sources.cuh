@@ -12,7 +12,7 @@
 namespace cudavision::histogram {
 
 /// A block's counters in shared memory, as one thread uses them.
-struct Tally {
+struct SharedCounters {
   unsigned* counters;
   unsigned first_bin;
   unsigned bins;
@@ -68,7 +68,7 @@ class PlaneSource {
 
   [[nodiscard]] __device__ unsigned sample(int x, int y) const { return sample_.load(at(x, y)); }
 
-  __device__ void add(const Piece& piece, const Tally& tally) const {
+  __device__ void add(const Piece& piece, const SharedCounters& tally) const {
     const unsigned words[] = {piece.x, piece.y, piece.z, piece.w};
 #pragma unroll
     for (const unsigned word : words) {
@@ -109,7 +109,7 @@ class QuadSource {
   [[nodiscard]] __device__ Piece load(int x, int y) const { return reader_.read(x, y); }
   [[nodiscard]] __device__ unsigned sample(int x, int y) const { return image_.intensity(x, y); }
 
-  __device__ void add(const Piece& piece, const Tally& tally) const {
+  __device__ void add(const Piece& piece, const SharedCounters& tally) const {
 #pragma unroll
     for (const unsigned value : piece.values) {
       tally.add(value);

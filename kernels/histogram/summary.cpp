@@ -78,8 +78,8 @@ Statistics Binner::fill(const Binning& binning, std::span<const std::uint32_t> c
   return statistics_of(totals);
 }
 
-Statistics Binner::fill(const Binning& binning, const Digest& digest, std::uint32_t values,
-                        std::span<double> bins) {
+Statistics Binner::fill(const Binning& binning, const PartialStatistics& digest,
+                        std::uint32_t values, std::span<double> bins) {
   find_ends(binning, values);
   Totals earlier;  // Of the sections before `section`.
   std::uint32_t section = 0;
@@ -91,7 +91,7 @@ Statistics Binner::fill(const Binning& binning, const Digest& digest, std::uint3
       bins[bin] = 0;
       continue;
     }
-    for (; section < (end - 1) / Digest::section_values; ++section) {
+    for (; section < (end - 1) / PartialStatistics::section_values; ++section) {
       earlier = joined(earlier, digest.sections[section]);
     }
     const std::uint64_t through = earlier.pixels + digest.through[bin];

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/histogram/digest.h"
+#include "kernels/histogram/partial_statistics.h"
 
 namespace cudavision::histogram {
 
@@ -26,7 +26,7 @@ class Binner {
  public:
   Statistics fill(const Binning& binning, std::span<const std::uint32_t> counts,
                   std::span<double> bins);
-  Statistics fill(const Binning& binning, const Digest& digest, std::uint32_t values,
+  Statistics fill(const Binning& binning, const PartialStatistics& digest, std::uint32_t values,
                   std::span<double> bins);
 
  private:

@@ -23,7 +23,7 @@ struct CountLine {
 };
 
 /// One track's dealings with the counting line.
-class Passage {
+class LineCrossing {
  public:
   /// Follows a step. Returns the direction of the crossing that it completes, or 0.
   int follow(const CountLine& line, const Point& before, const Point& now) {

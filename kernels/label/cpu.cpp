@@ -206,11 +206,11 @@ Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& par
   return {{regions, count}, map};
 }
 
-void paint(const Cpu& /*cpu*/, const LabelMap& map, const ColorBrush& brush) {
+void paint(const Cpu& /*cpu*/, const LabelMap& map, const ColorWriter& brush) {
   paint_rows(map, brush);
 }
 
-void paint(const Cpu& /*cpu*/, const LabelMap& map, const LabelBrush& brush) {
+void paint(const Cpu& /*cpu*/, const LabelMap& map, const LabelWriter& brush) {
   paint_rows(map, brush);
 }
 

@@ -16,10 +16,10 @@ std::span<const Region> Labeller::label(const Executor& executor, const Image& i
         const bool has_pixels = parameters.roi.width > 0 && parameters.roi.height > 0;
         const Labelling found =
             has_pixels ? find_regions(processor, input, parameters, *workspace_) : Labelling{};
-        if (parameters.painting == Painting::colors) {
-          paint(processor, found.map, ColorBrush(input, output));
-        } else if (parameters.painting == Painting::labels) {
-          paint(processor, found.map, LabelBrush{output});
+        if (parameters.painting == LabelOutput::colors) {
+          paint(processor, found.map, ColorWriter(input, output));
+        } else if (parameters.painting == LabelOutput::labels) {
+          paint(processor, found.map, LabelWriter{output});
         }
         return found.regions;
       },

@@ -55,7 +55,7 @@ struct AreaLimits {
   }
 };
 
-enum class Painting {
+enum class LabelOutput {
   none,    ///< No picture.
   colors,  ///< A colour for each id on black, in the input's format and with its alpha.
   labels,  ///< Four interleaved bytes a pixel, which are the little-endian id.
@@ -66,7 +66,7 @@ struct Parameters {
   unsigned threshold = 0;  ///< Foreground is a stored intensity above it.
   bool diagonals = true;   ///< Whether pixels that share only a corner are connected.
   AreaLimits area;
-  Painting painting = Painting::none;
+  LabelOutput painting = LabelOutput::none;
 };
 
 /// Keeps its working memory between frames. Once used on a GPU, it must be destroyed with that

@@ -119,14 +119,14 @@ struct Canvas {
 };
 
 struct ColorJob {
-  static constexpr int palette_words = sizeof(ColorBrush::words) / word_bytes;
+  static constexpr int palette_words = sizeof(ColorWriter::words) / word_bytes;
 
   Canvas canvases[Image::max_channels];
   int count = 0;
   unsigned palette[palette_words] = {};
 };
 
-Canvas canvas_of(const ColorBrush& brush, int leader) {
+Canvas canvas_of(const ColorWriter& brush, int leader) {
   const Image& image = brush.output;
   const auto is_in_plane = [&](int c) {
     return c == leader ||
@@ -216,7 +216,7 @@ __global__ void __launch_bounds__(paint_threads)
     const auto colored = [&](int run) {
       // The product moves bit n to byte n.
       return (quads[i].bits[run] * 0x00204081 & 0x01010101) *
-             ColorBrush::color_of(quads[i].ids[run]);
+             ColorWriter::color_of(quads[i].ids[run]);
     };
     quad_colors[i][threadIdx.x] = colored(0) + colored(1);
   }
@@ -247,7 +247,7 @@ LaunchShape shape_over(const Image& image) {
 
 }  // namespace
 
-void paint(const Gpu& gpu, const LabelMap& map, const ColorBrush& brush) {
+void paint(const Gpu& gpu, const LabelMap& map, const ColorWriter& brush) {
   ColorJob job;
   for (int c = 0; c < brush.output.channel_count; ++c) {
     if (leads_plane(brush.output, c)) {
@@ -258,7 +258,7 @@ void paint(const Gpu& gpu, const LabelMap& map, const ColorBrush& brush) {
   launch(gpu, paint_colors, shape_over(brush.output), map, job);
 }
 
-void paint(const Gpu& gpu, const LabelMap& map, const LabelBrush& brush) {
+void paint(const Gpu& gpu, const LabelMap& map, const LabelWriter& brush) {
   launch(gpu, paint_labels, shape_over(brush.output), map, plane_of(brush.output, 0));
 }
 

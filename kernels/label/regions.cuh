@@ -4,8 +4,8 @@
 
 #include <cub/block/block_scan.cuh>
 
-#include "kernels/label/forest.cuh"
 #include "kernels/label/job.cuh"
+#include "kernels/label/union_find.cuh"
 
 namespace cudavision::label {
 
@@ -58,7 +58,7 @@ static __global__ void __launch_bounds__(seam_threads) join_seams(const Job job)
   }
   __syncthreads();
 
-  const Forest forest(map.parents);
+  const UnionFind forest(map.parents);
   for (unsigned i = threadIdx.x; i < pair_count; i += seam_threads) {
     // Flattening at once spares a latecomer the walk up a chain with a link at every seam.
     forest.flatten(forest.unite(map.first_piece(strip - 1) + (pairs[i] >> 16),
@@ -92,7 +92,7 @@ static __global__ void __launch_bounds__(piece_threads) gather_pieces(const Job 
   const unsigned count = job.pieces_kept(strip);
   for (unsigned i = threadIdx.x; i - threadIdx.x % warp_size < count; i += piece_threads) {
     const unsigned piece = job.map.first_piece(strip) + i;
-    const unsigned root = i < count ? Forest(job.map.parents).flatten(piece) : piece;
+    const unsigned root = i < count ? UnionFind(job.map.parents).flatten(piece) : piece;
     PieceSums sums;
     if (root != piece) {
       sums.add(job.sums[piece]);

@@ -6,8 +6,8 @@
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/core/quads.cuh"
-#include "kernels/label/forest.cuh"
 #include "kernels/label/job.cuh"
+#include "kernels/label/union_find.cuh"
 
 namespace cudavision::label {
 
@@ -138,14 +138,14 @@ class StripBlock {
       const unsigned count = min(room, merges - first);
       for (unsigned i = thread(); i - lane() < count; i += strip_threads) {
         if (i < count) {
-          Forest(parents_).unite(pairs[i] >> 16, pairs[i] & 0xFFFF);
+          UnionFind(parents_).unite(pairs[i] >> 16, pairs[i] & 0xFFFF);
         }
         __syncwarp();
       }
       __syncthreads();
     }
     for (unsigned run = thread(); run < run_count_; run += strip_threads) {
-      Forest(parents_).flatten(run);
+      UnionFind(parents_).flatten(run);
     }
     __syncthreads();
   }
@@ -177,7 +177,7 @@ class StripBlock {
 
   /// The seams need the first row and the last. Painting needs all.
   __device__ void write_runs() const {
-    if (job_.parameters.painting != Painting::none || word_count_ <= 2 * row_words_) {
+    if (job_.parameters.painting != LabelOutput::none || word_count_ <= 2 * row_words_) {
       write_runs(0, word_count_);
     } else {
       write_runs(0, row_words_);

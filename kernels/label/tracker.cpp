@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "kernels/core/parallel.h"
-#include "kernels/label/point_tree.h"
+#include "kernels/label/kd_tree.h"
 
 namespace cudavision::label {
 namespace {
@@ -49,7 +49,7 @@ std::vector<unsigned> Tracker::match(std::span<const Point> centroids, const Rec
   // Bounds the work when a crowd of tracks is after the same few regions.
   constexpr int most_attempts = 8;
   constexpr int tracks_per_task = 2048;
-  PointTree free_regions(centroids);
+  KdTree free_regions(centroids);
   const auto claim_for = [&](unsigned index, int attempt) {
     const Track& track = tracks_[index];
     const Point expected = track.expected();
@@ -88,8 +88,8 @@ std::vector<unsigned> Tracker::match(std::span<const Point> centroids, const Rec
   return owners;
 }
 
-std::vector<Sighting> Tracker::follow(std::span<const Region> regions, const Rect& roi,
-                                      const TrackingRules& rules) {
+std::vector<Observation> Tracker::follow(std::span<const Region> regions, const Rect& roi,
+                                         const TrackingRules& rules) {
   std::erase_if(tracks_,
                 [&](const Track& track) { return track.frames_since_seen - 1 > rules.max_gap; });
   if (line_ != rules.line) {
@@ -103,24 +103,25 @@ std::vector<Sighting> Tracker::follow(std::span<const Region> regions, const Rec
   std::ranges::transform(regions, centroids.begin(), &Region::centroid);
   const std::vector<unsigned> owners = match(centroids, roi, rules.max_distance);
 
-  std::vector<Sighting> sightings(regions.size());
+  std::vector<Observation> observations(regions.size());
   for (std::size_t n = 0; n < regions.size(); ++n) {
     Track& track = owners[n] != no_track ? tracks_[owners[n]] : tracks_.emplace_back();
     if (owners[n] == no_track) {
       track.id = last_id_ = last_id_ % std::numeric_limits<int>::max() + 1;
       track.position = centroids[n];
     } else {
-      sightings[n].crossed = line_ ? track.passage.follow(*line_, track.position, centroids[n]) : 0;
+      observations[n].crossed =
+          line_ ? track.passage.follow(*line_, track.position, centroids[n]) : 0;
       track.move_to(centroids[n]);
     }
-    sightings[n].track_id = track.id;
+    observations[n].track_id = track.id;
     track.at_edge = regions[n].touches_edge_of(roi);
     track.frames_since_seen = 0;
   }
   for (Track& track : tracks_) {
     ++track.frames_since_seen;
   }
-  return sightings;
+  return observations;
 }
 
 }  // namespace cudavision::label

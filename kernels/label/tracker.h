@@ -20,7 +20,7 @@ struct TrackingRules {
   std::optional<CountLine> line;
 };
 
-struct Sighting {
+struct Observation {
   int track_id = 0;  ///< From 1, in the order in which tracks appear. It wraps to 1.
   int crossed = 0;
 };
@@ -28,15 +28,15 @@ struct Sighting {
 class Tracker {
  public:
   /// Takes the next frame's regions, found within `roi`. Returns a sighting for each.
-  std::vector<Sighting> follow(std::span<const Region> regions, const Rect& roi,
-                               const TrackingRules& rules);
+  std::vector<Observation> follow(std::span<const Region> regions, const Rect& roi,
+                                  const TrackingRules& rules);
 
  private:
   struct Track {
     int id = 0;
     Point position;  ///< When last seen.
     std::optional<Point> velocity;
-    Passage passage;
+    LineCrossing passage;
     int frames_since_seen = 1;
     bool at_edge = false;
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/core/scratch.h"
-#include "kernels/label/brushes.h"
 #include "kernels/label/runs.h"
+#include "kernels/label/writers.h"
 
 namespace cudavision::label {
 
@@ -31,14 +31,14 @@ struct Labelling {
 
 Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& parameters,
                        Workspace& workspace);
-void paint(const Cpu& cpu, const LabelMap& map, const ColorBrush& brush);
-void paint(const Cpu& cpu, const LabelMap& map, const LabelBrush& brush);
+void paint(const Cpu& cpu, const LabelMap& map, const ColorWriter& brush);
+void paint(const Cpu& cpu, const LabelMap& map, const LabelWriter& brush);
 
 #ifdef CUDAVISION_HAVE_CUDA
 Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& parameters,
                        Workspace& workspace);
-void paint(const Gpu& gpu, const LabelMap& map, const ColorBrush& brush);
-void paint(const Gpu& gpu, const LabelMap& map, const LabelBrush& brush);
+void paint(const Gpu& gpu, const LabelMap& map, const ColorWriter& brush);
+void paint(const Gpu& gpu, const LabelMap& map, const LabelWriter& brush);
 #endif
 
 }  // namespace cudavision::label

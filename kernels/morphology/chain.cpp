@@ -25,8 +25,8 @@ void add_steps(std::vector<Step>& steps, const Stencil& stencil, Extreme extreme
 
 }  // namespace
 
-Chain::Chain(Workspace& workspace, const Mask& mask, std::initializer_list<Extreme> extremes,
-             int iterations)
+Chain::Chain(Workspace& workspace, const StructuringElement& mask,
+             std::initializer_list<Extreme> extremes, int iterations)
     : workspace_(workspace) {
   bool reflected = false;
   for (const Extreme extreme : extremes) {
@@ -52,7 +52,8 @@ std::vector<Pass> Chain::plan(const std::vector<Step>& steps) const {
       workspace_.executor());
 }
 
-Chain::Stage Chain::temporal_stage(const Mask& mask, Extreme extreme, bool reflected) const {
+Chain::Stage Chain::temporal_stage(const StructuringElement& mask, Extreme extreme,
+                                   bool reflected) const {
   const auto depth = static_cast<int>(mask.size());
   Stage stage{extreme, reflected ? depth / 2 : (depth - 1) / 2, {}};
   for (auto stencil = mask.begin(); stencil != mask.end(); ++stencil) {

@@ -17,8 +17,8 @@ class Chain {
   using Frames = std::function<Planes(std::int64_t)>;
 
   /// Each of `extremes` is taken `iterations` times, and the second with the mask reflected.
-  Chain(Workspace& workspace, const Mask& mask, std::initializer_list<Extreme> extremes,
-        int iterations);
+  Chain(Workspace& workspace, const StructuringElement& mask,
+        std::initializer_list<Extreme> extremes, int iterations);
 
   /// Does the work that frame `now` makes possible, in a stream that has had `count` frames. `now`
   /// goes up by one in each call, past the end of the stream too. When a result is due, it is
@@ -44,7 +44,8 @@ class Chain {
   };
 
   [[nodiscard]] std::vector<Pass> plan(const std::vector<Step>& steps) const;
-  [[nodiscard]] Stage temporal_stage(const Mask& mask, Extreme extreme, bool reflected) const;
+  [[nodiscard]] Stage temporal_stage(const StructuringElement& mask, Extreme extreme,
+                                     bool reflected) const;
   void run(const std::vector<Pass>& passes, Planes from, const Planes& to,
            Transfers& pending) const;
   void run(const Stage& stage, std::int64_t frame, std::int64_t count, const Frames& input,

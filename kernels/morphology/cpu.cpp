@@ -16,13 +16,13 @@ namespace {
 using Index = std::ptrdiff_t;
 
 /// How to filter a tile. The tile and its border lie in one array, so offsets are plain indices.
-struct Recipe {
+struct TilePlan {
   struct Level {
     Index stretch[2] = {};  ///< Each entry of the table takes in these two, unless they are 0.
     std::vector<Index> chords{};
   };
 
-  Recipe(const Step& step, const Planes& like)
+  TilePlan(const Step& step, const Planes& like)
       : box{step.stencil.left() * like.step, step.stencil.top(),
             (step.stencil.width() - 1) * like.step + 1, step.stencil.height()},
         tile_height(std::min(like.height, std::max(16, 2 * box.height))),
@@ -115,7 +115,7 @@ void copy_bits(std::uint8_t* __restrict to, const std::uint8_t* from, std::uint3
 template <class Sample>
 class TileFilter {
  public:
-  TileFilter(const Recipe& recipe, const Planes& from, const Planes& to)
+  TileFilter(const TilePlan& recipe, const Planes& from, const Planes& to)
       : recipe_(recipe),
         from_(from),
         to_(to),
@@ -178,7 +178,7 @@ class TileFilter {
     return rows * pitch;
   }
 
-  const Recipe& recipe_;
+  const TilePlan& recipe_;
   const Planes& from_;
   const Planes& to_;
   Index capacity_;
@@ -186,7 +186,7 @@ class TileFilter {
 };
 
 template <class Sample>
-void filter_planes(const Recipe& recipe, const Planes& from, const Planes& to) {
+void filter_planes(const TilePlan& recipe, const Planes& from, const Planes& to) {
   constexpr int most_tasks = 64;
   const int columns = divide_up(to.width, recipe.tile_width);
   const int per_plane = columns * divide_up(to.height, recipe.tile_height);
@@ -211,7 +211,7 @@ std::vector<Pass> plan_passes(const Cpu& /*cpu*/, std::span<const Step> steps, c
   std::vector<Pass> passes;
   for (const Step& step : steps) {
     passes.insert(passes.end(), step.count,
-                  [filter, recipe = std::make_shared<const Recipe>(step, like)](
+                  [filter, recipe = std::make_shared<const TilePlan>(step, like)](
                       const Planes& from, const Planes& to, Transfers& /*pending*/) {
                     filter(*recipe, from, to);
                   });

@@ -240,7 +240,8 @@ class Planner {
     return [gpu = gpu_, launches = std::make_shared<std::vector<StripLaunch>>(std::move(launches))](
                const Planes& from, const Planes& to, Transfers& pending) {
       for (const StripLaunch& one : *launches) {
-        launch(gpu, kernel_for(one.job.walk), one.shape, from, to, Cargo(pending), one.job);
+        launch(gpu, kernel_for(one.job.walk), one.shape, from, to, FusedPlaneCopy(pending),
+               one.job);
       }
     };
   }
@@ -255,7 +256,7 @@ class Planner {
     const LaunchShape shape{dim3(tiles, divide_up(like_.height, 2), like_.count),
                             dim3(warp_size, divide_up(job.useful_lanes + border, warp_size))};
     return [gpu = gpu_, shape, job](const Planes& from, const Planes& to, Transfers& pending) {
-      launch(gpu, horizontal_line_kernel<Bytes>, shape, from, to, Cargo(pending), job);
+      launch(gpu, horizontal_line_kernel<Bytes>, shape, from, to, FusedPlaneCopy(pending), job);
     };
   }
 

@@ -2,7 +2,7 @@
 // The GPU's work on whole planes, sample by sample.
 #include <algorithm>
 
-#include "kernels/morphology/cargo.cuh"
+#include "kernels/morphology/fused_plane_copy.cuh"
 #include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
@@ -13,7 +13,9 @@ constexpr int rows_per_thread = 4;
 constexpr int gather_block_words = 128;
 constexpr int gather_rows = 8;
 
-__global__ void copy_kernel(const __grid_constant__ Cargo cargo) { cargo.deliver(); }
+__global__ void copy_kernel(const __grid_constant__ FusedPlaneCopy plane_copy) {
+  plane_copy.deliver();
+}
 
 /// A thread puts together one word of a few rows. Neighbouring blocks fill different planes, so
 /// that the bytes they share are read from memory once.
@@ -136,7 +138,7 @@ void transfer(const Gpu& gpu, const Transfers& transfers) {
     rows = std::max(rows, transfers.planes[c].rows);
   }
   Transfers remaining = transfers;
-  const Cargo cargo(remaining);
+  const FusedPlaneCopy plane_copy(remaining);
   if (remaining.count > 0) {
     const dim3 grid(transfers.count, divide_up(row_bytes, gather_block_words * 4),
                     divide_up(rows, gather_rows));
@@ -144,7 +146,8 @@ void transfer(const Gpu& gpu, const Transfers& transfers) {
   } else if (transfers.count > 0) {
     constexpr int blocks_per_multiprocessor = 8;
     launch(gpu, copy_kernel,
-           {gpu.multiprocessors * blocks_per_multiprocessor, dim3(warp_size, block_rows)}, cargo);
+           {gpu.multiprocessors * blocks_per_multiprocessor, dim3(warp_size, block_rows)},
+           plane_copy);
   }
 }
 

@@ -4,7 +4,7 @@
 // ends with the start of another, and the maxima of all such parts are running ones.
 #pragma once
 
-#include "kernels/morphology/cargo.cuh"
+#include "kernels/morphology/fused_plane_copy.cuh"
 #include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
@@ -118,7 +118,8 @@ struct RowPair {
 template <int Bytes>
 __global__ void __launch_bounds__(line_max_lanes)
     horizontal_line_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
-                           const __grid_constant__ Cargo cargo, const HorizontalLine job) {
+                           const __grid_constant__ FusedPlaneCopy plane_copy,
+                           const HorizontalLine job) {
   __shared__ unsigned starts[lane_samples][line_max_lanes];
   __shared__ unsigned ends[lane_samples][line_max_lanes];
   const int segment = threadIdx.y * warp_size + threadIdx.x;
@@ -168,7 +169,7 @@ __global__ void __launch_bounds__(line_max_lanes)
     }
     Lane<Bytes>(to, x).store(y, rows);
   }
-  cargo.deliver();
+  plane_copy.deliver();
 }
 
 }  // namespace cudavision::morphology

@@ -1,3 +1,3 @@
-host_sources += files('chain.cpp', 'cpu.cpp', 'cpu_planes.cpp', 'mask.cpp', 'morphology.cpp',
+host_sources += files('chain.cpp', 'cpu.cpp', 'cpu_planes.cpp', 'structuring_element.cpp', 'morphology.cpp',
   'program.cpp', 'transfer.cpp')
 cuda_sources += files('cuda.cu', 'cuda_planes.cu', 'square.cu')

@@ -21,10 +21,11 @@ bool subtracts(Operation operation) {
   return operation == Operation::gradient || is_hat(operation);
 }
 
-Mask mask_of(const Parameters& parameters) {
-  Mask mask = parameters.mask
-                  ? *parameters.mask
-                  : Mask{stencil_of(parameters.shape, parameters.width, parameters.height)};
+StructuringElement mask_of(const Parameters& parameters) {
+  StructuringElement mask =
+      parameters.mask
+          ? *parameters.mask
+          : StructuringElement{stencil_of(parameters.shape, parameters.width, parameters.height)};
   mask.resize(parameters.depth(), Stencil(mask[0]));
   return mask;
 }
@@ -179,7 +180,7 @@ class Filter::Sequence {
   [[nodiscard]] bool is_temporal() const { return parameters_.depth() > 1; }
   [[nodiscard]] int filtered_channels() const { return workspace_.like().count; }
 
-  void add_chains(const Mask& mask) {
+  void add_chains(const StructuringElement& mask) {
     const auto add = [&](std::initializer_list<Extreme> extremes) {
       chains_.emplace_back(workspace_, mask, extremes, parameters_.iterations);
     };

@@ -7,7 +7,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 #include "kernels/core/scratch.h"
-#include "kernels/morphology/mask.h"
+#include "kernels/morphology/structuring_element.h"
 
 namespace cudavision::morphology {
 
@@ -24,7 +24,7 @@ struct Parameters {
   int height = 3;
   int iterations = 1;
   int frames = 1;  ///< How often the shape, or a mask of one frame, repeats in time.
-  std::shared_ptr<const Mask> mask{};  ///< Replaces the shape, unless null.
+  std::shared_ptr<const StructuringElement> mask{};  ///< Replaces the shape, unless null.
 
   /// The size of the structuring element in time.
   [[nodiscard]] int depth() const;

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/morphology/mask.h"
+#include "kernels/morphology/structuring_element.h"
 #include "kernels/morphology/transfer.h"
 
 namespace cudavision::morphology {

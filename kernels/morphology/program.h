@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/morphology/mask.h"
+#include "kernels/morphology/structuring_element.h"
 
 namespace cudavision::morphology {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/morphology/square.h"
 
-#include "kernels/morphology/cargo.cuh"
+#include "kernels/morphology/fused_plane_copy.cuh"
 #include "kernels/morphology/lane.cuh"
 
 namespace cudavision::morphology {
@@ -58,7 +58,7 @@ __device__ Row slide_across(const Row& row) {
 template <int Bytes, int Step, int Radius, bool Twice>
 __global__ void __launch_bounds__(square_warps* warp_size)
     square_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
-                  unsigned flip, const __grid_constant__ Cargo cargo) {
+                  unsigned flip, const __grid_constant__ FusedPlaneCopy plane_copy) {
   constexpr int result_rows = rows_per_warp(Radius, Twice);
   constexpr int border = Twice ? 2 * Radius : Radius;
   constexpr int loaded_rows = result_rows + 2 * border;
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(square_warps* warp_size)
   } else {
     store(first, flip);
   }
-  cargo.deliver();
+  plane_copy.deliver();
 }
 
 template <int Bytes, int Step>
@@ -138,7 +138,7 @@ void launch_square(const Gpu& gpu, const Square& square, const Planes& from, con
                   divide_up(to.height, square_warps * rows_per_warp(square.radius, square.twice)),
                   to.count);
   launch(gpu, kernel, {grid, dim3(warp_size, square_warps)}, from, to,
-         repeated(flip_for(square.extreme, to), Bytes), Cargo(pending));
+         repeated(flip_for(square.extreme, to), Bytes), FusedPlaneCopy(pending));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "kernels/morphology/cargo.cuh"
+#include "kernels/morphology/fused_plane_copy.cuh"
 #include "kernels/morphology/walks.cuh"
 
 namespace cudavision::morphology {
@@ -164,7 +164,8 @@ __device__ void store_rows(Rows& result, const Lane<Bytes>& lane, int top, unsig
 template <int Bytes, Walk Kind>
 __global__ void __launch_bounds__(resident_warps(Bytes, Kind) * warp_size, 1)
     strip_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
-                 const __grid_constant__ Cargo cargo, const __grid_constant__ StripJob job) {
+                 const __grid_constant__ FusedPlaneCopy plane_copy,
+                 const __grid_constant__ StripJob job) {
   extern __shared__ uint4 shared_vectors[];
   const StripPlace place(job);
   SharedRows<Bytes> source{shared_vectors + threadIdx.x};
@@ -192,7 +193,7 @@ __global__ void __launch_bounds__(resident_warps(Bytes, Kind) * warp_size, 1)
     }
     source = between;
   }
-  cargo.deliver();
+  plane_copy.deliver();
 }
 
 }  // namespace cudavision::morphology

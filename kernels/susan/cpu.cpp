@@ -14,7 +14,7 @@ constexpr int band_rows = 64;
 
 /// Sets `passes` to 1 for each pixel from `centres` on whose square lets it score, and to 0 for
 /// the others.
-void screen_row(const Screen screen, const std::uint16_t* centres, int pitch,
+void screen_row(const EarlyReject screen, const std::uint16_t* centres, int pitch,
                 std::span<std::uint8_t> passes) {
   // Sixteen bits throughout, for the most lanes in a vector.
   const auto difference = static_cast<std::uint16_t>(screen.difference);

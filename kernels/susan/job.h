@@ -63,7 +63,7 @@ CUDAVISION_HOST_DEVICE unsigned likeness_in_square(const Sample* centre, int pit
 
 /// A pixel cannot score if `enough` of the others in its disc are within `difference` of it.
 /// That rules out most of a picture without any weights.
-struct Screen {
+struct EarlyReject {
   int difference;
   int enough;
 };
@@ -73,7 +73,7 @@ struct Job {
   Disc disc;
   Weights weights;
   unsigned limit;  ///< Above `full_weight`. A pixel scores if its likeness is less.
-  Screen screen;
+  EarlyReject screen;
   unsigned max_corners;  ///< Not 0.
 
   /// No two are neighbours.

@@ -43,7 +43,7 @@ void prepare_weights(double diff_threshold, unsigned max_value, Workspace& works
   workspace.weights_uploaded = false;
 }
 
-Screen screen_for(std::span<const unsigned> weights, unsigned limit) {
+EarlyReject screen_for(std::span<const unsigned> weights, unsigned limit) {
   // Any weight gives a true bound. One at the shoulder of the curve lets the fewest pixels pass.
   constexpr unsigned shoulder = full_weight / 6 * 5;
   const unsigned missing = limit - full_weight;
@@ -95,9 +95,9 @@ std::span<const Corner> Detector::detect(const Executor& executor, const Image& 
   }
 
   const unsigned wanted = parameters.max_corners;
-  Forecast& forecast = workspace_->forecast;
+  CutoffPredictor& forecast = workspace_->forecast;
   if (forecast.max_corners() != wanted) {
-    forecast = Forecast(wanted);
+    forecast = CutoffPredictor(wanted);
   }
   unsigned searched = forecast.limit(limit);
   std::span<const Corner> corners = search(searched, forecast.with_spares());

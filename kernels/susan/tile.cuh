@@ -5,7 +5,7 @@
 
 #include "kernels/core/quads.cuh"
 #include "kernels/susan/bins.cuh"
-#include "kernels/susan/screen.cuh"
+#include "kernels/susan/early_reject.cuh"
 
 namespace cudavision::susan {
 

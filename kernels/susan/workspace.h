@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/core/scratch.h"
-#include "kernels/susan/forecast.h"
+#include "kernels/susan/cutoff_predictor.h"
 #include "kernels/susan/job.h"
 
 namespace cudavision::susan {
@@ -16,7 +16,7 @@ struct Workspace {
   double diff_threshold = -1;
   unsigned max_value = 0;
 
-  Forecast forecast;
+  CutoffPredictor forecast;
   std::vector<Corner> host_corners;
 
   Scratch device_weights;

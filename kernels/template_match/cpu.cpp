@@ -6,10 +6,10 @@
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
 #include "kernels/correlation/sums.h"
-#include "kernels/template_match/spectrum.h"
+#include "kernels/template_match/fft_correlation.h"
 #include "kernels/template_match/workspace.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 namespace {
 
 /// Of the samples under the mask, at each place of a scene.
@@ -65,7 +65,7 @@ struct Tile {
 };
 
 void judge_by_products(Tile& tile) {
-  const Judge& judge = tile.job.judge;
+  const Scorer& judge = tile.job.judge;
   const std::vector<Moments> windows = tile.moments();
   const std::vector<std::uint64_t> products = fastest_products(tile.scene(), tile.job.pattern);
   const bool estimates = judge.estimate_scale > 0;
@@ -115,7 +115,7 @@ class DirectJudge {
   [[nodiscard]] double cost(const Sample* window, std::uint64_t window_sum) const {
     switch (judge_.metric) {
       case Metric::sad:
-        return Judge::real(sum(window, [](int seen, int wanted, int, unsigned& total, unsigned&) {
+        return Scorer::real(sum(window, [](int seen, int wanted, int, unsigned& total, unsigned&) {
           total += std::abs(seen - wanted);
         })[0]);
       case Metric::zsad: {
@@ -137,7 +137,7 @@ class DirectJudge {
         return judge_.lsad(window_sum, samples, wanteds);
       }
       default:
-        return Judge::real(differing_bits(window));
+        return Scorer::real(differing_bits(window));
     }
   }
 
@@ -169,7 +169,7 @@ class DirectJudge {
     return total;
   }
 
-  Judge judge_;
+  Scorer judge_;
   int length_;
   std::vector<Sample> wanted_;
   std::vector<Sample> mask_;
@@ -265,4 +265,4 @@ std::vector<Candidate> find_candidates(const Cpu& cpu, const Job& job, Workspace
   return choose(job, costs);
 }
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

@@ -5,7 +5,7 @@
 #include "kernels/correlation/tile.cuh"
 #include "kernels/template_match/direct.cuh"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 namespace {
 
 using correlation::TileShape;
@@ -36,10 +36,10 @@ __device__ Value pick(const Value (&values)[Run][4], int n, int i) {
 
 template <class Shape>
 __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
-    judge_tiles(const __grid_constant__ Job job, const Board board) {
+    judge_tiles(const __grid_constant__ Job job, const TileResults board) {
   __shared__ correlation::Stage<Shape> stage;
   __shared__ float highests[Shape::threads / warp_size];
-  const Judge& judge = job.judge;
+  const Scorer& judge = job.judge;
   const Rect places = board.tile(job, blockIdx.x, blockIdx.y);
   Samples scene = job.scene;
   scene.bytes = Shape::bytes;
@@ -121,7 +121,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
 }
 
 struct Method {
-  void (*kernel)(Job, Board);
+  void (*kernel)(Job, TileResults);
   int threads;
   int tile_width;
   int tile_height;
@@ -173,7 +173,7 @@ std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace
   const Method method = method_for(job);
   const dim3 tiles(divide_up(job.across(), method.tile_width),
                    divide_up(job.down(), method.tile_height));
-  const Board board{
+  const TileResults board{
       method.tile_width, method.tile_height, tiles,
       workspace.candidates.reserve<Candidate>(gpu, std::size_t{tiles.x} * tiles.y),
       job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.places()) : nullptr};
@@ -185,4 +185,4 @@ std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace
           std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};
 }
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

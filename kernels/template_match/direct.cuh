@@ -3,9 +3,9 @@
 // with so few places that tiles of them would leave most of the GPU idle.
 #pragma once
 
-#include "kernels/template_match/board.cuh"
+#include "kernels/template_match/tile_results.cuh"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 
 inline constexpr int direct_threads = 256;
 inline constexpr int direct_run = 8;
@@ -93,8 +93,8 @@ struct Column {
 };
 
 /// Out of line, since kernels have many places that seldom need it.
-static __device__ __noinline__ double cost_from_products(const Judge& judge, std::uint64_t products,
-                                                         Moments window) {
+static __device__ __noinline__ double cost_from_products(const Scorer& judge,
+                                                         std::uint64_t products, Moments window) {
   return judge.cost(products, window);
 }
 
@@ -102,7 +102,7 @@ static __device__ __noinline__ double cost_from_products(const Judge& judge, std
 template <int Bytes, Metric Kind>
 __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct_run]) {
   const Job& job = column.job;
-  const Judge& judge = job.judge;
+  const Scorer& judge = job.judge;
   std::uint64_t sums[direct_run][1] = {};
   column.template sum<unsigned>(
       sums, [](int, unsigned seen, [[maybe_unused]] unsigned wanted, auto& partial) {
@@ -173,7 +173,7 @@ __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct
 
 template <int Bytes, Metric Kind>
 __global__ void __launch_bounds__(direct_threads)
-    judge_directly(const __grid_constant__ Job job, const Board board) {
+    judge_directly(const __grid_constant__ Job job, const TileResults board) {
   const int sharers = direct_threads / board.tile_width;
   const Column<Bytes> column{
       job, static_cast<int>(blockIdx.x * board.tile_width + threadIdx.x / sharers),
@@ -192,4 +192,4 @@ __global__ void __launch_bounds__(direct_threads)
   board.post(best_of_block(best));
 }
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

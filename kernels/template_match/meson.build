@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp', 'template_match.cpp', 'spectrum.cpp')
+host_sources += files('cpu.cpp', 'template_match.cpp', 'fft_correlation.cpp')
 cuda_sources += files('cuda.cu')

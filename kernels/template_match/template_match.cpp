@@ -5,7 +5,7 @@
 
 #include "kernels/template_match/workspace.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 namespace {
 
 constexpr int row_alignment = 16;
@@ -41,13 +41,13 @@ Samples make_plane(const Executor& executor, const Template& shape, int bytes, S
           static_cast<int>(stride), shape.width, shape.height, bytes};
 }
 
-Judge judge_for(const Job& job, const Parameters& parameters) {
-  Judge judge = job.judge;
+Scorer judge_for(const Job& job, const Parameters& parameters) {
+  Scorer judge = job.judge;
   judge.metric = parameters.metric;
   judge.highest_cost = is_similarity(judge.metric) ? -parameters.min_score : parameters.max_score;
-  judge.own_spread = Judge::real(judge.metric == Metric::zncc
-                                     ? correlation::variance<Judge::Wide>(judge.count, judge.own)
-                                     : judge.own.squares);
+  judge.own_spread = Scorer::real(judge.metric == Metric::zncc
+                                      ? correlation::variance<Scorer::Wide>(judge.count, judge.own)
+                                      : judge.own.squares);
   const bool sums_fit = (std::uint64_t{judge.count} << 8 * job.pattern.bytes) <= 1ULL << 32;
   if (is_similarity(judge.metric) && sums_fit && judge.own_spread > 0) {
     judge.estimate_scale = static_cast<float>(1 / std::sqrt(judge.own_spread));
@@ -75,8 +75,8 @@ void Matcher::set_template(const Executor& executor, const Template& wanted, int
 }
 
 bool Matcher::template_is_flat() const {
-  const Judge& judge = workspace_->job.judge;
-  return correlation::variance<Judge::Wide>(judge.count, judge.own) == 0;
+  const Scorer& judge = workspace_->job.judge;
+  return correlation::variance<Scorer::Wide>(judge.count, judge.own) == 0;
 }
 
 std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
@@ -105,4 +105,4 @@ std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
   return matches;
 }
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

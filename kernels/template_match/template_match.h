@@ -9,7 +9,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 
 enum class Metric { sad, zsad, lsad, ssd, zssd, lssd, ncc, zncc, shd };
 
@@ -66,4 +66,4 @@ class Matcher {
   std::unique_ptr<struct Workspace> workspace_;
 };
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "kernels/correlation/samples.h"
-#include "kernels/template_match/judge.h"
+#include "kernels/template_match/scorer.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 
 using correlation::Samples;
 
@@ -13,7 +13,7 @@ struct Job {
   Samples scene;    ///< At least as large as the pattern.
   Samples pattern;  ///< 0 where it takes no part. Rows are padded with zeros to whole words.
   Samples mask;     ///< A byte of 1 for each sample that takes part, padded in the same way.
-  Judge judge;
+  Scorer judge;
   int max_matches = 1;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int across() const {
@@ -56,4 +56,4 @@ std::vector<Candidate> find_candidates(const Cpu& cpu, const Job& job, Workspace
 std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace& workspace);
 #endif
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

@@ -3,7 +3,7 @@
 // from a prefix sum along the row. Tall windows start from the sums of whole bands, made
 // beforehand, so the cost hardly depends on the window. Sums wrap at 32 bits; their differences are
 // exact.
-#include "kernels/core/mask.cuh"
+#include "kernels/core/mask_writer.cuh"
 #include "kernels/core/scan.cuh"
 #include "kernels/threshold/methods.h"
 
@@ -108,7 +108,7 @@ struct PrefixSums {
 #pragma unroll
     for (int row = 0; row < rows_at_once; ++row) {
       const unsigned* const own = columns[row].values;
-      running[row] = running_sum(own[0] + own[1] + own[2] + own[3]);
+      running[row] = warp_inclusive_scan(own[0] + own[1] + own[2] + own[3]);
       if (lane == warp_size - 1) {
         warp_sums[warp][row] = running[row];
       }
@@ -220,7 +220,8 @@ void launch_all(const Gpu& gpu, const QuadReader<Stride>& reader, const QuadWrit
 
 }  // namespace
 
-void mask_above_mean(const Gpu& gpu, const Mask& mask, const LocalMean& mean, Scratch& scratch) {
+void mask_above_mean(const Gpu& gpu, const MaskWriter& mask, const LocalMean& mean,
+                     Scratch& scratch) {
   write_by_quads(gpu, mask, [&](const auto& reader, const auto& writer) {
     launch_all(gpu, reader, writer, mean, scratch);
   });

@@ -28,7 +28,7 @@ int otsu_level(std::span<const std::uint32_t> counts) {
 }
 
 /// Slides the sums of the window's columns down the rows, and the window along each row.
-void mask_rows_above_mean(const Mask& mask, const LocalMean mean, int begin, int end) {
+void mask_rows_above_mean(const MaskWriter& mask, const LocalMean mean, int begin, int end) {
   const int width = mask.input.width();
   std::vector<std::uint16_t> row(width);
   std::vector<std::uint8_t> on_row(width);
@@ -65,7 +65,7 @@ void mask_rows_above_mean(const Mask& mask, const LocalMean mean, int begin, int
 
 }  // namespace
 
-void mask_above(const Cpu& /*cpu*/, const Mask& mask, int level) {
+void mask_above(const Cpu& /*cpu*/, const MaskWriter& mask, int level) {
   const Channel& first = mask.input.channels[0];
   const bool in_plain_bytes = first.role == Role::luma && first.pixel_stride == 1;
   parallel_for(first.height, rows_per_task(mask.input), [&](int begin, int end) {
@@ -87,7 +87,7 @@ void mask_above(const Cpu& /*cpu*/, const Mask& mask, int level) {
   });
 }
 
-void mask_above_otsu(const Cpu& cpu, const Mask& mask, Workspace& workspace) {
+void mask_above_otsu(const Cpu& cpu, const MaskWriter& mask, Workspace& workspace) {
   const std::size_t bins = histogram::bin_count(mask.input);
   const std::uint32_t* const counts =
       workspace.counter.count(cpu, mask.input, histogram::Tiling::whole(mask.input));
@@ -95,7 +95,7 @@ void mask_above_otsu(const Cpu& cpu, const Mask& mask, Workspace& workspace) {
   mask_above(cpu, mask, level != no_level ? level : mask.input.colorimetry.black);
 }
 
-void mask_above_mean(const Cpu& /*cpu*/, const Mask& mask, const LocalMean& mean,
+void mask_above_mean(const Cpu& /*cpu*/, const MaskWriter& mask, const LocalMean& mean,
                      Scratch& /*scratch*/) {
   // Each task first sums a whole window of rows.
   parallel_for(mask.input.height(), std::max(rows_per_task(mask.input), mean.window),

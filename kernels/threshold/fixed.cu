@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/core/launch.cuh"
-#include "kernels/core/mask.cuh"
+#include "kernels/core/mask_writer.cuh"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {
@@ -42,7 +42,7 @@ void launch_compare(const Gpu& gpu, const QuadReader<Stride>& reader,
 
 }  // namespace
 
-void mask_above(const Gpu& gpu, const Mask& mask, int level, const int* device_level) {
+void mask_above(const Gpu& gpu, const MaskWriter& mask, int level, const int* device_level) {
   write_by_quads(gpu, mask, [&](const auto& reader, const auto& writer) {
     launch_compare(gpu, reader, writer, level, device_level);
   });

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "kernels/core/mask.h"
+#include "kernels/core/mask_writer.h"
 #include "kernels/threshold/threshold.h"
 
 namespace cudavision::threshold {
@@ -57,15 +57,18 @@ struct LocalMean {
   }
 };
 
-void mask_above(const Cpu& cpu, const Mask& mask, int level);
-void mask_above_otsu(const Cpu& cpu, const Mask& mask, Workspace& workspace);
-void mask_above_mean(const Cpu& cpu, const Mask& mask, const LocalMean& mean, Scratch& scratch);
+void mask_above(const Cpu& cpu, const MaskWriter& mask, int level);
+void mask_above_otsu(const Cpu& cpu, const MaskWriter& mask, Workspace& workspace);
+void mask_above_mean(const Cpu& cpu, const MaskWriter& mask, const LocalMean& mean,
+                     Scratch& scratch);
 
 #ifdef CUDAVISION_HAVE_CUDA
 /// `device_level`, if given, is read on the GPU, and replaces `level` unless it is no_level.
-void mask_above(const Gpu& gpu, const Mask& mask, int level, const int* device_level = nullptr);
-void mask_above_otsu(const Gpu& gpu, const Mask& mask, Workspace& workspace);
-void mask_above_mean(const Gpu& gpu, const Mask& mask, const LocalMean& mean, Scratch& scratch);
+void mask_above(const Gpu& gpu, const MaskWriter& mask, int level,
+                const int* device_level = nullptr);
+void mask_above_otsu(const Gpu& gpu, const MaskWriter& mask, Workspace& workspace);
+void mask_above_mean(const Gpu& gpu, const MaskWriter& mask, const LocalMean& mean,
+                     Scratch& scratch);
 #endif
 
 }  // namespace cudavision::threshold

@@ -46,8 +46,8 @@ __global__ void __launch_bounds__(max_block_size)
   __shared__ std::uint64_t warp_sums[3][warp_size];
   const unsigned level = blockIdx.x * blockDim.x + threadIdx.x;
   const std::uint32_t own = counts[level];
-  const BlockSum count = sum_over_block(own, warp_counts[0]);
-  const BlockSum sum = sum_over_block(std::uint64_t{own} * level, warp_sums[0]);
+  const BlockSum count = block_scan(own, warp_counts[0]);
+  const BlockSum sum = block_scan(std::uint64_t{own} * level, warp_sums[0]);
   Moments dark{count.through(), sum.through()};
   Moments all{count.all, sum.all};
 
@@ -64,8 +64,8 @@ __global__ void __launch_bounds__(max_block_size)
       earlier = first < blockIdx.x * blockDim.x ? all : earlier;
     }
     const auto of_block = [&](const Moments& part, int turn) {
-      return Moments{sum_over_block(static_cast<std::uint32_t>(part.count), warp_counts[turn]).all,
-                     sum_over_block(part.sum, warp_sums[turn]).all};
+      return Moments{block_scan(static_cast<std::uint32_t>(part.count), warp_counts[turn]).all,
+                     block_scan(part.sum, warp_sums[turn]).all};
     };
     all = of_block(all, 1);
     earlier = of_block(earlier, 2);
@@ -80,7 +80,7 @@ __global__ void move_best_to_front(Split* splits, unsigned count) {
 
 }  // namespace
 
-void mask_above_otsu(const Gpu& gpu, const Mask& mask, Workspace& workspace) {
+void mask_above_otsu(const Gpu& gpu, const MaskWriter& mask, Workspace& workspace) {
   auto* const splits = workspace.scratch.reserve<Split>(gpu, max_blocks);
   const std::uint32_t* const counts =
       workspace.counter.count(gpu, mask.input, histogram::Tiling::whole(mask.input));

@@ -20,7 +20,7 @@ LocalMean local_mean(const Parameters& parameters) {
           .margin = static_cast<std::int64_t>(std::ceil(offset * (window * window)))};
 }
 
-void binarize_on(const auto& processor, const Mask& mask, const Parameters& parameters,
+void binarize_on(const auto& processor, const MaskWriter& mask, const Parameters& parameters,
                  Workspace& workspace) {
   const double max_value = mask.input.channels[0].sample.max_value();
   switch (parameters.method) {
@@ -38,7 +38,7 @@ void binarize_on(const auto& processor, const Mask& mask, const Parameters& para
 
 void binarize(const Executor& executor, const Image& input, const Image& output,
               const Parameters& parameters, Workspace& workspace) {
-  const Mask mask(input, output, parameters.invert);
+  const MaskWriter mask(input, output, parameters.invert);
   std::visit([&](const auto& processor) { binarize_on(processor, mask, parameters, workspace); },
              executor);
 }

@@ -7,7 +7,7 @@ namespace cudavision::tracker {
 namespace {
 
 struct OneThread {
-  Sheets& sheets;
+  GroupScratch& sheets;
 
   static void for_each(int columns, int rows, const auto& body) {
     for (int y = 0; y < rows; ++y) {
@@ -25,7 +25,7 @@ struct OneThread {
 template <class Stage>
 void run(const Cpu& /*cpu*/, const Stage& stage, int count) {
   parallel_for(count, divide_up(count + 1, 256), [&](int begin, int end) {
-    Sheets sheets;
+    GroupScratch sheets;
     run_vectorised([&] {
       for (int job = begin; job < end; ++job) {
         stage(OneThread{sheets}, job);

@@ -33,17 +33,18 @@ struct Pass {
 };
 
 template <class Level, class Team>
-CUDAVISION_HOST_DEVICE Cutting<Level, Team> cut_pattern(const Team& team, const View& view,
-                                                        const Pose& pose) {
+CUDAVISION_HOST_DEVICE ResampledPatch<Level, Team> cut_pattern(const Team& team, const View& view,
+                                                               const Pose& pose) {
   return {team, view, pose, Rect{0, 0, Level::cells, Level::cells}};
 }
 
 template <class Level, class Team>
 CUDAVISION_HOST_DEVICE void cut_window(const Team& team, const View& view, const Pose& pose,
                                        const Rect& area, int contrast, Window& window) {
-  Cutting<Level, Team>(team, view, pose, area).finish(contrast, [&](int x, int y, int texture) {
-    window.cells[y][x] = static_cast<std::uint8_t>(texture);
-  });
+  ResampledPatch<Level, Team>(team, view, pose, area)
+      .finish(contrast, [&](int x, int y, int texture) {
+        window.cells[y][x] = static_cast<std::uint8_t>(texture);
+      });
 }
 
 /// Cuts a probe's window, and gives the query for it. One with a negative radius is skipped.
@@ -61,7 +62,7 @@ CUDAVISION_HOST_DEVICE Query prepare(const auto& team, const View& view, const P
 struct Start : Pass {
   CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
     Target& target = targets[box];
-    Course course{table[box]};
+    MotionState course{table[box]};
     if (const Pose& pose = course.status.pose; pose.overlaps(view)) {
       const auto fine = cut_pattern<Fine>(team, view, pose);
       course.contrast = fine.contrast();
@@ -130,14 +131,14 @@ struct Propose : Pass {
     });
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe near_probe(const Course& course) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe near_probe(const MotionState& course) const {
     const Pose pose = course.predicted(rules);
     const Fixed reach = rules.search_radius * unit;
     const Fixed cells = greater(pose.x.cells_for<Fine>(reach), pose.y.cells_for<Fine>(reach));
     return {pose, static_cast<int>(lesser(cells, near_radius))};
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe far_probe(const Course& course, const Probe& near,
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe far_probe(const MotionState& course, const Probe& near,
                                                        const Peak* peaks) const {
     const Sweep tiles = sweep(course.status);
     int best = 0;
@@ -180,7 +181,7 @@ struct Settle : Pass {
 
   CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
     Target& target = targets[box];
-    Course course = target.course;
+    MotionState course = target.course;
     if (course.status.blank) {
       return;
     }
@@ -203,7 +204,7 @@ struct Settle : Pass {
     });
   }
 
-  CUDAVISION_HOST_DEVICE void learn(const auto& team, Target& target, Course& course) const {
+  CUDAVISION_HOST_DEVICE void learn(const auto& team, Target& target, MotionState& course) const {
     const Fixed rate = course.learning_rate(rules);
     const auto blend = [&](const auto& cutting, auto& pattern) {
       cutting.finish(course.contrast, [&](int x, int y, int texture) {

@@ -51,11 +51,11 @@ struct Match {
 
 /// The highest point of the parabola through three scores, between the outer two. Unlike
 /// correlation::fit_peak it is in fixed point, where no compiler can fuse two roundings into one.
-struct Summit {
+struct ParabolaPeak {
   Fixed offset = 0;
   Fixed rise = 0;
 
-  CUDAVISION_HOST_DEVICE Summit(Fixed before, Fixed middle, Fixed after) {
+  CUDAVISION_HOST_DEVICE ParabolaPeak(Fixed before, Fixed middle, Fixed after) {
     // An exact copy lies in the middle, though its neighbours are never quite symmetric.
     if (const Fixed slope = (after - before) / 2; slope != 0 && middle < unit) {
       offset = slope * unit / greater(2 * middle - before - after, magnitude(slope));
@@ -82,8 +82,8 @@ struct Probe {
     const auto score = [&](int dx, int dy) {
       return static_cast<Fixed>(peak.scores[1 + dy][1 + dx] * unit);
     };
-    const Summit across(score(-1, 0), score(0, 0), score(1, 0));
-    const Summit down(score(0, -1), score(0, 0), score(0, 1));
+    const ParabolaPeak across(score(-1, 0), score(0, 0), score(1, 0));
+    const ParabolaPeak down(score(0, -1), score(0, 0), score(0, 1));
     return {pose.moved<Fine>((area().x + peak.x) * unit + across.offset,
                              (area().y + peak.y) * unit + down.offset),
             lesser(score(0, 0) + across.rise + down.rise, unit)};
@@ -91,7 +91,7 @@ struct Probe {
 };
 
 /// Where a box is, and how well it has been going.
-struct Course {
+struct MotionState {
   Status status;
   Fixed velocity_x = 0;
   Fixed velocity_y = 0;
@@ -143,7 +143,7 @@ struct Course {
 
 /// A poor match says little about size, so it goes only part of the way to the best one.
 CUDAVISION_HOST_DEVICE inline Pose resized(const Match& same, Fixed smaller, Fixed larger) {
-  const Fixed steps = Summit(smaller, same.score, larger).offset;
+  const Fixed steps = ParabolaPeak(smaller, same.score, larger).offset;
   const Fixed trust = times(same.score, same.score);
   return same.pose.scaled(unit + times(times(scale_step, steps), trust));
 }
@@ -151,7 +151,7 @@ CUDAVISION_HOST_DEVICE inline Pose resized(const Match& same, Fixed smaller, Fix
 struct Target {
   static constexpr int most_probes = 3;
 
-  Course course;
+  MotionState course;
   Pattern<Fine> fine;
   Pattern<Coarse> coarse;
   Probe places[2];           ///< Near and far.

@@ -20,7 +20,7 @@ inline constexpr int coarse_window_side = Coarse::cells + tile_places - 1;
 inline constexpr int fine_window_side = Fine::cells + 2 * (near_radius + 1);
 
 /// Working memory of a team.
-struct Sheets {
+struct GroupScratch {
   static constexpr int side =
       1 + greater(coarse_window_side + 4 * Coarse::surround, fine_window_side + 4 * Fine::surround);
 
@@ -29,7 +29,7 @@ struct Sheets {
 };
 
 /// A row or a column of cells, and the pixels that each one covers.
-class Ruler {
+class ResampleAxis {
  public:
   /// Pixels are weighted in 256ths.
   static constexpr int bits = 8;
@@ -44,7 +44,7 @@ class Ruler {
 
   /// Cell 0 is the first of the span's pattern.
   template <class Level>
-  CUDAVISION_HOST_DEVICE Ruler(Level /*level*/, const Span& span, int pixels)
+  CUDAVISION_HOST_DEVICE ResampleAxis(Level /*level*/, const Span& span, int pixels)
       : cell_(span.cell<Level>()),
         origin_(span.centre - cell_ * Level::cells / 2),
         pixels_(pixels),
@@ -91,12 +91,12 @@ class Ruler {
 
 /// A window of cells at one resolution. Each member of the team has its own copy.
 template <class Level, class Team>
-class Cutting {
+class ResampledPatch {
  public:
   /// Resamples `area`, in cells from the top left of the pose's pattern, and takes out the local
   /// brightness.
-  CUDAVISION_HOST_DEVICE Cutting(const Team& team, const View& view, const Pose& pose,
-                                 const Rect& area)
+  CUDAVISION_HOST_DEVICE ResampledPatch(const Team& team, const View& view, const Pose& pose,
+                                        const Rect& area)
       : team_(team),
         sheets_(team.sheets),
         across_(Level{}, pose.x, view.samples.width),
@@ -189,12 +189,13 @@ class Cutting {
   }
 
   template <class Sum>
-  CUDAVISION_HOST_DEVICE static Sum weighted(const Ruler::Footprint& footprint, const auto& term) {
+  CUDAVISION_HOST_DEVICE static Sum weighted(const ResampleAxis::Footprint& footprint,
+                                             const auto& term) {
     Sum inner = 0;
     for (int i = footprint.first + 1; i < footprint.last; ++i) {
       inner += term(i);
     }
-    return inner * Ruler::whole + Sum{term(footprint.first)} * footprint.first_weight +
+    return inner * ResampleAxis::whole + Sum{term(footprint.first)} * footprint.first_weight +
            Sum{term(footprint.last)} * footprint.last_weight;
   }
 
@@ -204,8 +205,8 @@ class Cutting {
     const float scale = static_cast<float>(1 << (value_bits - view.depth)) /
                         static_cast<float>(across_.length() * down_.length());
     team_.for_each(area_.width + 2 * margin + 1, area_.height + 2 * margin + 1, [&](int x, int y) {
-      const Ruler::Footprint columns = across_.around_edge(area_.x - margin + x);
-      const Ruler::Footprint rows = down_.around_edge(area_.y - margin + y);
+      const ResampleAxis::Footprint columns = across_.around_edge(area_.x - margin + x);
+      const ResampleAxis::Footprint rows = down_.around_edge(area_.y - margin + y);
       const auto sum = weighted<std::int64_t>(rows, [&](int j) {
         const auto* row = reinterpret_cast<const Sample*>(view.samples.row(down_.pixel(j)));
         return weighted<int>(columns, [&](int i) { return row[across_.pixel(i)]; });
@@ -215,9 +216,9 @@ class Cutting {
   }
 
   const Team& team_;
-  Sheets& sheets_;
-  Ruler across_;
-  Ruler down_;
+  GroupScratch& sheets_;
+  ResampleAxis across_;
+  ResampleAxis down_;
   Rect area_;
 };
 

@@ -35,19 +35,19 @@ Span span_of(double start, double size) {
   return {to_fixed(start) + to_fixed(size) / 2, to_fixed(size)};
 }
 
-std::vector<Sighting> sightings_of(std::span<const Status> table) {
+std::vector<Observation> sightings_of(std::span<const Status> table) {
   const auto real = [](Fixed number) { return static_cast<double>(number) / unit; };
-  std::vector<Sighting> sightings;
-  sightings.reserve(table.size());
+  std::vector<Observation> observations;
+  observations.reserve(table.size());
   for (const Status& status : table) {
     const auto& [x, y] = status.pose;
     const State sought = status.missed > 0 ? State::lost : State::found;
-    sightings.push_back(
+    observations.push_back(
         {{real(x.centre - x.size / 2), real(y.centre - y.size / 2), real(x.size), real(y.size)},
          real(status.score),
          status.blank ? State::blank : sought});
   }
-  return sightings;
+  return observations;
 }
 
 template <class Level>
@@ -73,8 +73,8 @@ void check_boxes(std::span<const Box> boxes) {
   }
 }
 
-std::vector<Sighting> Tracker::start(const Executor& executor, const Image& frame,
-                                     std::span<const Box> boxes) {
+std::vector<Observation> Tracker::start(const Executor& executor, const Image& frame,
+                                        std::span<const Box> boxes) {
   check_boxes(boxes);
   count_ = static_cast<int>(boxes.size());
   if (count_ == 0) {
@@ -96,8 +96,8 @@ std::vector<Sighting> Tracker::start(const Executor& executor, const Image& fram
       executor);
 }
 
-std::vector<Sighting> Tracker::follow(const Executor& executor, const Image& frame,
-                                      const Parameters& parameters) {
+std::vector<Observation> Tracker::follow(const Executor& executor, const Image& frame,
+                                         const Parameters& parameters) {
   if (count_ == 0) {
     return {};
   }

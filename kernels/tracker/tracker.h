@@ -38,28 +38,28 @@ enum class State {
   blank,  ///< It showed nothing on the first frame, and is never sought.
 };
 
-struct Sighting {
+struct Observation {
   Box box;
   double score = 0;
   State state = State::blank;
 
-  bool operator==(const Sighting&) const = default;
+  bool operator==(const Observation&) const = default;
 };
 
 /// Throws Error, in words that can follow a colon, if the boxes are beyond the limits above.
 void check_boxes(std::span<const Box> boxes);
 
 /// Follows boxes from frame to frame. Both back ends give the same bits, and no box affects
-/// another. Each call waits for its sightings, one for each box.
+/// another. Each call waits for its observations, one for each box.
 class Tracker {
  public:
   /// Forgets everything, and takes the boxes' patterns from `frame`.
-  std::vector<Sighting> start(const Executor& executor, const Image& frame,
-                              std::span<const Box> boxes);
+  std::vector<Observation> start(const Executor& executor, const Image& frame,
+                                 std::span<const Box> boxes);
 
   /// The executor, and the frame's format and size, are those of start().
-  std::vector<Sighting> follow(const Executor& executor, const Image& frame,
-                               const Parameters& parameters);
+  std::vector<Observation> follow(const Executor& executor, const Image& frame,
+                                  const Parameters& parameters);
 
  private:
   int count_ = 0;

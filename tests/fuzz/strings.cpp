@@ -108,7 +108,7 @@ void check_list(Numbers (*parse)(std::string_view), const std::string& text) {
 }
 
 void check_mask(const std::string& text) {
-  const std::optional<morphology::Mask> mask = attempt(parse_free_mask, text);
+  const std::optional<morphology::StructuringElement> mask = attempt(parse_free_mask, text);
   if (!mask) {
     return;
   }

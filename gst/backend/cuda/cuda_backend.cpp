@@ -58,14 +58,14 @@ class CudaBackend final : public Backend {
                 " MiB are free)"};
   }
 
-  std::optional<Error> breakdown() override {
+  std::optional<Error> fatal_error() override {
     const ContextScope scope(context());
-    return breakdown_of(state_->stream.get());
+    return fatal_error_of(state_->stream.get());
   }
 
   [[nodiscard]] guint inputs_held() const override { return InFlight::capacity; }
 
-  Ref<GstBuffer> reachable(const Picture& input) override {
+  Ref<GstBuffer> stage_input(const VideoBuffer& input) override {
     const ContextScope scope(context());
     if (DeviceMapping::possible(input, context())) {
       return share(input.buffer);
@@ -80,13 +80,13 @@ class CudaBackend final : public Backend {
     return copy;
   }
 
-  void run(const Picture& input, const Picture& output, const Work& work) override {
+  void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work) override {
     const ContextScope scope(context());
     state_->in_flight.wait_until_at_most(InFlight::capacity - 1);
     try {
       std::optional<DeviceMapping> from;
       std::optional<DeviceMapping> to;
-      const auto map = [this](auto& mapping, const Picture& picture, GstMapFlags access) {
+      const auto map = [this](auto& mapping, const VideoBuffer& picture, GstMapFlags access) {
         return picture.buffer ? mapping.emplace(picture, access, context(), state_->stream).image()
                               : Image{};
       };
@@ -121,7 +121,7 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] GstCudaContext* context() const { return state_.context(); }
 
-  Ref<GstBuffer> copy_from_other_context(const Picture& input, GstCudaMemory& memory) {
+  Ref<GstBuffer> copy_from_other_context(const VideoBuffer& input, GstCudaMemory& memory) {
     GST_CAT_LOG(gst_cuda_vision_memory_debug, "copy %zu bytes between contexts", memory.mem.size);
     const CudaMemoryMap map(&memory.mem, GST_MAP_READ);
     {

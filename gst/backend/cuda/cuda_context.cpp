@@ -17,7 +17,7 @@ Error no_gpu(const std::string& reason) {
 
 /// libgstcuda aborts without a driver, and does not say why it fails with one.
 void check_device(int device_id) {
-  if (!GpuLink::driver_present()) {
+  if (!SharedCudaContext::driver_present()) {
     throw no_gpu("the NVIDIA driver (libcuda.so.1) could not be loaded");
   }
   int count = 0;
@@ -34,16 +34,16 @@ void check_device(int device_id) {
 
 }  // namespace
 
-bool GpuLink::driver_present() {
+bool SharedCudaContext::driver_present() {
   static const bool present = gst_cuda_load_library();
   return present;
 }
 
-bool GpuLink::can_allocate(GstVideoFormat format) {
+bool SharedCudaContext::can_allocate(GstVideoFormat format) {
   return std::ranges::find(cuda_memory_formats, format) != std::end(cuda_memory_formats);
 }
 
-std::unique_ptr<Backend> GpuLink::open(int device_id) {
+std::unique_ptr<Backend> SharedCudaContext::open(int device_id) {
   check_device(device_id);
   gst_cuda_memory_init_once();
   {
@@ -53,9 +53,9 @@ std::unique_ptr<Backend> GpuLink::open(int device_id) {
   try {
     // One that the application set, or that an earlier run found.
     if (const auto kept = adopt(gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE))) {
-      offer(kept.get());
+      set_context(kept.get());
     }
-    // Not under the lock: this calls offer(), and neighbours' answer().
+    // Not under the lock: this calls set_context(), and neighbours' handle_query().
     if (!gst_cuda_ensure_element_context(element_, device_id, &context_)) {
       throw no_gpu("could not create a CUDA context; the GPU is out of memory or in exclusive use");
     }
@@ -66,20 +66,20 @@ std::unique_ptr<Backend> GpuLink::open(int device_id) {
   }
 }
 
-void GpuLink::close() {
+void SharedCudaContext::close() {
   const std::lock_guard lock(mutex_);
   sought_device_.reset();
   gst_clear_object(&context_);
 }
 
-void GpuLink::offer(GstContext* context) {
+void SharedCudaContext::set_context(GstContext* context) {
   const std::lock_guard lock(mutex_);
   if (sought_device_) {
     gst_cuda_handle_set_context(element_, context, *sought_device_, &context_);
   }
 }
 
-bool GpuLink::answer(GstQuery* query) {
+bool SharedCudaContext::handle_query(GstQuery* query) {
   const std::lock_guard lock(mutex_);
   return gst_cuda_handle_context_query(element_, query, context_);
 }

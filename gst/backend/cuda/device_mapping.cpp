@@ -50,7 +50,7 @@ GstCudaMemory* sole_cuda_memory(GstBuffer* buffer) {
   return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
 }
 
-GstVideoInfo device_layout(const Picture& picture) {
+GstVideoInfo device_layout(const VideoBuffer& picture) {
   GstVideoInfo info = picture.info;
   const GstCudaMemory* memory = sole_cuda_memory(picture.buffer);
   if (memory != nullptr && memory->info.finfo == info.finfo && memory->info.width >= info.width &&
@@ -61,7 +61,7 @@ GstVideoInfo device_layout(const Picture& picture) {
   return checked_layout({picture.buffer, info});
 }
 
-bool DeviceMapping::possible(const Picture& picture, GstCudaContext* context) {
+bool DeviceMapping::possible(const VideoBuffer& picture, GstCudaContext* context) {
   GstMemory* memory = sole_memory(picture.buffer);
   if (memory == nullptr || !samples_aligned(device_layout(picture), memory)) {
     return false;
@@ -70,8 +70,8 @@ bool DeviceMapping::possible(const Picture& picture, GstCudaContext* context) {
                                     : mirror_block_of(memory, context) != nullptr;
 }
 
-DeviceMapping::DeviceMapping(const Picture& picture, GstMapFlags access, GstCudaContext* context,
-                             WorkStream& stream)
+DeviceMapping::DeviceMapping(const VideoBuffer& picture, GstMapFlags access,
+                             GstCudaContext* context, WorkStream& stream)
     : stream_(stream), writing_(access == GST_MAP_WRITE) {
   const GstVideoInfo layout = device_layout(picture);
   GstMemory* memory = sole_memory(picture.buffer);

@@ -46,7 +46,7 @@ class CudaMemoryMap {
 GstCudaMemory* sole_cuda_memory(GstBuffer* buffer);
 
 /// As checked_layout(), but a CUDA frame with no video meta has the layout of its memory.
-GstVideoInfo device_layout(const Picture& picture);
+GstVideoInfo device_layout(const VideoBuffer& picture);
 
 /// A picture in CUDA or mirror memory, ready for kernels on one stream.
 class DeviceMapping {
@@ -54,10 +54,10 @@ class DeviceMapping {
   enum class Progress { queued, finished };
 
   /// Whether kernels in `context` can use the picture where it is.
-  static bool possible(const Picture& picture, GstCudaContext* context);
+  static bool possible(const VideoBuffer& picture, GstCudaContext* context);
 
   /// `access` is GST_MAP_READ, or GST_MAP_WRITE to replace the whole picture.
-  DeviceMapping(const Picture& picture, GstMapFlags access, GstCudaContext* context,
+  DeviceMapping(const VideoBuffer& picture, GstMapFlags access, GstCudaContext* context,
                 WorkStream& stream);
 
   [[nodiscard]] const Image& image() const { return image_; }

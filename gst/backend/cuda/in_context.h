@@ -13,7 +13,7 @@
 namespace cudavision {
 
 /// Why the current context has failed for good, if it has. Waits for `stream`, which is of it.
-inline std::optional<Error> breakdown_of(cudaStream_t stream) {
+inline std::optional<Error> fatal_error_of(cudaStream_t stream) {
   const cudaError_t status = cudaStreamSynchronize(stream);
   if (status == cudaSuccess) {
     return std::nullopt;

@@ -32,7 +32,7 @@ class BlockStore {
     spare_.push_back(std::move(block));
   }
 
-  std::optional<Error> breakdown() const { return breakdown_of(transfers_.upload.get()); }
+  std::optional<Error> fatal_error() const { return fatal_error_of(transfers_.upload.get()); }
 
  private:
   TransferStreams transfers_;
@@ -71,9 +71,9 @@ auto or_null(GstAllocator* allocator, const Action& action) -> decltype(action()
     GST_ERROR_OBJECT(allocator, "%s", error.what());
     // The caller may be another plugin's element, which will end the stream and not know why.
     const auto owner = adopt(static_cast<GstElement*>(g_weak_ref_get(owner_of(allocator))));
-    if (const std::optional<Error> breakdown = store_of(allocator)->breakdown();
-        breakdown && owner) {
-      report_breakdown(owner.get(), *breakdown);
+    if (const std::optional<Error> fatal_error = store_of(allocator)->fatal_error();
+        fatal_error && owner) {
+      report_fatal_error(owner.get(), *fatal_error);
     }
     return nullptr;
   }

@@ -8,10 +8,10 @@
 
 namespace cudavision::morphology {
 
-class Cargo {
+class FusedPlaneCopy {
  public:
   /// Takes all of `pending` if it is made of plain copies of words, and otherwise nothing.
-  explicit Cargo(Transfers& pending) {
+  explicit FusedPlaneCopy(Transfers& pending) {
     const std::span<const Transfer> transfers(pending.planes, pending.count);
     if (std::ranges::all_of(transfers, &Transfer::words)) {
       for (const Transfer& plane : transfers) {

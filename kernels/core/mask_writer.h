@@ -8,8 +8,8 @@
 namespace cudavision {
 
 /// Writes a mask in its picture's own format: white on black, chroma neutral, alpha as in `input`.
-struct Mask {
-  Mask(const Image& from, const Image& to, bool invert = false) : input(from), output(to) {
+struct MaskWriter {
+  MaskWriter(const Image& from, const Image& to, bool invert = false) : input(from), output(to) {
     const Colorimetry& levels = to.colorimetry;
     for (int c = 0; c < to.channel_count; ++c) {
       const SampleFormat& sample = to.channels[c].sample;

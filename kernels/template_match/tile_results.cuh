@@ -5,7 +5,7 @@
 #include "kernels/correlation/reduce.cuh"
 #include "kernels/template_match/workspace.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 
 __device__ inline Candidate best_of_warp(const Candidate& own) {
   // Whole numbers in the order of the costs. Adding 0 makes both zeros alike.
@@ -33,7 +33,7 @@ __device__ inline Candidate best_of_block(Candidate own) {
 }
 
 /// A block judges each tile of places.
-struct Board {
+struct TileResults {
   int tile_width = 0;
   int tile_height = 0;
   dim3 tiles;
@@ -78,7 +78,7 @@ __device__ void for_each_cell(const Rect& area, const Visit& visit) {
 
 /// Takes the places that overlap a match out of the running. A tile that keeps some of its places
 /// keeps its best too, for choose() to find out.
-__device__ inline void strike_out(const Job& job, const Board& board, unsigned match) {
+__device__ inline void strike_out(const Job& job, const TileResults& board, unsigned match) {
   const Rect area = job.overlapping(match);
   for_each_cell(area, [&](int x, int y) { board.costs[y * job.across() + x] = no_match; });
   const int left = divide_up(area.x, board.tile_width);
@@ -90,7 +90,7 @@ __device__ inline void strike_out(const Job& job, const Board& board, unsigned m
 
 /// One block. If there are fewer matches than wanted, one that is no match follows the last.
 static __global__ void __launch_bounds__(choosing_threads)
-    choose(const Job job, const Board board, Candidate* matches) {
+    choose(const Job job, const TileResults board, Candidate* matches) {
   int count = 0;
   while (true) {
     Candidate best;
@@ -123,4 +123,4 @@ static __global__ void __launch_bounds__(choosing_threads)
   }
 }
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

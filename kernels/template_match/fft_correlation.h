@@ -6,7 +6,7 @@
 
 #include "kernels/correlation/samples.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 
 /// Pieces that cover a rectangle at the origin, in raster order.
 inline std::vector<Rect> cut(int width, int height, int piece_width, int piece_height) {
@@ -24,4 +24,4 @@ inline std::vector<Rect> cut(int width, int height, int piece_width, int piece_h
 std::vector<std::uint64_t> fastest_products(const correlation::Samples& scene,
                                             const correlation::Samples& pattern);
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

@@ -15,14 +15,14 @@ struct Circle {
 };
 
 /// A k-d tree, from which points can be removed.
-class PointTree {
+class KdTree {
  public:
   struct Found {
     unsigned index;  ///< Among the points that the tree was built from.
     double squared_distance;
   };
 
-  explicit PointTree(std::span<const Point> points);
+  explicit KdTree(std::span<const Point> points);
 
   /// The remaining point in both circles that is nearest to the centre of `around`.
   [[nodiscard]] std::optional<Found> nearest(const Circle& around, const Circle& within) const;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/core/mask.h"
+#include "kernels/core/mask_writer.h"
 
 namespace cudavision {
 namespace {
@@ -22,7 +22,7 @@ void store_row(const Channel& channel, int y, const auto word_at) {
 }
 
 template <class Word>
-void write_channel(const Mask& mask, int c, int y, const std::uint8_t* on) {
+void write_channel(const MaskWriter& mask, int c, int y, const std::uint8_t* on) {
   const Channel& channel = mask.output.channels[c];
   const auto off_word = static_cast<Word>(mask.off_words[c]);
   const auto change = static_cast<Word>(mask.on_words[c] ^ off_word);
@@ -40,7 +40,7 @@ void write_channel(const Mask& mask, int c, int y, const std::uint8_t* on) {
 
 }  // namespace
 
-void Mask::write_row(int y, std::span<const std::uint8_t> on) const {
+void MaskWriter::write_row(int y, std::span<const std::uint8_t> on) const {
   for (int c = 0; c < output.channel_count; ++c) {
     if (output.channels[c].sample.bytes == 1) {
       write_channel<std::uint8_t>(*this, c, y, on.data());

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/label/point_tree.h"
+#include "kernels/label/kd_tree.h"
 
 #include <algorithm>
 #include <array>
@@ -22,12 +22,12 @@ double squared_distance(const Point& one, const Point& other) {
 
 }  // namespace
 
-double PointTree::Node::squared_distance(const Point& point) const {
+double KdTree::Node::squared_distance(const Point& point) const {
   return square(std::max({least.x - point.x, point.x - most.x, 0.0})) +
          square(std::max({least.y - point.y, point.y - most.y, 0.0}));
 }
 
-PointTree::PointTree(std::span<const Point> points)
+KdTree::KdTree(std::span<const Point> points)
     : places_(points.size()),
       first_leaf_(std::bit_ceil(static_cast<unsigned>(points.size()) / leaf_size)) {
   const auto count = static_cast<unsigned>(points.size());
@@ -50,7 +50,7 @@ PointTree::PointTree(std::span<const Point> points)
   }
 }
 
-void PointTree::split(unsigned node) {
+void KdTree::split(unsigned node) {
   Node& own = nodes_[node];
   own.remaining = own.end - own.begin;
   const std::span<Entry> entries = std::span(entries_).subspan(own.begin, own.remaining);
@@ -75,8 +75,7 @@ void PointTree::split(unsigned node) {
   children[1].end = own.end;
 }
 
-std::optional<PointTree::Found> PointTree::nearest(const Circle& around,
-                                                   const Circle& within) const {
+std::optional<KdTree::Found> KdTree::nearest(const Circle& around, const Circle& within) const {
   std::optional<Found> found;
   double bound = std::nextafter(square(around.radius), HUGE_VAL);
   const double reach = square(within.radius);
@@ -107,7 +106,7 @@ std::optional<PointTree::Found> PointTree::nearest(const Circle& around,
   return found;
 }
 
-bool PointTree::remove(unsigned index) {
+bool KdTree::remove(unsigned index) {
   const unsigned place = places_[index];
   if (entries_[place].removed) {
     return false;

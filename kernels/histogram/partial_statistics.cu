@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/core/scan.cuh"
-#include "kernels/histogram/digest.h"
+#include "kernels/histogram/partial_statistics.h"
 
 namespace cudavision::histogram {
 namespace {
 
 /// A block for each section, and a thread for each value.
-__global__ void __launch_bounds__(Digest::section_values)
-    digest_section(const std::uint32_t* counts, const Binning binning, Digest* digest) {
+__global__ void __launch_bounds__(PartialStatistics::section_values)
+    digest_section(const std::uint32_t* counts, const Binning binning, PartialStatistics* digest) {
   __shared__ std::uint32_t warp_pixels[warp_size];
   __shared__ std::uint64_t warp_sums[2][warp_size];
   const unsigned value = blockIdx.x * blockDim.x + threadIdx.x;
@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(Digest::section_values)
   const int bin = binning.bin_of(value);
   const bool ends_bin = value + 1 == gridDim.x * blockDim.x || binning.bin_of(value + 1) != bin;
 
-  const BlockSum pixels = sum_over_block(count, warp_pixels);
+  const BlockSum pixels = block_scan(count, warp_pixels);
   if (ends_bin) {
     digest->through[bin] = pixels.through();
   }
@@ -27,8 +27,8 @@ __global__ void __launch_bounds__(Digest::section_values)
     totals.max = static_cast<int>(value);
   }
   const std::uint64_t own = std::uint64_t{count} * value;
-  const std::uint64_t sum = sum_over_block(own, warp_sums[0]).all;
-  const std::uint64_t squares = sum_over_block(own * value, warp_sums[1]).all;
+  const std::uint64_t sum = block_scan(own, warp_sums[0]).all;
+  const std::uint64_t squares = block_scan(own * value, warp_sums[1]).all;
   if (threadIdx.x == 0) {
     totals.pixels = pixels.all;
     totals.sum = sum;
@@ -47,8 +47,9 @@ void copy_counts(const Gpu& gpu, const std::uint32_t* from, int values, std::uin
 }
 
 void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
-                 Digest* digest) {
-  launch(gpu, digest_section, {dim3(values / Digest::section_values), Digest::section_values},
+                 PartialStatistics* digest) {
+  launch(gpu, digest_section,
+         {dim3(values / PartialStatistics::section_values), PartialStatistics::section_values},
          counts, binning, digest);
 }
 

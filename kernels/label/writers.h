@@ -10,7 +10,7 @@
 
 namespace cudavision::label {
 
-struct LabelBrush {
+struct LabelWriter {
   Image output;
 
   [[nodiscard]] static int passes() { return 1; }
@@ -23,10 +23,10 @@ struct LabelBrush {
   }
 };
 
-struct ColorBrush {
+struct ColorWriter {
   static constexpr int color_count = 32;
 
-  ColorBrush(const Image& from, const Image& to) : input(from), output(to) {
+  ColorWriter(const Image& from, const Image& to) : input(from), output(to) {
     for (int color = 0; color <= color_count; ++color) {
       // Steps of the golden ratio keep the hues of neighbouring ids far apart.
       const float hue = 0.618034F * static_cast<float>(color);

@@ -65,13 +65,13 @@ class Stencil {
 };
 
 /// A stencil for each frame, earliest first.
-using Mask = std::vector<Stencil>;
+using StructuringElement = std::vector<Stencil>;
 
 /// Its origin is the cell (width / 2, height / 2).
 Stencil stencil_of(Shape shape, int width, int height);
 
 /// Reads "010,111,010", with "/" between frames. Blank text gives no frames. Throws Error.
-Mask parse_mask(std::string_view text);
+StructuringElement parse_mask(std::string_view text);
 
 /// Consecutive positions.
 struct Run {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/core/copy.h"
-#include "kernels/core/mask.h"
+#include "kernels/core/mask_writer.h"
 #include "kernels/core/quads.cuh"
 
 namespace cudavision {
@@ -12,7 +12,7 @@ namespace cudavision {
 template <int Stride>
 class QuadWriter {
  public:
-  explicit QuadWriter(const Mask& mask)
+  explicit QuadWriter(const MaskWriter& mask)
       : mask_(mask), from_(plane_of(mask.input, 0)), to_(plane_of(mask.output, 0)) {
     const Image& image = mask.output;
     if (Stride == 0 && has_color_words(image)) {
@@ -155,7 +155,7 @@ class QuadWriter {
     }
   }
 
-  Mask mask_;
+  MaskWriter mask_;
   Plane from_;
   Plane to_;
   unsigned off_[word_count] = {};
@@ -169,7 +169,7 @@ class QuadWriter {
 
 /// Calls `launch_kernels(reader, writer)` with the pair that suits the mask's layout.
 template <class Launch>
-void write_by_quads(const Gpu& gpu, const Mask& mask, const Launch& launch_kernels) {
+void write_by_quads(const Gpu& gpu, const MaskWriter& mask, const Launch& launch_kernels) {
   const int stride = std::min(quad_stride(mask.input), quad_stride(mask.output));
   with_quad_stride(stride, [&](auto constant) {
     launch_kernels(QuadReader<constant.value>(mask.input), QuadWriter<constant.value>(mask));

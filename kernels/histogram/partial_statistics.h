@@ -38,7 +38,7 @@ struct Totals {
   int max = 0;
 };
 
-struct Digest {
+struct PartialStatistics {
   static constexpr int section_values = 1024;
 
   Totals sections[most_values / section_values];
@@ -52,7 +52,7 @@ void copy_counts(const Gpu& gpu, const std::uint32_t* from, int values, std::uin
 
 /// `counts` are of whole sections.
 void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
-                 Digest* digest);
+                 PartialStatistics* digest);
 #endif
 
 }  // namespace cudavision::histogram

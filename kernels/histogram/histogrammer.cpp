@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/histogram/survey.h"
+#include "kernels/histogram/histogrammer.h"
 
 namespace cudavision::histogram {
 
-void Survey::start(const Executor& executor, const Image& image, const Rect& region,
-                   const Binning& binning) {
+void Histogrammer::start(const Executor& executor, const Image& image, const Rect& region,
+                         const Binning& binning) {
   binning_ = binning;
   values_ = bin_count(image);
   digest_ = nullptr;
@@ -12,8 +12,8 @@ void Survey::start(const Executor& executor, const Image& image, const Rect& reg
       [&](const auto& processor) { return counter_.count(processor, image, {region}); }, executor);
 #ifdef CUDAVISION_HAVE_CUDA
   const Gpu* gpu = std::get_if<Gpu>(&executor);
-  if (gpu != nullptr && values_ >= Digest::section_values) {
-    auto* const digest = download_.reserve_pinned<Digest>(1);
+  if (gpu != nullptr && values_ >= PartialStatistics::section_values) {
+    auto* const digest = download_.reserve_pinned<PartialStatistics>(1);
     make_digest(*gpu, counts_, bin_count(image), binning, digest);
     digest_ = digest;
   } else if (gpu != nullptr) {
@@ -24,7 +24,7 @@ void Survey::start(const Executor& executor, const Image& image, const Rect& reg
 #endif
 }
 
-Statistics Survey::finish([[maybe_unused]] const Executor& executor, std::span<double> bins) {
+Statistics Histogrammer::finish([[maybe_unused]] const Executor& executor, std::span<double> bins) {
 #ifdef CUDAVISION_HAVE_CUDA
   if (const Gpu* gpu = std::get_if<Gpu>(&executor)) {
     check(cudaStreamSynchronize(gpu->stream), "count a histogram");

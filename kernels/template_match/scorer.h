@@ -5,7 +5,7 @@
 #include "kernels/correlation/score.h"
 #include "kernels/template_match/template_match.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 
 using correlation::Moments;
 
@@ -18,7 +18,7 @@ CUDAVISION_HOST_DEVICE constexpr bool follows_from_products(Metric metric) {
          metric == Metric::lssd;
 }
 
-struct Judge {
+struct Scorer {
   __extension__ using Wide = __int128;
 
   Metric metric = Metric::zncc;
@@ -147,4 +147,4 @@ struct Candidate {
   }
 };
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/morphology/mask.h"
+#include "kernels/morphology/structuring_element.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -119,12 +119,12 @@ Stencil stencil_of(Shape shape, int width, int height) {
   return {centred(width, height), is_set};
 }
 
-Mask parse_mask(std::string_view text) {
+StructuringElement parse_mask(std::string_view text) {
   const std::string cells = without_spaces(text);
   const std::vector<std::string_view> frames = split(cells, '/');
   require_at_most(max_frames, frames.size(), "frames");
 
-  Mask mask;
+  StructuringElement mask;
   std::size_t width = 0;
   std::size_t height = 0;
   for (const std::string_view frame : frames) {

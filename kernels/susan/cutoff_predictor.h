@@ -10,9 +10,9 @@ namespace cudavision::susan {
 
 /// Guesses from the last frame a likeness that all of the strongest corners lie below. A search up
 /// to it is much faster, and if it fills the table, that table is the same as a full search's.
-class Forecast {
+class CutoffPredictor {
  public:
-  explicit Forecast(unsigned max_corners = 0) : max_corners_(max_corners) {}
+  explicit CutoffPredictor(unsigned max_corners = 0) : max_corners_(max_corners) {}
 
   [[nodiscard]] unsigned max_corners() const { return max_corners_; }
   /// How many to look for. The spare ones allow for a next frame with fewer.

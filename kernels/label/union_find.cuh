@@ -6,9 +6,9 @@ namespace cudavision::label {
 
 /// A parent is lower than its child and only ever falls; a root is its own parent. Every value that
 /// a parent has held ends up in the node's set, so a stale read does no harm.
-class Forest {
+class UnionFind {
  public:
-  __device__ explicit Forest(unsigned* parents) : parents_(parents) {}
+  __device__ explicit UnionFind(unsigned* parents) : parents_(parents) {}
 
   /// Zips the two paths together until they meet, or one ends. Returns the node where that is.
   __device__ unsigned unite(unsigned one, unsigned other) const {

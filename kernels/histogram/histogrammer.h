@@ -7,7 +7,7 @@
 
 namespace cudavision::histogram {
 
-class Survey {
+class Histogrammer {
  public:
   /// `region` is not empty. On a GPU this only queues the work.
   void start(const Executor& executor, const Image& image, const Rect& region,
@@ -23,7 +23,7 @@ class Survey {
   Binning binning_;
   std::uint32_t values_ = 0;
   const std::uint32_t* counts_ = nullptr;
-  const Digest* digest_ = nullptr;  ///< If not null, it stands for the counts.
+  const PartialStatistics* digest_ = nullptr;  ///< If not null, it stands for the counts.
 };
 
 }  // namespace cudavision::histogram

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The sums come out exact. A transform takes at most 2^20 bytes of the pattern, so a sum is below
 // 2^44, and a double's rounding errors stay far under a half.
-#include "kernels/template_match/spectrum.h"
+#include "kernels/template_match/fft_correlation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 #include "kernels/core/vectorised.h"
 #include "kernels/correlation/sums.h"
 
-namespace cudavision::match {
+namespace cudavision::template_match {
 namespace {
 
 using correlation::Samples;
@@ -31,7 +31,7 @@ class Fourier {
  public:
   explicit Fourier(int length) : length_(length) {
     for (int i = 0; i < length / 2; ++i) {
-      turns_.push_back(std::polar(1.0, -2 * std::numbers::pi * i / length));
+      twiddles_.push_back(std::polar(1.0, -2 * std::numbers::pi * i / length));
     }
   }
 
@@ -73,13 +73,13 @@ class Fourier {
     };
     for (int start = 0; start < length_; start += 2 * span) {
       for (int i = 0; i < span; ++i) {
-        apply(cells[start + i], cells[start + i + span], turns_[i * step]);
+        apply(cells[start + i], cells[start + i + span], twiddles_[i * step]);
       }
     }
   }
 
   int length_;
-  std::vector<std::complex<double>> turns_;
+  std::vector<std::complex<double>> twiddles_;
 };
 
 /// How one axis is cut up: the pattern into blocks, the places into tiles.
@@ -262,4 +262,4 @@ std::vector<std::uint64_t> fastest_products(const Samples& scene, const Samples&
   return products;
 }
 
-}  // namespace cudavision::match
+}  // namespace cudavision::template_match
