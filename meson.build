@@ -5,6 +5,25 @@ project('gst-cudavision', 'cpp',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
 )
 
+# The one list of elements. Each name stands for gst/elements/NAME.cpp and kernels/NAME/, and for
+# the element's tests and benchmark cases.
+elements = [
+  'background',
+  'bilateral',
+  'dic',
+  'draw',
+  'equalize',
+  'histogram',
+  'label',
+  'meanshift',
+  'morphology',
+  'pad',
+  'susan',
+  'template_match',
+  'threshold',
+  'tracker',
+]
+
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
 root_include = include_directories('.')
@@ -67,6 +86,7 @@ config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set_quoted('PACKAGE_ORIGIN', get_option('package_origin'))
+config.set('CUDAVISION_ELEMENTS(each)', 'each(' + ') each('.join(elements) + ')')
 configure_file(output: 'config.h', configuration: config)
 
 subdir('kernels')

@@ -1,40 +1,31 @@
 sources = files(
   'backend/allocation.cpp',
-  'video/caps.cpp',
-  'video/conversion.cpp',
   'backend/cpu_backend.cpp',
   'base/element.cpp',
-  'elements/background.cpp',
-  'elements/bilateral.cpp',
-  'elements/draw.cpp',
-  'elements/draw_results.cpp',
-  'elements/equalize.cpp',
-  'elements/histogram.cpp',
-  'elements/label.cpp',
-  'elements/meanshift.cpp',
-  'elements/morphology.cpp',
-  'elements/dic.cpp',
-  'elements/pad.cpp',
-  'elements/parsers.cpp',
-  'elements/susan.cpp',
-  'elements/template_match.cpp',
-  'elements/threshold.cpp',
-  'elements/tracker.cpp',
+  'base/runner.cpp',
+  'base/transform.cpp',
+  'meta/box_metas.cpp',
+  'meta/geometry.cpp',
+  'meta/original_meta.cpp',
+  'plugin.cpp',
+  'properties/lists.cpp',
+  'results/reporter.cpp',
+  'results/table.cpp',
+  'results/table_file.cpp',
+  'video/caps.cpp',
+  'video/conversion.cpp',
   'video/formats.cpp',
   'video/grey_conversion.cpp',
-  'properties/lists.cpp',
-  'meta/original_meta.cpp',
-  'video/video_buffer.cpp',
-  'meta/geometry.cpp',
-  'plugin.cpp',
-  'meta/box_metas.cpp',
-  'results/reporter.cpp',
-  'results/table_file.cpp',
-  'results/table.cpp',
-  'base/runner.cpp',
   'video/image_file.cpp',
-  'base/transform.cpp',
+  'video/video_buffer.cpp',
 )
+foreach element : elements
+  sources += files('elements' / element + '.cpp')
+  # For an element that reads the results of others.
+  if fs.exists('elements' / element + '_results.cpp')
+    sources += files('elements' / element + '_results.cpp')
+  endif
+endforeach
 sources += files(analytics_dep.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp')
 if have_cuda
   # The code knows libgstcuda's version only by the core's.

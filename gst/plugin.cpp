@@ -2,13 +2,15 @@
 #include <gst/gst.h>
 
 #include "config.h"
-#include "gst/elements/elements.h"
 #include "gst/results/table.h"
 #include "gst/util/debug.h"
 #include "gst/version_check.h"
 
 GST_DEBUG_CATEGORY(gst_cuda_vision_debug);
 GST_DEBUG_CATEGORY(gst_cuda_vision_memory_debug);
+
+#define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE(name);
+CUDAVISION_ELEMENTS(DECLARE)
 
 namespace {
 
@@ -31,20 +33,8 @@ gboolean plugin_init(GstPlugin* plugin) {
                           "CUDA vision transfers and allocations");
   cudavision::register_results_meta();
   gboolean registered = TRUE;
-  registered &= GST_ELEMENT_REGISTER(cudabackground, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudabilateral, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudadraw, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudaequalize, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudahistogram, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudalabel, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudameanshift, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudamorphology, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudanormxcorr, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudapad, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudasusan, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudatemplatematch, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudathreshold, plugin);
-  registered &= GST_ELEMENT_REGISTER(cudatracker, plugin);
+#define REGISTER(name) registered &= GST_ELEMENT_REGISTER(name, plugin);
+  CUDAVISION_ELEMENTS(REGISTER)
   return registered;
 }
 

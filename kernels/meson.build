@@ -1,8 +1,6 @@
 host_sources = []
 cuda_sources = []
-foreach folder : ['core', 'background', 'bilateral', 'correlation', 'dic', 'draw',
-    'equalize', 'histogram', 'label', 'template_match', 'meanshift', 'morphology', 'pad', 'susan',
-    'threshold', 'tracker']
+foreach folder : ['core', 'correlation'] + elements
   subdir(folder)
 endforeach
 

@@ -13,7 +13,6 @@
 #include "kernels/background/background.h"
 
 #include "gst/base/element.h"
-#include "gst/elements/elements.h"
 
 namespace cudavision {
 namespace {
@@ -58,5 +57,5 @@ struct Background {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudabackground,
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(background,
                                    cudavision::register_element<cudavision::Background>);

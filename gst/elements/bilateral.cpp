@@ -13,7 +13,6 @@
 #include "kernels/bilateral/bilateral.h"
 
 #include "gst/base/element.h"
-#include "gst/elements/elements.h"
 
 namespace cudavision {
 namespace {
@@ -62,5 +61,4 @@ struct Bilateral {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudabilateral,
-                                   cudavision::register_element<cudavision::Bilateral>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(bilateral, cudavision::register_element<cudavision::Bilateral>);

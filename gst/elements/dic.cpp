@@ -14,8 +14,7 @@
 #include "kernels/dic/dic.h"
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
-#include "gst/elements/parsers.h"
+#include "gst/elements/dic_parser.h"
 
 namespace cudavision {
 namespace {
@@ -149,4 +148,4 @@ class Dic {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudanormxcorr, cudavision::register_element<cudavision::Dic>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(dic, cudavision::register_element<cudavision::Dic>);

@@ -14,9 +14,8 @@
 #include "kernels/draw/draw.h"
 
 #include "gst/base/element.h"
+#include "gst/elements/draw_parser.h"
 #include "gst/elements/draw_results.h"
-#include "gst/elements/elements.h"
-#include "gst/elements/parsers.h"
 
 namespace cudavision {
 namespace {
@@ -87,4 +86,4 @@ struct Draw {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudadraw, cudavision::register_element<cudavision::Draw>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(draw, cudavision::register_element<cudavision::Draw>);

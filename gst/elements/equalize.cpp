@@ -15,7 +15,6 @@
 #include "kernels/equalize/equalize.h"
 
 #include "gst/base/element.h"
-#include "gst/elements/elements.h"
 
 namespace cudavision {
 namespace {
@@ -93,5 +92,4 @@ struct Equalize {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudaequalize,
-                                   cudavision::register_element<cudavision::Equalize>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(equalize, cudavision::register_element<cudavision::Equalize>);

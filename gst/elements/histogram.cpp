@@ -13,7 +13,6 @@
  */
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
 #include "kernels/histogram/histogrammer.h"
 
 namespace cudavision {
@@ -160,5 +159,4 @@ class Histogram {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudahistogram,
-                                   cudavision::register_element<cudavision::Histogram>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(histogram, cudavision::register_element<cudavision::Histogram>);

@@ -15,8 +15,7 @@
 
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
-#include "gst/elements/parsers.h"
+#include "gst/elements/label_parser.h"
 #include "kernels/label/tracker.h"
 
 namespace cudavision {
@@ -187,4 +186,4 @@ class Label {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudalabel, cudavision::register_element<cudavision::Label>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(label, cudavision::register_element<cudavision::Label>);

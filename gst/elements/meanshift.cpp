@@ -13,7 +13,6 @@
 #include "kernels/meanshift/meanshift.h"
 
 #include "gst/base/element.h"
-#include "gst/elements/elements.h"
 
 namespace cudavision {
 namespace {
@@ -59,5 +58,4 @@ struct MeanShift {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudameanshift,
-                                   cudavision::register_element<cudavision::MeanShift>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(meanshift, cudavision::register_element<cudavision::MeanShift>);

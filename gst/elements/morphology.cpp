@@ -13,8 +13,7 @@
 #include "kernels/morphology/morphology.h"
 
 #include "gst/base/element.h"
-#include "gst/elements/elements.h"
-#include "gst/elements/parsers.h"
+#include "gst/elements/morphology_parser.h"
 
 namespace cudavision {
 namespace {
@@ -110,5 +109,5 @@ struct Morphology {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudamorphology,
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(morphology,
                                    cudavision::register_element<cudavision::Morphology>);

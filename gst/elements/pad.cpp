@@ -14,7 +14,6 @@
 
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
 #include "gst/video/caps.h"
 
 namespace cudavision {
@@ -88,4 +87,4 @@ struct Pad {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudapad, cudavision::register_element<cudavision::Pad>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(pad, cudavision::register_element<cudavision::Pad>);

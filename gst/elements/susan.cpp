@@ -14,7 +14,6 @@
 
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
 
 namespace cudavision {
 namespace {
@@ -86,4 +85,4 @@ class Susan {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudasusan, cudavision::register_element<cudavision::Susan>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(susan, cudavision::register_element<cudavision::Susan>);

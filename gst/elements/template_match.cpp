@@ -13,7 +13,6 @@
 #include "kernels/template_match/template_match.h"
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
 #include "gst/video/image_file.h"
 
 namespace cudavision {
@@ -166,5 +165,5 @@ class TemplateMatch {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudatemplatematch,
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(template_match,
                                    cudavision::register_element<cudavision::TemplateMatch>);

@@ -14,7 +14,6 @@
 
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
 
 namespace cudavision {
 namespace {
@@ -81,5 +80,4 @@ struct Threshold {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudathreshold,
-                                   cudavision::register_element<cudavision::Threshold>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(threshold, cudavision::register_element<cudavision::Threshold>);

@@ -15,8 +15,7 @@
 
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/elements.h"
-#include "gst/elements/parsers.h"
+#include "gst/elements/tracker_parser.h"
 
 namespace cudavision {
 namespace {
@@ -114,4 +113,4 @@ class Tracker {
 }  // namespace
 }  // namespace cudavision
 
-GST_ELEMENT_REGISTER_DEFINE_CUSTOM(cudatracker, cudavision::register_element<cudavision::Tracker>);
+GST_ELEMENT_REGISTER_DEFINE_CUSTOM(tracker, cudavision::register_element<cudavision::Tracker>);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/properties/lists.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -88,6 +89,13 @@ std::vector<std::vector<double>> parse_items(std::string_view text, std::size_t 
     items.push_back(parse_numbers(item, count));
   }
   return items;
+}
+
+void check_coordinates(const std::vector<double>& numbers, double furthest) {
+  if (std::ranges::any_of(numbers, [&](double number) { return std::abs(number) > furthest; })) {
+    throw Error(Error::Kind::settings,
+                "a coordinate is beyond " + std::to_string(std::llround(furthest)));
+  }
 }
 
 std::optional<Rect> parse_roi(std::string_view text) {

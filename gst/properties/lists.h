@@ -21,6 +21,9 @@ std::vector<double> parse_numbers(std::string_view text, std::size_t count);
 /// Such items, with semicolons or line breaks between them. Throws Error.
 std::vector<std::vector<double>> parse_items(std::string_view text, std::size_t count);
 
+/// Throws Error if a number is further than `furthest` from 0.
+void check_coordinates(const std::vector<double>& numbers, double furthest);
+
 /// Nothing stands for the whole frame.
 using Roi = Parsed<std::optional<Rect>>;
 

@@ -8,7 +8,11 @@
 #include <cstdlib>
 #include <source_location>
 
-#include "gst/elements/parsers.h"
+#include "gst/elements/dic_parser.h"
+#include "gst/elements/draw_parser.h"
+#include "gst/elements/label_parser.h"
+#include "gst/elements/morphology_parser.h"
+#include "gst/elements/tracker_parser.h"
 #include "gst/properties/lists.h"
 #include "gst/results/table_file.h"
 
