@@ -97,7 +97,7 @@ void Runner::adopt_settings() {
 
 void Runner::follow_output_size() {
   const Placement now = placement();
-  const Size size = algorithm_.output_size().or_else(now.input);
+  const Size size = resolved(algorithm_.output_size(), now.input);
   if (size == now.output) {
     return;
   }
@@ -105,7 +105,7 @@ void Runner::follow_output_size() {
   const auto resized = resized_caps(conversions_->input_caps(), GST_PAD_SINK, size);
   const auto offered = counterpart_caps(resized.get(), nullptr, !backend_->is_cpu());
   if (gst_caps_is_empty(adopt(gst_pad_peer_query_caps(element_->srcpad, offered.get())).get())) {
-    throw Error(Error::Kind::settings, "Downstream does not take frames of " + size.text() +
+    throw Error(Error::Kind::settings, "Downstream does not take frames of " + text_of(size) +
                                            ". Put videoscale after this element.");
   }
 }

@@ -202,7 +202,7 @@ Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const
     return share(input);
   }
   // Not output_size(), which the application may have changed since the candidates were listed.
-  const Size size = first_size(candidates).or_else(size_of(info));
+  const Size size = resolved(first_size(candidates), size_of(info));
   return reshaped(input, runner_->plan().format_for(info.finfo), size);
 }
 

@@ -49,7 +49,7 @@ class ResizeWarning {
     const Size size{frame.input.width(), frame.input.height()};
     const Size last = std::exchange(last_, size);
     if (last != Size{} && last != size && consequence != nullptr) {
-      frame.warn("The frame size changed from " + last.text() + " to " + size.text() + ": " +
+      frame.warn("The frame size changed from " + text_of(last) + " to " + text_of(size) + ": " +
                  consequence);
     }
   }

@@ -113,8 +113,8 @@ class TemplateMatch {
     const int height = prepared_->height();
     const Rect roi = frame.region(settings.roi);
     if (cramped_.arises(roi.width < width || roi.height < height)) {
-      frame.warn("The template (" + Size{width, height}.text() + ") is larger than the roi (" +
-                 Size{roi.width, roi.height}.text() + " inside the frame), so nothing can match");
+      frame.warn("The template (" + text_of({width, height}) + ") is larger than the roi (" +
+                 text_of({roi.width, roi.height}) + " inside the frame), so nothing can match");
     }
 
     const std::vector<template_match::Match> matches =
@@ -143,8 +143,8 @@ class TemplateMatch {
     };
     if (prepared_ != settings.picture.value) {
       if (picture.width() > input.width() || picture.height() > input.height()) {
-        throw failure("(" + Size{picture.width(), picture.height()}.text() +
-                      ") is larger than the frame (" + Size{input.width(), input.height()}.text() +
+        throw failure("(" + text_of({picture.width(), picture.height()}) +
+                      ") is larger than the frame (" + text_of({input.width(), input.height()}) +
                       ")");
       }
       prepared_.reset();

@@ -94,10 +94,10 @@ bool copy_classes(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* to, GstAnalyt
 
 }  // namespace
 
-void add_detections(GstBuffer* buffer, GQuark type, std::span<const Box> boxes,
+void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
                     const std::function<GstClockTime(guint64)>& first_seen) {
   const std::size_t tracks =
-      std::ranges::count(boxes, true, [](const Box& box) { return box.track.has_value(); });
+      std::ranges::count(boxes, true, [](const Detection& box) { return box.track.has_value(); });
   // Also with no boxes: objectdetectionoverlay goes on drawing the last ones on a frame with no
   // meta.
   GstAnalyticsRelationMeta* meta = relation_meta_for(buffer, boxes.size() + tracks);

@@ -13,13 +13,13 @@
 
 namespace cudavision {
 
-struct Box {
+struct Detection {
   Rect rect;
   std::optional<guint64> track;
 };
 
 /// The buffer must be writable. `first_seen` gives the time at which a track began.
-void add_detections(GstBuffer* buffer, GQuark type, std::span<const Box> boxes,
+void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
                     const std::function<GstClockTime(guint64)>& first_seen);
 
 /// Gives the writable `output` what is left on it of the detections of `input`.

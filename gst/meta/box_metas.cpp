@@ -11,8 +11,8 @@ namespace cudavision {
 namespace {
 
 /// Nothing if the rows are not boxes.
-std::optional<std::vector<Box>> boxes_in(const Results& results, std::size_t max_items,
-                                         const GstVideoInfo& frame) {
+std::optional<std::vector<Detection>> boxes_in(const Results& results, std::size_t max_items,
+                                               const GstVideoInfo& frame) {
   const auto x = results.column("x");
   const auto y = results.column("y");
   const auto width = results.column("width");
@@ -27,10 +27,10 @@ std::optional<std::vector<Box>> boxes_in(const Results& results, std::size_t max
   const auto clip = [](double position, int size) {
     return static_cast<int>(std::lround(std::fmin(std::fmax(position, 0), size)));
   };
-  std::vector<Box> boxes;
+  std::vector<Detection> boxes;
   for (std::size_t r = 0; r < std::min(results.row_count(), max_items); ++r) {
     const std::span<const double> row = results.row(r);
-    Box box{{clip(row[*x], frame.width), clip(row[*y], frame.height)}, {}};
+    Detection box{{clip(row[*x], frame.width), clip(row[*y], frame.height)}, {}};
     box.rect.width = clip(row[*x] + row[*width], frame.width) - box.rect.x;
     box.rect.height = clip(row[*y] + row[*height], frame.height) - box.rect.y;
     if (track && !std::isnan(row[*track])) {
@@ -43,7 +43,7 @@ std::optional<std::vector<Box>> boxes_in(const Results& results, std::size_t max
   return boxes;
 }
 
-void add_regions(GstBuffer* buffer, GQuark type, std::span<const Box> boxes) {
+void add_regions(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes) {
   guint last_id = 0;
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(

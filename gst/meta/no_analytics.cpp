@@ -4,7 +4,7 @@
 
 namespace cudavision {
 
-void add_detections(GstBuffer* /*buffer*/, GQuark /*type*/, std::span<const Box> /*boxes*/,
+void add_detections(GstBuffer* /*buffer*/, GQuark /*type*/, std::span<const Detection> /*boxes*/,
                     const std::function<GstClockTime(guint64)>& /*first_seen*/) {}
 
 void move_detections(GstBuffer* /*input*/, GstBuffer* /*output*/, const Placement& /*placement*/) {}

@@ -3,23 +3,18 @@
 
 #include <string>
 
+#include "kernels/core/geometry.h"
+
 namespace cudavision {
 
-/// In pixels. Where it is a wish, a side of 0 stands for the input's.
-struct Size {
-  int width = 0;
-  int height = 0;
+/// `wanted`, with the sides of `input` where it has 0.
+inline Size resolved(Size wanted, Size input) {
+  return {wanted.width > 0 ? wanted.width : input.width,
+          wanted.height > 0 ? wanted.height : input.height};
+}
 
-  /// The size that this wish gives to the output of such an input.
-  [[nodiscard]] Size or_else(Size input) const {
-    return {width > 0 ? width : input.width, height > 0 ? height : input.height};
-  }
-
-  [[nodiscard]] std::string text() const {
-    return std::to_string(width) + "x" + std::to_string(height);
-  }
-
-  bool operator==(const Size&) const = default;
-};
+inline std::string text_of(Size size) {
+  return std::to_string(size.width) + "x" + std::to_string(size.height);
+}
 
 }  // namespace cudavision

@@ -6,11 +6,8 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __CUDACC__
-#define CUDAVISION_HOST_DEVICE __host__ __device__
-#else
-#define CUDAVISION_HOST_DEVICE
-#endif
+#include "kernels/core/border.h"
+#include "kernels/core/geometry.h"
 
 namespace cudavision {
 
@@ -141,6 +138,7 @@ struct Image {
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int width() const { return channels[0].width; }
   [[nodiscard]] CUDAVISION_HOST_DEVICE int height() const { return channels[0].height; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Size size() const { return {width(), height()}; }
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_rgb() const {
     return channels[0].role == Role::color;
   }
@@ -151,22 +149,5 @@ struct Image {
     return is_rgb() ? intensity_of(value(0), value(1), value(2)) : value(0);
   }
 };
-
-struct Rect {
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-};
-
-/// The border rule that repeats the edge sample.
-CUDAVISION_HOST_DEVICE inline int replicate(int position, int size) {
-  const int inside = position < size ? position : size - 1;
-  return inside > 0 ? inside : 0;
-}
-
-CUDAVISION_HOST_DEVICE constexpr int divide_up(int dividend, int divisor) {
-  return (dividend + divisor - 1) / divisor;
-}
 
 }  // namespace cudavision
