@@ -19,25 +19,22 @@ foreach library : ['cufft', 'nppif', 'nppim', 'nppist', 'npps']
   endif
 endforeach
 
-executable('cudavision-bench',
-  'bilateral_cases.cpp',
-  'feeder.cpp',
-  'grid_cases.cpp',
-  'histogram_cases.cpp',
-  'label_cases.cpp',
-  'main.cpp',
-  'mask_cases.cpp',
-  'match_cases.cpp',
-  'meanshift_cases.cpp',
-  'morphology_cases.cpp',
-  'pad_cases.cpp',
-  'scene.cpp',
-  'size_cases.cpp',
-  'stream_cases.cpp',
-  'susan_cases.cpp',
-  'timing.cpp',
-  'tracker_cases.cpp',
-  compile_cuda.process('cub_histogram.cu', 'meanshift_direct.cu', 'susan_direct.cu'),
+benchmark_sources = files(
+  'harness/feeder.cpp',
+  'harness/main.cpp',
+  'harness/scene.cpp',
+  'harness/timing.cpp',
+)
+foreach name : elements + ['pipelines', 'large_frames']
+  benchmark_sources += files('cases' / name + '.cpp')
+endforeach
+
+executable('cudavision-bench', benchmark_sources,
+  compile_cuda.process(
+    'peers/cub_histogram.cu',
+    'peers/meanshift_direct.cu',
+    'peers/susan_direct.cu',
+  ),
   objects: plugin.extract_objects('video/video_buffer.cpp', 'results/table.cpp'),
   implicit_include_directories: false,
   dependencies: [gst_deps, kernels_dep, benchmark_deps, declare_dependency(include_directories: npp_include)],

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/timing.h"
 
 #include <algorithm>
 #include <chrono>

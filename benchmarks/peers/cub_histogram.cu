@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "benchmarks/cub_histogram.h"
+#include "benchmarks/peers/cub_histogram.h"
 
 #include <cub/device/device_histogram.cuh>
 

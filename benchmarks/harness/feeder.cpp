@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "benchmarks/feeder.h"
+#include "benchmarks/harness/feeder.h"
 
 #include <gst/base/gstbasesink.h>
 
 #include <algorithm>
 
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/timing.h"
 #include "gst/results/table.h"
 
 namespace cudavision::bench {

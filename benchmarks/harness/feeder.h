@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "benchmarks/pipeline.h"
-#include "benchmarks/scene.h"
+#include "benchmarks/harness/pipeline.h"
+#include "benchmarks/harness/scene.h"
 #include "gst/backend/cuda/compat.h"
 
 namespace cudavision::bench {

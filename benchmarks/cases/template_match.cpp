@@ -6,9 +6,9 @@
 #include <array>
 #include <map>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/npp.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/npp.h"
 #include "kernels/template_match/template_match.h"
 
 namespace cudavision::bench {
@@ -100,9 +100,7 @@ Result run_match(const Bench& bench, const Work& work) {
   return {ours, "NPP CrossCorrValid_NormLevel", peer->second};
 }
 
-}  // namespace
-
-void add_match_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& name, const Work& work) {
     cases.push_back({name, [=](const Bench& bench) { return run_match(bench, work); }});
   };
@@ -120,4 +118,7 @@ void add_match_cases(std::vector<Case>& cases) {
   add("zsad-32", {.metric = Metric::zsad});
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "benchmarks/scene.h"
+#include "benchmarks/harness/scene.h"
 
 #include <gst/app/gstappsink.h>
 
@@ -9,7 +9,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "benchmarks/pipeline.h"
+#include "benchmarks/harness/pipeline.h"
 
 namespace cudavision::bench {
 namespace {

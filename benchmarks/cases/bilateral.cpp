@@ -2,9 +2,9 @@
 // The bilateral kernels beside NPP's.
 #include <nppi_filtering_functions.h>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/npp.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/npp.h"
 #include "kernels/bilateral/bilateral.h"
 
 namespace cudavision::bench {
@@ -56,9 +56,7 @@ Result run_bilateral(const Bench& bench, const Video& video, int radius) {
   return {ours, "NPP FilterBilateralGaussBorder", peer};
 }
 
-}  // namespace
-
-void add_bilateral_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& variant, const Video& video, int radius) {
     cases.push_back({"bilateral-" + variant + "r" + std::to_string(radius),
                      [=](const Bench& bench) { return run_bilateral(bench, video, radius); }});
@@ -75,4 +73,7 @@ void add_bilateral_cases(std::vector<Case>& cases) {
   add("8k-", {.width = 7680, .height = 4320}, 4);
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <random>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/npp.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/npp.h"
 #include "kernels/label/label.h"
 
 namespace cudavision::bench {
@@ -108,9 +108,7 @@ Result run_label(const Bench& bench, const Work& work) {
   return {ours, "NPP LabelMarkersUF", npp_us(bench, mask, work.diagonals)};
 }
 
-}  // namespace
-
-void add_label_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& variant, const Work& work) {
     cases.push_back(
         {"label-" + variant, [=](const Bench& bench) { return run_label(bench, work); }});
@@ -134,4 +132,7 @@ void add_label_cases(std::vector<Case>& cases) {
   add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::labels});
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

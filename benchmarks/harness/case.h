@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/scene.h"
+#include "benchmarks/harness/scene.h"
 #include "gst/backend/cuda/compat.h"
 #include "kernels/core/executor.h"
 
@@ -41,18 +41,17 @@ struct Case {
   std::function<Result(const Bench&)> run;
 };
 
-void add_bilateral_cases(std::vector<Case>& cases);
-void add_grid_cases(std::vector<Case>& cases);
-void add_histogram_cases(std::vector<Case>& cases);
-void add_label_cases(std::vector<Case>& cases);
-void add_mask_cases(std::vector<Case>& cases);
-void add_match_cases(std::vector<Case>& cases);
-void add_meanshift_cases(std::vector<Case>& cases);
-void add_morphology_cases(std::vector<Case>& cases);
-void add_pad_cases(std::vector<Case>& cases);
-void add_size_cases(std::vector<Case>& cases);
-void add_stream_cases(std::vector<Case>& cases);
-void add_susan_cases(std::vector<Case>& cases);
-void add_tracker_cases(std::vector<Case>& cases);
+/// Each file of cases has one of these, at namespace scope.
+class Registration {
+ public:
+  using AddCases = void (*)(std::vector<Case>& cases);
+
+  explicit Registration(AddCases add_cases) { all().push_back(add_cases); }
+
+  static std::vector<AddCases>& all() {
+    static std::vector<AddCases> registered;
+    return registered;
+  }
+};
 
 }  // namespace cudavision::bench

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/pipeline.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/pipeline.h"
 #include "kernels/core/cuda.h"
 
 namespace cudavision::bench {
@@ -42,19 +42,9 @@ Options parse_options(int argc, char** argv) {
 
 std::vector<Case> choose_cases(const std::vector<std::string>& names) {
   std::vector<Case> all;
-  add_bilateral_cases(all);
-  add_morphology_cases(all);
-  add_label_cases(all);
-  add_mask_cases(all);
-  add_grid_cases(all);
-  add_match_cases(all);
-  add_tracker_cases(all);
-  add_histogram_cases(all);
-  add_meanshift_cases(all);
-  add_pad_cases(all);
-  add_susan_cases(all);
-  add_stream_cases(all);
-  add_size_cases(all);
+  for (const auto add_cases : Registration::all()) {
+    add_cases(all);
+  }
   std::vector<Case> chosen;
   for (const std::string& name : names) {
     const auto found = std::ranges::find(all, name, &Case::name);

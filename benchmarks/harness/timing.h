@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "benchmarks/scene.h"
+#include "benchmarks/harness/scene.h"
 #include "kernels/core/cuda.h"
 #include "kernels/core/executor.h"
 

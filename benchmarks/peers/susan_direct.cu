@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "benchmarks/susan_direct.h"
+#include "benchmarks/peers/susan_direct.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 // cudapad beside a device copy of the frame.
 #include <algorithm>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
 #include "kernels/pad/pad.h"
 
 namespace cudavision::bench {
@@ -38,9 +38,7 @@ Result run_pad(const Bench& bench, const Video& from, const Video& to,
   return {ours, "device copy", timer.copy_us(input.info.size)};
 }
 
-}  // namespace
-
-void add_pad_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const char* name, const Video& from, const Video& to,
                        const pad::Parameters& parameters) {
     cases.push_back(
@@ -59,4 +57,7 @@ void add_pad_cases(std::vector<Case>& cases) {
   add("pad-depth", {.format = GST_VIDEO_FORMAT_GRAY16_LE}, {}, {.factor = 1.0 / 257});
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

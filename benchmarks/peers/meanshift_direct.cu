@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "benchmarks/meanshift_direct.h"
+#include "benchmarks/peers/meanshift_direct.h"
 
 #include "kernels/core/launch.cuh"
 #include "kernels/core/plane.h"

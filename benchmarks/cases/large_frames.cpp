@@ -6,8 +6,8 @@
 #include <memory>
 #include <optional>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/feeder.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/feeder.h"
 
 namespace cudavision::bench {
 namespace {
@@ -71,9 +71,7 @@ double frame_us(const Bench& bench, const Subject& subject, const HostFrame& fra
   return Feeder(bench.context, chain, frame, Source::cuda_pool, Sink::drops).median_us(4);
 }
 
-}  // namespace
-
-void add_size_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   constexpr Video usual{.format = GST_VIDEO_FORMAT_NV12};
   for (const auto& [size, video] :
        {std::pair<std::string, Video>{"8k", {GST_VIDEO_FORMAT_NV12, 7680, 4320}},
@@ -93,4 +91,7 @@ void add_size_cases(std::vector<Case>& cases) {
   }
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -3,9 +3,9 @@
 #include <deque>
 #include <future>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/feeder.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/feeder.h"
+#include "benchmarks/harness/timing.h"
 #include "kernels/bilateral/bilateral.h"
 
 namespace cudavision::bench {
@@ -133,9 +133,7 @@ Result run_count(const Bench& bench, const std::string& labelling) {
   return {ours, "one pinned upload", transfer_us(input.info.size, Ways::up)};
 }
 
-}  // namespace
-
-void add_stream_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   cases.push_back({"stream-resident", run_resident});
   cases.push_back({"stream-system", run_system});
   cases.push_back({"stream-foreign", run_foreign});
@@ -148,4 +146,7 @@ void add_stream_cases(std::vector<Case>& cases) {
   add_count("stream-count-queued", queue + std::string(" ! cudalabel max-items=0"));
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/susan_direct.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/susan_direct.h"
 
 namespace cudavision::bench {
 namespace {
@@ -74,9 +74,7 @@ Result run_susan(const Bench& bench, const Work& work) {
   return {ours, "direct, scores only", direct_us(bench, timer, parameters, expected)};
 }
 
-}  // namespace
-
-void add_susan_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& variant, const Work& work) {
     cases.push_back(
         {"susan" + variant, [=](const Bench& bench) { return run_susan(bench, work); }});
@@ -94,4 +92,7 @@ void add_susan_cases(std::vector<Case>& cases) {
   add("-8k", {.width = 7680, .height = 4320});
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -6,9 +6,9 @@
 #include <array>
 #include <random>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/npp.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/npp.h"
 #include "kernels/morphology/morphology.h"
 
 namespace cudavision::bench {
@@ -183,9 +183,7 @@ void add_cases_beside_a_copy(std::vector<Case>& cases) {
   add("open-rgba-rect-9", rgba, {.operation = Operation::open, .width = 9, .height = 9});
 }
 
-}  // namespace
-
-void add_morphology_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& prefix, const Video& video, Shape shape, int size,
                        Operation operation = Operation::dilate) {
     const std::string shape_name = shape == Shape::disc ? "disc-" : size > 3 ? "rect-" : "";
@@ -220,4 +218,7 @@ void add_morphology_cases(std::vector<Case>& cases) {
   add_cases_beside_a_copy(cases);
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

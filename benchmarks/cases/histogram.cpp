@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// cudahistogram beside CUB, and cudaequalize beside a device copy of the frame.
+// cudahistogram beside CUB.
 #include <algorithm>
 #include <stdexcept>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/cub_histogram.h"
-#include "benchmarks/timing.h"
-#include "kernels/equalize/equalize.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/cub_histogram.h"
 #include "kernels/histogram/histogrammer.h"
 
 namespace cudavision::bench {
@@ -116,33 +115,11 @@ Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
   return {ours, to_host ? "CUB HistogramEven and a download" : "CUB HistogramEven", peer};
 }
 
-Result run_equalize(const Bench& bench, const Shape& shape, equalize::Method method) {
-  const equalize::Parameters parameters{
-      .method = method, .clip_limit = 2, .tiles = 8, .low = 1, .high = 99, .smoothing = 0.9};
-  HostFrame input = shape.frame(bench);
-  HostFrame expected(input.info);
-  equalize::Equalizer equalizer;
-  equalizer.equalize(Cpu{}, input.image(), expected.image(), parameters);
-
-  KernelTimer timer(bench.gpu, input);
-  const double ours = timer.median_us([&](const Image& from, const Image& to) {
-    equalizer.equalize(bench.gpu, from, to, parameters);
-  });
-  require_close(timer.output(), std::move(expected), method == equalize::Method::clahe ? 1 : 0);
-  return {ours, "device copy", timer.copy_us(input.info.size)};
-}
-
-}  // namespace
-
-void add_histogram_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add_histogram = [&](const std::string& name, const Shape& shape,
                                  bool to_host = false) {
     cases.push_back(
         {name, [=](const Bench& bench) { return run_histogram(bench, shape, to_host); }});
-  };
-  const auto add_equalize = [&](const std::string& name, const Shape& shape,
-                                equalize::Method method) {
-    cases.push_back({name, [=](const Bench& bench) { return run_equalize(bench, shape, method); }});
   };
   const Shape deep{.format = GST_VIDEO_FORMAT_GRAY16_LE};
   const std::pair<std::string, Shape> variants[] = {{"", {}},
@@ -157,15 +134,9 @@ void add_histogram_cases(std::vector<Case>& cases) {
   add_histogram("histogram-flat", {.flat = true});
   add_histogram("histogram-to-host", {}, true);
   add_histogram("histogram-10bit", {.format = GST_VIDEO_FORMAT_I420_10LE}, true);
-
-  using enum equalize::Method;
-  for (const auto& [variant, shape] : variants) {
-    add_equalize("clahe" + variant, shape, clahe);
-  }
-  add_equalize("clahe-nv12", {.format = GST_VIDEO_FORMAT_NV12}, clahe);
-  add_equalize("equalize", {}, histogram);
-  add_equalize("equalize-rgb", {.format = GST_VIDEO_FORMAT_RGB}, histogram);
-  add_equalize("stretch-16bit", deep, stretch);
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <random>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/feeder.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/feeder.h"
+#include "benchmarks/harness/timing.h"
 #include "kernels/tracker/tracker.h"
 
 namespace cudavision::bench {
@@ -115,9 +115,7 @@ Result run_element(const Bench& bench, Source source) {
   return {feeder.median_us(), "its kernels alone", kernels};
 }
 
-}  // namespace
-
-void add_tracker_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& variant, const Work& work) {
     cases.push_back(
         {"tracker-" + variant, [=](const Bench& bench) { return run_kernels(bench, work); }});
@@ -137,4 +135,7 @@ void add_tracker_cases(std::vector<Case>& cases) {
                    [](const Bench& bench) { return run_element(bench, Source::system_pool); }});
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The mean shift kernels beside a direct kernel of the definition.
-#include "benchmarks/bench.h"
-#include "benchmarks/meanshift_direct.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/meanshift_direct.h"
 
 namespace cudavision::bench {
 namespace {
@@ -34,9 +34,7 @@ Result run_meanshift(const Bench& bench, const Shape& shape, int radius) {
   return {ours, "direct", peer};
 }
 
-}  // namespace
-
-void add_meanshift_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& variant, const Shape& shape, int radius = 5) {
     cases.push_back({"meanshift" + variant,
                      [=](const Bench& bench) { return run_meanshift(bench, shape, radius); }});
@@ -50,4 +48,7 @@ void add_meanshift_cases(std::vector<Case>& cases) {
   add("-8k-grey", {GST_VIDEO_FORMAT_GRAY8, 7680, 4320});
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench

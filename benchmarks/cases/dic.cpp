@@ -10,10 +10,10 @@
 #include <numeric>
 #include <random>
 
-#include "benchmarks/bench.h"
-#include "benchmarks/feeder.h"
-#include "benchmarks/npp.h"
-#include "benchmarks/timing.h"
+#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/feeder.h"
+#include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/npp.h"
 #include "kernels/core/parallel.h"
 #include "kernels/dic/dic.h"
 
@@ -275,9 +275,7 @@ Result run_latency(const Bench& bench, Source source) {
   return {ours, resident ? "one download of four rows" : "one pinned upload", transfer};
 }
 
-}  // namespace
-
-void add_grid_cases(std::vector<Case>& cases) {
+void add_cases(std::vector<Case>& cases) {
   const auto add = [&](const std::string& variant, const Work& work) {
     cases.push_back({"grid-" + variant, [=](const Bench& bench) { return run_grid(bench, work); }});
   };
@@ -297,4 +295,7 @@ void add_grid_cases(std::vector<Case>& cases) {
   }
 }
 
+const Registration registration(add_cases);
+
+}  // namespace
 }  // namespace cudavision::bench
