@@ -8,39 +8,39 @@ foreach module : ['gstreamer-check-1.0', 'gstreamer-app-1.0', 'gstreamer-control
 endforeach
 
 test_sources = files(
-  'check/background.cpp',
-  'check/bilateral.cpp',
-  'check/draw.cpp',
-  'check/draw_field.cpp',
-  'check/draw_plots.cpp',
-  'check/equalize.cpp',
-  'check/equalize_definition.cpp',
-  'check/histogram.cpp',
-  'check/label.cpp',
-  'check/label_tracking.cpp',
-  'check/meanshift.cpp',
-  'check/morphology.cpp',
-  'check/morphology_definition.cpp',
-  'check/morphology_temporal.cpp',
-  'check/normxcorr.cpp',
-  'check/normxcorr_measurement.cpp',
-  'check/pad.cpp',
-  'check/pad_metas.cpp',
-  'check/susan.cpp',
-  'check/template_match.cpp',
-  'check/template_match_definition.cpp',
-  'check/threshold.cpp',
-  'check/tracker.cpp',
-  'check/tracker_loss.cpp',
-  'check/common.cpp',
-  'check/endurance.cpp',
-  'check/large_frames.cpp',
-  'check/live.cpp',
+  'check/elements/background/background.cpp',
+  'check/elements/bilateral/bilateral.cpp',
+  'check/elements/draw/draw.cpp',
+  'check/elements/draw/draw_field.cpp',
+  'check/elements/draw/draw_plots.cpp',
+  'check/elements/equalize/equalize.cpp',
+  'check/elements/equalize/equalize_definition.cpp',
+  'check/elements/histogram/histogram.cpp',
+  'check/elements/label/label.cpp',
+  'check/elements/label/label_tracking.cpp',
+  'check/elements/meanshift/meanshift.cpp',
+  'check/elements/morphology/morphology.cpp',
+  'check/elements/morphology/morphology_definition.cpp',
+  'check/elements/morphology/morphology_temporal.cpp',
+  'check/elements/dic/dic.cpp',
+  'check/elements/dic/dic_measurement.cpp',
+  'check/elements/pad/pad.cpp',
+  'check/elements/pad/pad_metas.cpp',
+  'check/elements/susan/susan.cpp',
+  'check/elements/template_match/template_match.cpp',
+  'check/elements/template_match/template_match_definition.cpp',
+  'check/elements/threshold/threshold.cpp',
+  'check/elements/tracker/tracker.cpp',
+  'check/elements/tracker/tracker_loss.cpp',
+  'check/base/common.cpp',
+  'check/long/endurance.cpp',
+  'check/long/large_frames.cpp',
+  'check/base/live.cpp',
   'check/main.cpp',
-  'check/negotiation.cpp',
-  'check/result_files.cpp',
-  'check/results.cpp',
-  'check/stress.cpp',
+  'check/base/negotiation.cpp',
+  'check/base/result_files.cpp',
+  'check/base/results.cpp',
+  'check/long/stress.cpp',
   'check/support/meddler.cpp',
   'check/support/memory_use.cpp',
   'check/support/png.cpp',
@@ -51,10 +51,10 @@ test_sources = files(
   'check/support/tiling.cpp',
 )
 suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral',
-  'draw', 'equalize', 'histogram', 'label', 'meanshift', 'morphology', 'normxcorr', 'pad', 'susan',
+  'draw', 'equalize', 'histogram', 'label', 'meanshift', 'morphology', 'dic', 'pad', 'susan',
   'template-match', 'threshold', 'tracker', 'live', 'stress']}
 if analytics_dep.found()
-  test_sources += files('check/analytics.cpp')
+  test_sources += files('check/base/analytics.cpp')
   suites += {'cpu': suites['cpu'] + ['analytics']}
 endif
 # A sanitizer has a heap of its own, and would take an hour.
@@ -64,11 +64,11 @@ endif
 suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources', 'cuda-failure']}
 if have_cuda
   test_sources += files(
-    'check/cuda_failure.cpp',
-    'check/cuda_memory.cpp',
-    'check/resources.cpp',
+    'check/cuda/cuda_failure.cpp',
+    'check/cuda/cuda_memory.cpp',
+    'check/cuda/resources.cpp',
     'check/support/gpu.cpp',
-    'check/transfers.cpp',
+    'check/cuda/transfers.cpp',
   )
 endif
 

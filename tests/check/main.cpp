@@ -33,7 +33,7 @@ constexpr NamedSuite suites[] = {
     {"label", add_label_tests, false},
     {"meanshift", add_meanshift_tests, false},
     {"morphology", add_morphology_tests, false},
-    {"normxcorr", add_normxcorr_tests, false},
+    {"dic", add_dic_tests, false},
     {"pad", add_pad_tests, false},
     {"susan", add_susan_tests, false},
     {"template-match", add_template_match_tests, false},

@@ -50,7 +50,7 @@ void add_label_tests(TCase* tests);
 void add_label_tracking_tests(TCase* tests);
 void add_meanshift_tests(TCase* tests);
 void add_morphology_tests(TCase* tests);
-void add_normxcorr_tests(TCase* tests);
+void add_dic_tests(TCase* tests);
 void add_pad_tests(TCase* tests);
 void add_susan_tests(TCase* tests);
 void add_template_match_tests(TCase* tests);

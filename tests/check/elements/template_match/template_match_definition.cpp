@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "tests/check/template_match_definition.h"
+#include "tests/check/elements/template_match/template_match_definition.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "tests/check/morphology_definition.h"
+#include "tests/check/elements/morphology/morphology_definition.h"
 
 #include <algorithm>
 #include <cmath>

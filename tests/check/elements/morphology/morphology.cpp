@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <random>
 
-#include "tests/check/morphology_definition.h"
+#include "tests/check/elements/morphology/morphology_definition.h"
 #include "tests/check/suites.h"
 
 namespace cudavision::test::morphology {

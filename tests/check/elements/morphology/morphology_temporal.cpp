@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "tests/check/morphology_definition.h"
+#include "tests/check/elements/morphology/morphology_definition.h"
 
 namespace cudavision::test::morphology {
 namespace {

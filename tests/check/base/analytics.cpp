@@ -3,10 +3,10 @@
 #include <gst/analytics/analytics.h>
 #include <gst/app/gstappsink.h>
 
+#include "tests/check/elements/tracker/tracker_scene.h"
 #include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
 #include "tests/check/support/png.h"
-#include "tests/check/tracker_scene.h"
 
 namespace cudavision::test {
 namespace {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "tests/check/equalize_definition.h"
+#include "tests/check/elements/equalize/equalize_definition.h"
 
 #include <cmath>
 #include <numeric>
 
-#include "tests/check/masks.h"
+#include "tests/check/support/masks.h"
 
 namespace cudavision::test {
 namespace {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // How well cudanormxcorr measures what it finds.
-#include "tests/check/normxcorr_scene.h"
+#include "tests/check/elements/dic/dic_scene.h"
 
 namespace cudavision::test::normxcorr {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
-#include "tests/check/masks.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/masks.h"
 #include "tests/check/support/results.h"
 #include "tests/check/support/rig.h"
 

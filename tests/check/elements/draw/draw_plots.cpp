@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "tests/check/draw_metas.h"
+#include "tests/check/elements/draw/draw_metas.h"
 
 namespace cudavision::test {
 namespace {

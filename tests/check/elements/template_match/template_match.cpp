@@ -5,10 +5,10 @@
 #include <fstream>
 #include <random>
 
+#include "tests/check/elements/template_match/template_match_definition.h"
 #include "tests/check/suites.h"
 #include "tests/check/support/png.h"
 #include "tests/check/support/rig.h"
-#include "tests/check/template_match_definition.h"
 
 namespace cudavision::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <random>
 #include <utility>
 
-#include "tests/check/pad_metas.h"
+#include "tests/check/elements/pad/pad_metas.h"
 #include "tests/check/suites.h"
 #include "tests/check/support/rig.h"
 

@@ -3,8 +3,8 @@
 #include <random>
 #include <sstream>
 
-#include "tests/check/masks.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/masks.h"
 #include "tests/check/support/results.h"
 #include "tests/check/support/rig.h"
 

@@ -2,8 +2,8 @@
 // The pipeline tests compare whole clips with OpenCV's MOG2.
 #include <random>
 
-#include "tests/check/masks.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/masks.h"
 #include "tests/check/support/rig.h"
 
 namespace cudavision::test {

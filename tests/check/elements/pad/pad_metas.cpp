@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // What cudapad does to all that travels with a frame.
-#include "tests/check/pad_metas.h"
+#include "tests/check/elements/pad/pad_metas.h"
 
 #ifdef CUDAVISION_HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
@@ -8,7 +8,7 @@
 
 #include <array>
 
-#include "tests/check/draw_metas.h"
+#include "tests/check/elements/draw/draw_metas.h"
 #include "tests/check/support/parts.h"
 #include "tests/check/support/results.h"
 

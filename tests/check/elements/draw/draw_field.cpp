@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "tests/check/draw_metas.h"
+#include "tests/check/elements/draw/draw_metas.h"
 
 namespace cudavision::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "tests/check/equalize_definition.h"
+#include "tests/check/elements/equalize/equalize_definition.h"
 #include "tests/check/suites.h"
 #include "tests/check/support/rig.h"
 

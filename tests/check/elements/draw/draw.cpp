@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "tests/check/draw_metas.h"
-#include "tests/check/masks.h"
+#include "tests/check/elements/draw/draw_metas.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/masks.h"
 
 namespace cudavision::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <map>
 #include <random>
 
-#include "tests/check/masks.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/masks.h"
 #include "tests/check/support/rig.h"
 
 namespace cudavision::test {

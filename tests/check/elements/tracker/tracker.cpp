@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include "tests/check/elements/tracker/tracker_scene.h"
 #include "tests/check/suites.h"
-#include "tests/check/tracker_scene.h"
 
 namespace cudavision::test {
 namespace {

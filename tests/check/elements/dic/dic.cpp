@@ -2,7 +2,7 @@
 // Which points cudanormxcorr has, when it finds them, and what it refuses.
 #include <functional>
 
-#include "tests/check/normxcorr_scene.h"
+#include "tests/check/elements/dic/dic_scene.h"
 #include "tests/check/suites.h"
 
 namespace cudavision::test {
@@ -228,7 +228,7 @@ GST_END_TEST
 
 }  // namespace
 
-void add_normxcorr_tests(TCase* tests) {
+void add_dic_tests(TCase* tests) {
   add_measurement_tests(tests);
   tcase_add_test(tests, describes_its_table);
   tcase_add_test(tests, lays_its_grid_where_subsets_fit);
