@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 namespace {

@@ -28,7 +28,7 @@ void require(bool holds, std::source_location where = std::source_location::curr
   }
 }
 
-bool within(double value, double least, double most) { return value >= least && value <= most; }
+bool within(double value, double min, double max) { return value >= min && value <= max; }
 
 /// Nothing if the text is refused. Any other exception ends the run.
 template <class Parse>

@@ -56,10 +56,10 @@ std::string joined(const std::vector<std::string>& texts) {
   return all;
 }
 
-void expect_detections(const Rig& rig, const Samples& frame, int second,
+void expect_detections(const Harness& harness, const Samples& frame, int second,
                        const std::string& expected) {
   const std::string found =
-      joined(detections_on(rig.transform(timed(frame, second * GST_SECOND)).get()));
+      joined(detections_on(harness.transform(timed(frame, second * GST_SECOND)).get()));
   fail_unless_equals_string(found.c_str(), expected.c_str());
 }
 
@@ -73,46 +73,47 @@ Samples squares(std::initializer_list<double> lefts) {
 }
 
 GST_START_TEST(gives_regions_with_tracks_only_while_tracking) {
-  const Rig rig("cudalabel name=label ! cudabilateral");
-  rig.set_caps(two_parts().caps());
-  expect_detections(rig, two_parts(), 1, "cudalabel 2 1 4 3, cudalabel 10 6 6 2");
-  g_object_set(rig.element("label"), "track", TRUE, nullptr);
-  expect_detections(rig, two_parts(), 2, "cudalabel 2 1 4 3 #1 2-2, cudalabel 10 6 6 2 #2 2-2");
-  expect_detections(rig, no_parts(), 3, "");
-  expect_detections(rig, two_parts(), 4, "cudalabel 2 1 4 3 #1 2-4, cudalabel 10 6 6 2 #2 2-4");
+  const Harness harness("cudalabel name=label ! cudabilateral");
+  harness.set_caps(two_parts().caps());
+  expect_detections(harness, two_parts(), 1, "cudalabel 2 1 4 3, cudalabel 10 6 6 2");
+  g_object_set(harness.element("label"), "track", TRUE, nullptr);
+  expect_detections(harness, two_parts(), 2, "cudalabel 2 1 4 3 #1 2-2, cudalabel 10 6 6 2 #2 2-2");
+  expect_detections(harness, no_parts(), 3, "");
+  expect_detections(harness, two_parts(), 4, "cudalabel 2 1 4 3 #1 2-4, cudalabel 10 6 6 2 #2 2-4");
 }
 GST_END_TEST
 
 GST_START_TEST(gives_followed_boxes_but_not_lost_ones) {
-  const Rig rig("cudatracker adapt-scale=false boxes=\"10,20,32,32;100,20,32,32\"");
-  rig.set_caps(squares({}).caps());
-  expect_detections(rig, squares({10, 100}), 1,
+  const Harness harness("cudatracker adapt-scale=false boxes=\"10,20,32,32;100,20,32,32\"");
+  harness.set_caps(squares({}).caps());
+  expect_detections(harness, squares({10, 100}), 1,
                     "cudatracker 10 20 32 32 #1 1-1, cudatracker 100 20 32 32 #2 1-1");
-  expect_detections(rig, squares({14}), 2, "cudatracker 14 20 32 32 #1 1-2");
-  expect_detections(rig, squares({18, 103}), 3,
+  expect_detections(harness, squares({14}), 2, "cudatracker 14 20 32 32 #1 1-2");
+  expect_detections(harness, squares({18, 103}), 3,
                     "cudatracker 18 20 32 32 #1 1-3, cudatracker 103 20 32 32 #2 1-3");
 }
 GST_END_TEST
 
 GST_START_TEST(starts_new_tracks_when_boxes_are_set) {
-  const Rig rig("cudatracker name=tracker adapt-scale=false boxes=10,20,32,32");
-  rig.set_caps(squares({}).caps());
-  expect_detections(rig, squares({10, 100}), 1, "cudatracker 10 20 32 32 #1 1-1");
-  g_object_set(rig.element("tracker"), "boxes", "100,20,32,32", nullptr);
-  expect_detections(rig, squares({10, 100}), 2, "cudatracker 100 20 32 32 #1 2-2");
-  expect_detections(rig, squares({10, 104}), 3, "cudatracker 104 20 32 32 #1 2-3");
+  const Harness harness("cudatracker name=tracker adapt-scale=false boxes=10,20,32,32");
+  harness.set_caps(squares({}).caps());
+  expect_detections(harness, squares({10, 100}), 1, "cudatracker 10 20 32 32 #1 1-1");
+  g_object_set(harness.element("tracker"), "boxes", "100,20,32,32", nullptr);
+  expect_detections(harness, squares({10, 100}), 2, "cudatracker 100 20 32 32 #1 2-2");
+  expect_detections(harness, squares({10, 104}), 3, "cudatracker 104 20 32 32 #1 2-3");
 }
 GST_END_TEST
 
 GST_START_TEST(gives_matches_beside_the_boxes_of_another_analyser) {
   const PngFile picture(Backdrop(32, 32).fill(Grain(8, 2)).samples());
-  const Rig rig("cudatracker boxes=10,20,32,32 adapt-scale=false ! cudatemplatematch template=\"" +
-                picture.path() + "\"");
-  rig.set_caps(squares({}).caps());
-  expect_detections(rig, squares({10, 100}), 1,
+  const Harness harness(
+      "cudatracker boxes=10,20,32,32 adapt-scale=false ! cudatemplatematch template=\"" +
+      picture.path() + "\"");
+  harness.set_caps(squares({}).caps());
+  expect_detections(harness, squares({10, 100}), 1,
                     "cudatracker 10 20 32 32 #1 1-1, cudatemplatematch 100 20 32 32");
-  expect_detections(rig, squares({12}), 2, "cudatracker 12 20 32 32 #1 1-2");
-  expect_detections(rig, squares({}), 3, "");
+  expect_detections(harness, squares({12}), 2, "cudatracker 12 20 32 32 #1 1-2");
+  expect_detections(harness, squares({}), 3, "");
 }
 GST_END_TEST
 
@@ -127,9 +128,9 @@ GST_START_TEST(adds_many_boxes_to_a_few) {
     expected.push_back("cudalabel " + std::to_string(x) + " " + std::to_string(y) + " 1 1 #" +
                        std::to_string(n + 1) + " 1-1");
   }
-  const Rig rig("cudalabel track=true max-items=1 ! cudalabel track=true max-items=10000");
-  rig.set_caps(dots.caps());
-  fail_unless(detections_on(rig.transform(timed(dots, GST_SECOND)).get()) == expected);
+  const Harness harness("cudalabel track=true max-items=1 ! cudalabel track=true max-items=10000");
+  harness.set_caps(dots.caps());
+  fail_unless(detections_on(harness.transform(timed(dots, GST_SECOND)).get()) == expected);
 }
 GST_END_TEST
 
@@ -148,9 +149,9 @@ GST_START_TEST(keeps_what_another_plugin_found) {
   gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_CONTAIN, detection.id,
                                            kind.id);
 
-  const Rig rig("cudalabel");
-  rig.set_caps(stripes.caps());
-  const Ref<GstBuffer> output = rig.transform(std::move(input));
+  const Harness harness("cudalabel");
+  harness.set_caps(stripes.caps());
+  const Ref<GstBuffer> output = harness.transform(std::move(input));
   const std::vector<std::string> found = detections_on(output.get());
   fail_unless(found.size() == 33 && found[0] == "bolt 3 0 9 1" &&
               found[32] == "cudalabel 62 0 1 1");
@@ -163,9 +164,9 @@ GST_END_TEST
 
 GST_START_TEST(adds_no_meta_unless_it_gives_boxes) {
   for (const char* element : {"cudalabel max-items=0", "cudahistogram"}) {
-    const Rig rig(element);
-    rig.set_caps(two_parts().caps());
-    const Ref<GstBuffer> output = rig.transform(timed(two_parts(), 0));
+    const Harness harness(element);
+    harness.set_caps(two_parts().caps());
+    const Ref<GstBuffer> output = harness.transform(timed(two_parts(), 0));
     fail_unless(gst_buffer_get_analytics_relation_meta(output.get()) == nullptr, "%s", element);
   }
 }

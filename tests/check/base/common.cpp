@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 namespace {
@@ -13,12 +13,12 @@ namespace {
 std::string element(int index) { return elements_under_test.at(index).description; }
 
 void expect_as_on_cpu(int index, const Samples& input) {
-  const Rig rig(element(index));
-  const Samples output = rig.run(input);
+  const Harness harness(element(index));
+  const Samples output = harness.run(input);
   const Samples expected = run_alone(element(index) + " backend=cpu", input);
   fail_unless(largest_difference(output, expected) <= elements_under_test.at(index).tolerance,
               "%s %dx%d", input.info.finfo->name, input.info.width, input.info.height);
-  fail_unless(gst_caps_is_equal(rig.output_caps().get(), input.caps().get()));
+  fail_unless(gst_caps_is_equal(harness.output_caps().get(), input.caps().get()));
   if (GST_VIDEO_INFO_HAS_ALPHA(&input.info)) {
     fail_unless(output.components[3].values == input.components[3].values);
   }
@@ -34,9 +34,9 @@ GST_END_TEST
 GST_START_TEST(keeps_the_spare_byte_of_rgbx) {
   for (const auto& [format, with_alpha] : {std::pair{"RGBx", "RGBA"}, {"xBGR", "ABGR"}}) {
     const Samples input = random_samples(with_alpha, 33, 9);
-    const Rig rig(element(__i__));
-    rig.set_caps(Samples(format, 33, 9).caps());
-    const Ref<GstBuffer> bytes = bytes_of(rig.transform(tight_buffer(input)));
+    const Harness harness(element(__i__));
+    harness.set_caps(Samples(format, 33, 9).caps());
+    const Ref<GstBuffer> bytes = bytes_of(harness.transform(tight_buffer(input)));
     const Samples output = read_samples(bytes.get(), input.caps().get());
     fail_unless(output.components[3].values == input.components[3].values);
   }
@@ -46,14 +46,14 @@ GST_END_TEST
 GST_START_TEST(takes_every_other_raw_format) {
   guint count = 0;
   const GstVideoFormat* formats = gst_video_formats_raw(&count);
-  const Rig rig(element(__i__));
+  const Harness harness(element(__i__));
   for (guint i = 0; i < count; ++i) {
     const Samples shape(gst_video_format_to_string(formats[i]), 192, 64);
     auto input = adopt(gst_buffer_new_and_alloc(shape.info.size));
     gst_buffer_memset(input.get(), 0, 0x41, shape.info.size);
-    rig.set_caps(shape.caps());
-    const Ref<GstBuffer> output = rig.transform(std::move(input));
-    fail_unless(gst_caps_is_equal(rig.output_caps().get(), shape.caps().get()));
+    harness.set_caps(shape.caps());
+    const Ref<GstBuffer> output = harness.transform(std::move(input));
+    fail_unless(gst_caps_is_equal(harness.output_caps().get(), shape.caps().get()));
     fail_unless_equals_int(gst_buffer_get_size(output.get()), shape.info.size);
   }
 }
@@ -70,9 +70,9 @@ GST_START_TEST(takes_odd_and_extreme_sizes) {
 GST_END_TEST
 
 GST_START_TEST(refuses_a_frame_past_the_size_limit) {
-  const Rig rig(element(__i__));
+  const Harness harness(element(__i__));
   const auto accepts = [&](int width, int height) {
-    return gst_pad_peer_query_accept_caps(rig.harness()->srcpad,
+    return gst_pad_peer_query_accept_caps(harness.gst()->srcpad,
                                           Samples("GRAY8", width, height).caps().get());
   };
   fail_unless(accepts(16384, 1));
@@ -113,13 +113,13 @@ GST_START_TEST(ignores_strides_offsets_and_padding) {
                                  {"GRAY16_LE", 61, 37, 130, 37, 2},
                                  {"RGB", 61, 37, -190, 37, 0}}) {
     const Samples input = random_samples(padding.format, padding.width, padding.height);
-    const Rig rig(element(__i__));
-    const Samples expected = rig.run(input);
-    const Ref<GstBuffer> pooled = acquire(rig.offered_pool().get());
+    const Harness harness(element(__i__));
+    const Samples expected = harness.run(input);
+    const Ref<GstBuffer> pooled = acquire(harness.offered_pool().get());
     GstAllocator* offered = gst_buffer_peek_memory(pooled.get(), 0)->allocator;
     for (GstAllocator* allocator : {static_cast<GstAllocator*>(nullptr), offered}) {
-      const Ref<GstBuffer> output = rig.transform(padded_buffer(input, padding, allocator));
-      fail_unless_equals_int(largest_difference(rig.read(output), expected), 0);
+      const Ref<GstBuffer> output = harness.transform(padded_buffer(input, padding, allocator));
+      fail_unless_equals_int(largest_difference(harness.read(output), expected), 0);
     }
   }
 }
@@ -133,70 +133,72 @@ GST_START_TEST(takes_a_memory_for_each_plane) {
       gst_buffer_copy_region(whole.get(), GST_BUFFER_COPY_MEMORY, 0, luma),
       gst_buffer_copy_region(whole.get(), GST_BUFFER_COPY_MEMORY, luma, luma / 2)));
   describe_layout(split.get(), input.info);
-  const Rig rig(element(__i__));
-  const Samples expected = rig.run(input);
-  fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(split))), expected),
-                         0);
+  const Harness harness(element(__i__));
+  const Samples expected = harness.run(input);
+  fail_unless_equals_int(
+      largest_difference(harness.read(harness.transform(std::move(split))), expected), 0);
 }
 GST_END_TEST
 
 GST_START_TEST(gives_the_default_layout_to_a_plain_sink) {
   const Samples input = random_samples("I420", 61, 37);
-  const Rig rig(element(__i__));
-  const Samples expected = rig.run(input);
+  const Harness harness(element(__i__));
+  const Samples expected = harness.run(input);
   const Ref<GstBuffer> output =
-      rig.transform(padded_buffer(input, {"I420", 61, 37, 128, 40, 8}, nullptr));
+      harness.transform(padded_buffer(input, {"I420", 61, 37, 128, 40, 8}, nullptr));
   const auto bytes_only = bytes_of(output);
   fail_unless_equals_int(gst_buffer_get_size(bytes_only.get()), input.info.size);
-  fail_unless_equals_int(largest_difference(rig.read(bytes_only), expected), 0);
+  fail_unless_equals_int(largest_difference(harness.read(bytes_only), expected), 0);
 }
 GST_END_TEST
 
 GST_START_TEST(names_what_is_wrong_with_a_buffer) {
   const Samples shape("I420", 64, 48);
-  const Rig rig(element(__i__));
-  rig.set_caps(shape.caps());
+  const Harness harness(element(__i__));
+  harness.set_caps(shape.caps());
 
-  fail_unless_equals_int(rig.push(adopt(gst_buffer_new_and_alloc(100))), GST_FLOW_ERROR);
-  rig.expect_error("100 bytes is too small for its 64x48 I420 frame");
+  fail_unless_equals_int(harness.push(adopt(gst_buffer_new_and_alloc(100))), GST_FLOW_ERROR);
+  harness.expect_error("100 bytes is too small for its 64x48 I420 frame");
 
   Ref<GstBuffer> overrun = tight_buffer(shape);
   GstVideoInfo layout = shape.info;
   layout.stride[2] *= 2;
   describe_layout(overrun.get(), layout);
-  fail_unless_equals_int(rig.push(std::move(overrun)), GST_FLOW_ERROR);
-  rig.expect_error("too small");
+  fail_unless_equals_int(harness.push(std::move(overrun)), GST_FLOW_ERROR);
+  harness.expect_error("too small");
 
   Ref<GstBuffer> mislabelled = tight_buffer(shape);
   describe_layout(mislabelled.get(), Samples("NV12", 64, 48).info);
-  fail_unless_equals_int(rig.push(std::move(mislabelled)), GST_FLOW_ERROR);
-  rig.expect_error("64x48 NV12 frame, but its caps say 64x48 I420");
+  fail_unless_equals_int(harness.push(std::move(mislabelled)), GST_FLOW_ERROR);
+  harness.expect_error("64x48 NV12 frame, but its caps say 64x48 I420");
 }
 GST_END_TEST
 
 GST_START_TEST(forgets_old_frames_when_caps_change) {
-  const Rig rig(element(__i__));
+  const Harness harness(element(__i__));
   for (const Samples& input :
        {random_samples("I420", 160, 120), random_samples("I420", 322, 242),
         random_samples("I420", 64, 48), random_samples("I420_10LE", 64, 48)}) {
-    fail_unless_equals_int(largest_difference(rig.run(input), run_alone(element(__i__), input)), 0);
+    fail_unless_equals_int(largest_difference(harness.run(input), run_alone(element(__i__), input)),
+                           0);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(lets_go_of_inputs_and_starts_afresh_on_a_flush) {
-  const Rig rig(element(__i__));
+  const Harness harness(element(__i__));
   const Samples before = random_samples("NV12", 320, 240, 1);
-  rig.set_caps(before.caps());
-  const Ref<GstBuffer> input = acquire(rig.offered_pool().get());
+  harness.set_caps(before.caps());
+  const Ref<GstBuffer> input = acquire(harness.offered_pool().get());
   write_samples(before, input.get());
-  fail_unless(rig.transform(share(input.get())) != nullptr);
+  fail_unless(harness.transform(share(input.get())) != nullptr);
 
-  fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_flush_start()));
-  fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_flush_stop(TRUE)));
+  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_start()));
+  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_stop(TRUE)));
   ASSERT_BUFFER_REFCOUNT(input.get(), "input", 1);
   const Samples after = random_samples("NV12", 320, 240, 2);
-  fail_unless_equals_int(largest_difference(rig.run(after), run_alone(element(__i__), after)), 0);
+  fail_unless_equals_int(largest_difference(harness.run(after), run_alone(element(__i__), after)),
+                         0);
 }
 GST_END_TEST
 
@@ -233,7 +235,7 @@ GST_START_TEST(plays_after_a_seek_as_from_a_fresh_start) {
     play_between(plain, start, start + GST_SECOND / 2);
     play_between(filtered, start, start + GST_SECOND / 2);
     std::vector<Samples> expected = plain.frames();
-    const Rig fresh(element(__i__));
+    const Harness fresh(element(__i__));
     fresh.set_caps(expected.at(0).caps());
     for (Samples& frame : expected) {
       frame = fresh.read(fresh.transform(tight_buffer(frame)));
@@ -273,10 +275,10 @@ GST_START_TEST(keeps_times_flags_colorimetry_and_metas) {
   gst_buffer_add_reference_timestamp_meta(
       buffer.get(), adopt(gst_caps_new_empty_simple("timestamp/x-ntp")).get(), 123, 4);
 
-  const Rig rig(element(__i__));
-  rig.set_caps(input.caps());
-  const Ref<GstBuffer> output = rig.transform(std::move(buffer));
-  fail_unless(gst_caps_is_equal(rig.output_caps().get(), input.caps().get()));
+  const Harness harness(element(__i__));
+  harness.set_caps(input.caps());
+  const Ref<GstBuffer> output = harness.transform(std::move(buffer));
+  fail_unless(gst_caps_is_equal(harness.output_caps().get(), input.caps().get()));
   fail_unless_equals_uint64(GST_BUFFER_PTS(output.get()), 7 * GST_SECOND);
   fail_unless_equals_uint64(GST_BUFFER_DURATION(output.get()), 40 * GST_MSECOND);
   fail_unless_equals_uint64(GST_BUFFER_OFFSET(output.get()), 175);
@@ -289,25 +291,25 @@ GST_START_TEST(keeps_times_flags_colorimetry_and_metas) {
 GST_END_TEST
 
 GST_START_TEST(does_not_starve_a_pool_of_one_buffer) {
-  const Rig rig(element(__i__));
+  const Harness harness(element(__i__));
   const Samples input = random_samples("NV12", 320, 240);
-  const Samples expected = rig.run(input);
-  const Ref<GstBufferPool> pool = rig.offered_pool(1);
+  const Samples expected = harness.run(input);
+  const Ref<GstBufferPool> pool = harness.offered_pool(1);
   for (int n = 0; n < 5; ++n) {
     Ref<GstBuffer> buffer = acquire(pool.get());
     write_samples(input, buffer.get());
-    fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(buffer))), expected),
-                           0);
+    fail_unless_equals_int(
+        largest_difference(harness.read(harness.transform(std::move(buffer))), expected), 0);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(declines_an_allocation_query_once_stopped) {
-  const Rig rig(element(__i__) + " name=filter");
+  const Harness harness(element(__i__) + " name=filter");
   const Samples input = random_samples("I420", 64, 48);
   const auto query = adopt(gst_query_new_allocation(input.caps().get(), TRUE));
-  rig.set_caps(input.caps());
-  GstBaseTransform* filter = GST_BASE_TRANSFORM(rig.element("filter"));
+  harness.set_caps(input.caps());
+  GstBaseTransform* filter = GST_BASE_TRANSFORM(harness.element("filter"));
   gst_element_set_state(GST_ELEMENT(filter), GST_STATE_READY);
   // GstBaseTransform makes this call if it stops while it handles the query.
   fail_if(GST_BASE_TRANSFORM_GET_CLASS(filter)->propose_allocation(filter, nullptr, query.get()));
@@ -315,12 +317,12 @@ GST_START_TEST(declines_an_allocation_query_once_stopped) {
 GST_END_TEST
 
 GST_START_TEST(changes_its_back_end_only_when_stopped) {
-  const Rig rig(element(__i__) + " name=filter");
-  g_object_set(rig.element("filter"), "cuda-device-id", 5, nullptr);
+  const Harness harness(element(__i__) + " name=filter");
+  g_object_set(harness.element("filter"), "cuda-device-id", 5, nullptr);
   int device = 0;
-  g_object_get(rig.element("filter"), "cuda-device-id", &device, nullptr);
+  g_object_get(harness.element("filter"), "cuda-device-id", &device, nullptr);
   fail_unless_equals_int(device, -1);
-  const std::vector<std::string> warnings = rig.messages(GST_MESSAGE_WARNING);
+  const std::vector<std::string> warnings = harness.messages(GST_MESSAGE_WARNING);
   fail_unless(warnings.size() == 1 && warnings[0].starts_with("cuda-device-id changes only"));
 }
 GST_END_TEST

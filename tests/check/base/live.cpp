@@ -65,13 +65,13 @@ class LivePipeline : public Pipeline {
     const auto query = adopt(gst_query_new_latency());
     fail_unless(gst_element_query(get(), query.get()));
     gboolean live = FALSE;
-    GstClockTime least = 0;
-    GstClockTime most = 0;
-    gst_query_parse_latency(query.get(), &live, &least, &most);
+    GstClockTime min = 0;
+    GstClockTime max = 0;
+    gst_query_parse_latency(query.get(), &live, &min, &max);
     fail_unless(live);
-    fail_unless_equals_uint64(least, frame_time + added);
-    fail_unless_equals_uint64(most, 5 * frame_time + added);
-    fail_unless_equals_uint64(gst_base_sink_get_latency(GST_BASE_SINK(element("sink"))), least);
+    fail_unless_equals_uint64(min, frame_time + added);
+    fail_unless_equals_uint64(max, 5 * frame_time + added);
+    fail_unless_equals_uint64(gst_base_sink_get_latency(GST_BASE_SINK(element("sink"))), min);
   }
 
   std::vector<GstClockTime> shown;

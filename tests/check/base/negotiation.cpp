@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 namespace {
@@ -33,11 +33,11 @@ GST_START_TEST(picks_the_least_lossy_format) {
       {"GRAY16_LE", "Y444,I420,Y444_10LE,I420_10LE", "I420_10LE"},
   };
   for (const auto& choice : choices) {
-    const Rig rig(unchanging, std::string("video/x-raw,format={") + choice.offered + "}");
+    const Harness harness(unchanging, std::string("video/x-raw,format={") + choice.offered + "}");
     const Samples input = random_samples(choice.input, 16, 16);
-    rig.set_caps(input.caps());
-    fail_unless(rig.transform(tight_buffer(input)) != nullptr);
-    const std::string format = field_of(rig.output_caps(), "format");
+    harness.set_caps(input.caps());
+    fail_unless(harness.transform(tight_buffer(input)) != nullptr);
+    const std::string format = field_of(harness.output_caps(), "format");
     fail_unless_equals_string(format.c_str(), choice.expected);
   }
 }
@@ -49,25 +49,25 @@ GST_START_TEST(converts_colors_for_a_sink_that_takes_only_bgrx) {
   std::ranges::fill(red.components[2].values, 240);
   Samples expected("BGRx", 33, 17);
   std::ranges::fill(expected.components[0].values, 255);
-  const Rig rig("cudabilateral", "video/x-raw,format=BGRx");
-  fail_unless(largest_difference(rig.run(red), expected) <= 4);
+  const Harness harness("cudabilateral", "video/x-raw,format=BGRx");
+  fail_unless(largest_difference(harness.run(red), expected) <= 4);
 }
 GST_END_TEST
 
 GST_START_TEST(keeps_grey_that_names_no_matrix_grey) {
   for (const char* grey : {"GRAY8", "GRAY16_LE"}) {
     for (const char* format : {"I420", "I420_10LE", "BGRx", "GRAY8,colorimetry=1:4:0:0"}) {
-      const Rig rig(unchanging, std::string("video/x-raw,format=") + format);
+      const Harness harness(unchanging, std::string("video/x-raw,format=") + format);
       Samples input = random_samples(grey, 32, 16);
-      const Samples expected = rig.run(input);
+      const Samples expected = harness.run(input);
       input.info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_UNKNOWN;
-      fail_unless(largest_difference(rig.run(input), expected) == 0, "%s to %s", grey, format);
+      fail_unless(largest_difference(harness.run(input), expected) == 0, "%s to %s", grey, format);
     }
   }
   for (const char* format : {"I420", "RGB"}) {
     const Samples input = random_samples(format, 32, 16);
     const auto to_grey = [&](const std::string& colorimetry) {
-      return Rig(unchanging, "video/x-raw,format=GRAY8,colorimetry=" + colorimetry).run(input);
+      return Harness(unchanging, "video/x-raw,format=GRAY8,colorimetry=" + colorimetry).run(input);
     };
     fail_unless_equals_int(largest_difference(to_grey("1:0:0:0"), to_grey("1:4:0:0")), 0);
   }
@@ -78,12 +78,12 @@ GST_START_TEST(brings_grey_into_the_range_of_yuv_at_any_height) {
   for (const int height : {512, 720}) {
     for (const auto& [grey, format, white, scale] :
          {std::tuple{"GRAY8", "I420", 255, 1}, {"GRAY16_LE", "I420_10LE", 65535, 4}}) {
-      const Rig rig(unchanging, std::string("video/x-raw,format=") + format);
+      const Harness harness(unchanging, std::string("video/x-raw,format=") + format);
       for (const auto& [value, luma] : {std::pair{0, 16}, {white, 235}}) {
         Samples expected = flat_samples(format, 16, height, 128 * scale);
         std::ranges::fill(expected.components[0].values, luma * scale);
         const int off =
-            largest_difference(rig.run(flat_samples(grey, 16, height, value)), expected);
+            largest_difference(harness.run(flat_samples(grey, 16, height, value)), expected);
         fail_unless(off == 0, "%s %d in %d rows is %d off", grey, value, height, off);
       }
     }
@@ -94,10 +94,10 @@ GST_END_TEST
 GST_START_TEST(brings_luma_into_the_range_of_grey_at_any_height) {
   for (const int height : {480, 720}) {
     for (const auto& [grey, white] : {std::pair{"GRAY8", 255}, {"GRAY16_LE", 65535}}) {
-      const Rig rig(unchanging, std::string("video/x-raw,format=") + grey);
+      const Harness harness(unchanging, std::string("video/x-raw,format=") + grey);
       for (const auto& [luma, value] :
            {std::pair{3, 0}, {16, 0}, {89, white / 3}, {235, white}, {250, white}}) {
-        const Samples output = rig.run(flat_samples("I420", 16, height, luma));
+        const Samples output = harness.run(flat_samples("I420", 16, height, luma));
         fail_unless(largest_difference(output, flat_samples(grey, 16, height, value)) == 0,
                     "luma %d in %d rows", luma, height);
       }
@@ -111,7 +111,8 @@ GST_START_TEST(converts_interlaced_video_within_its_buffers) {
   for (const char* format : {"P010_10LE", "I420_10LE", "I420", "NV12"}) {
     Samples input = flat_samples("I422_10LE", 64, 6, 512);
     input.info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
-    const Samples output = Rig(unchanging, std::string("video/x-raw,format=") + format).run(input);
+    const Samples output =
+        Harness(unchanging, std::string("video/x-raw,format=") + format).run(input);
     const int middle = (output.max_value() + 1) / 2;
     fail_unless(largest_difference(output, flat_samples(format, 64, 6, middle)) == 0, "%s", format);
   }
@@ -142,29 +143,30 @@ GST_START_TEST(lets_a_test_source_start_with_i420) {
 GST_END_TEST
 
 GST_START_TEST(offers_cuda_memory_only_on_a_gpu) {
-  const Rig rig("cudabilateral");
+  const Harness harness("cudabilateral");
   const auto cuda = adopt(gst_caps_from_string(
       "video/x-raw(memory:CUDAMemory),format=NV12,width=64,height=64,framerate=25/1"));
-  for (GstPad* pad : {rig.harness()->srcpad, rig.harness()->sinkpad}) {
+  for (GstPad* pad : {harness.gst()->srcpad, harness.gst()->sinkpad}) {
     const auto offered = adopt(gst_pad_peer_query_caps(pad, nullptr));
     fail_unless_equals_int(gst_caps_can_intersect(offered.get(), cuda.get()), target().is_cuda());
   }
-  fail_unless_equals_int(gst_pad_peer_query_accept_caps(rig.harness()->srcpad, cuda.get()),
+  fail_unless_equals_int(gst_pad_peer_query_accept_caps(harness.gst()->srcpad, cuda.get()),
                          target().is_cuda());
 }
 GST_END_TEST
 
 GST_START_TEST(reads_missing_fields_as_their_defaults) {
-  const Rig rig(unchanging,
-                "video/x-raw,pixel-aspect-ratio=[1/9,9/1],interlace-mode={mixed,progressive},"
-                "colorimetry={bt2020,bt601}");
+  const Harness harness(
+      unchanging,
+      "video/x-raw,pixel-aspect-ratio=[1/9,9/1],interlace-mode={mixed,progressive},"
+      "colorimetry={bt2020,bt601}");
   const Samples input = random_samples("I420", 32, 32);
-  rig.set_caps(adopt(gst_caps_from_string("video/x-raw,format=I420,width=32,height=32")));
-  fail_unless_equals_int(largest_difference(rig.read(rig.transform(tight_buffer(input))), input),
-                         0);
-  fail_unless(field_of(rig.output_caps(), "pixel-aspect-ratio") == "1/1");
-  fail_unless(field_of(rig.output_caps(), "interlace-mode") == "progressive");
-  fail_unless(field_of(rig.output_caps(), "colorimetry") == "bt601");
+  harness.set_caps(adopt(gst_caps_from_string("video/x-raw,format=I420,width=32,height=32")));
+  fail_unless_equals_int(
+      largest_difference(harness.read(harness.transform(tight_buffer(input))), input), 0);
+  fail_unless(field_of(harness.output_caps(), "pixel-aspect-ratio") == "1/1");
+  fail_unless(field_of(harness.output_caps(), "interlace-mode") == "progressive");
+  fail_unless(field_of(harness.output_caps(), "colorimetry") == "bt601");
 }
 GST_END_TEST
 
@@ -172,13 +174,13 @@ GST_START_TEST(warns_if_a_sink_takes_only_square_pixels) {
   Samples input = random_samples("I420", 32, 32);
   input.info.par_n = 2;
   const char* square = "video/x-raw,pixel-aspect-ratio=1/1";
-  const Rig relabelling(unchanging, square);
+  const Harness relabelling(unchanging, square);
   fail_unless_equals_int(largest_difference(relabelling.run(input), input), 0);
   fail_unless_equals_int(relabelling.messages(GST_MESSAGE_WARNING).size(), 1);
 
   for (const std::string& chain :
        {std::string(unchanging) + " ! videoscale", std::string("videoscale ! ") + unchanging}) {
-    const Rig scaling(chain, square);
+    const Harness scaling(chain, square);
     const Samples output = scaling.run(input);
     fail_unless_equals_int(output.info.width, 2L * output.info.height);
     fail_unless(scaling.messages(GST_MESSAGE_WARNING).empty());
@@ -187,13 +189,13 @@ GST_START_TEST(warns_if_a_sink_takes_only_square_pixels) {
 GST_END_TEST
 
 GST_START_TEST(follows_downstream_when_it_changes_its_mind) {
-  const Rig rig(std::string(unchanging) + " ! capsfilter name=wish");
+  const Harness harness(std::string(unchanging) + " ! capsfilter name=wish");
   const Samples input = random_samples("RGB", 32, 32);
-  rig.set_caps(input.caps());
+  harness.set_caps(input.caps());
   for (const std::string format : {"RGB", "BGRx", "RGB"}) {
-    gst_util_set_object_arg(G_OBJECT(rig.element("wish")), "caps",
+    gst_util_set_object_arg(G_OBJECT(harness.element("wish")), "caps",
                             ("video/x-raw,format=" + format).c_str());
-    const Samples output = rig.read(rig.transform(tight_buffer(input)));
+    const Samples output = harness.read(harness.transform(tight_buffer(input)));
     fail_unless(format == output.info.finfo->name);
     fail_unless(output.components[0].values == input.components[0].values);
   }

@@ -54,24 +54,24 @@ void expect_no_start(const std::string& analyser, const std::string& cause) {
 GST_START_TEST(csv_replaces_the_file_and_holds_each_frame_at_once) {
   const TemporaryFile file("pièces 1.CSV");
   std::ofstream(file.path()) << std::string(1000, 'x');
-  const Rig rig(file.analyser());
+  const Harness harness(file.analyser());
   file.expect(header);
-  rig.set_caps(two_parts().caps());
-  fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
+  harness.set_caps(two_parts().caps());
+  fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
   file.expect(header + csv_rows("0,0.0"));
-  fail_unless(rig.transform(timed(no_parts(), GST_SECOND)) != nullptr);
-  fail_unless(rig.transform(timed(two_parts(), 1'033'333'333)) != nullptr);
-  fail_unless(rig.transform(timed(two_parts(), GST_CLOCK_TIME_NONE)) != nullptr);
+  fail_unless(harness.transform(timed(no_parts(), GST_SECOND)) != nullptr);
+  fail_unless(harness.transform(timed(two_parts(), 1'033'333'333)) != nullptr);
+  fail_unless(harness.transform(timed(two_parts(), GST_CLOCK_TIME_NONE)) != nullptr);
   file.expect(header + csv_rows("0,0.0") + csv_rows("2,1.033333333") + csv_rows("3,"));
 }
 GST_END_TEST
 
 GST_START_TEST(json_lines_has_an_object_for_every_frame) {
   const TemporaryFile file("parts.jsonl");
-  const Rig rig(file.analyser());
-  rig.set_caps(two_parts().caps());
-  fail_unless(rig.transform(timed(no_parts(), 0)) != nullptr);
-  fail_unless(rig.transform(timed(two_parts(), GST_CLOCK_TIME_NONE)) != nullptr);
+  const Harness harness(file.analyser());
+  harness.set_caps(two_parts().caps());
+  fail_unless(harness.transform(timed(no_parts(), 0)) != nullptr);
+  fail_unless(harness.transform(timed(two_parts(), GST_CLOCK_TIME_NONE)) != nullptr);
   file.expect(
       R"({"frame":0,"time":0.0,"items":[]}
 {"frame":1,"time":null,"items":[)"
@@ -83,14 +83,14 @@ GST_END_TEST
 
 GST_START_TEST(csv_keeps_its_columns_when_the_settings_change_them) {
   const TemporaryFile file("parts.csv");
-  const Rig rig(file.analyser() + " name=parts roi=0,0,8,8 track=true");
-  rig.set_caps(two_parts().caps());
-  g_object_set(rig.element("parts"), "track", FALSE, nullptr);
-  fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
-  fail_unless(rig.messages(GST_MESSAGE_WARNING).empty());
-  g_object_set(rig.element("parts"), "count-line", "9,0,9,8", nullptr);
-  fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
-  fail_unless_equals_int(rig.messages(GST_MESSAGE_WARNING).size(), 1);
+  const Harness harness(file.analyser() + " name=parts roi=0,0,8,8 track=true");
+  harness.set_caps(two_parts().caps());
+  g_object_set(harness.element("parts"), "track", FALSE, nullptr);
+  fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
+  fail_unless(harness.messages(GST_MESSAGE_WARNING).empty());
+  g_object_set(harness.element("parts"), "count-line", "9,0,9,8", nullptr);
+  fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
+  fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), 1);
   file.expect(
       "frame,time,id,x,y,width,height,area,cx,cy,border,track_id\n"
       "0,0.0,1,2,1,4,3,12,3.5,2.0,0,\n1,0.0,1,2,1,4,3,12,3.5,2.0,0,1\n");
@@ -123,18 +123,18 @@ GST_END_TEST
 GST_START_TEST(names_a_full_disk) {
   const TemporaryFile file("parts.jsonl");
   std::filesystem::create_symlink("/dev/full", file.path());
-  const Rig rig(file.analyser());
-  rig.set_caps(two_parts().caps());
-  fail_unless_equals_int(rig.push(timed(two_parts(), 0)), GST_FLOW_ERROR);
-  rig.expect_error("parts.jsonl\": No space left on device");
+  const Harness harness(file.analyser());
+  harness.set_caps(two_parts().caps());
+  fail_unless_equals_int(harness.push(timed(two_parts(), 0)), GST_FLOW_ERROR);
+  harness.expect_error("parts.jsonl\": No space left on device");
 }
 GST_END_TEST
 
 GST_START_TEST(a_write_that_fails_halfway_leaves_whole_rows) {
   const TemporaryFile file("parts.csv");
-  const Rig rig(file.analyser());
-  rig.set_caps(two_parts().caps());
-  fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
+  const Harness harness(file.analyser());
+  harness.set_caps(two_parts().caps());
+  fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
 
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
@@ -143,12 +143,12 @@ GST_START_TEST(a_write_that_fails_halfway_leaves_whole_rows) {
   // The test's own macros write to a file too, so none runs under the limit.
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &tight);
-  const GstFlowReturn flow = rig.push(std::move(input));
+  const GstFlowReturn flow = harness.push(std::move(input));
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
 
   fail_unless_equals_int(flow, GST_FLOW_ERROR);
-  rig.expect_error("File too large");
+  harness.expect_error("File too large");
   file.expect(header + csv_rows("0,0.0"));
 }
 GST_END_TEST

@@ -32,15 +32,15 @@ std::vector<const GstVideoRegionOfInterestMeta*> regions_on(const Ref<GstBuffer>
 }
 
 GST_START_TEST(describes_each_frame_in_a_structure) {
-  const Rig rig("cudalabel name=parts");
-  rig.set_caps(two_parts().caps());
+  const Harness harness("cudalabel name=parts");
+  harness.set_caps(two_parts().caps());
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
   segment.start = 2 * GST_SECOND;
   segment.time = 10 * GST_SECOND;
-  fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_segment(&segment)));
-  fail_unless(rig.transform(timed(two_parts(), 2 * GST_SECOND)) != nullptr);
-  const Ref<GstBuffer> output = rig.transform(timed(two_parts(), 3 * GST_SECOND));
+  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_segment(&segment)));
+  fail_unless(harness.transform(timed(two_parts(), 2 * GST_SECOND)) != nullptr);
+  const Ref<GstBuffer> output = harness.transform(timed(two_parts(), 3 * GST_SECOND));
 
   const GstStructure* result = first_result(output);
   fail_unless(gst_structure_has_name(result, "cudalabel"));
@@ -64,19 +64,19 @@ GST_START_TEST(describes_each_frame_in_a_structure) {
 GST_END_TEST
 
 GST_START_TEST(posts_the_structure_only_when_asked) {
-  const Rig rig("cudalabel name=parts");
+  const Harness harness("cudalabel name=parts");
   const auto pop = [&] {
-    return adopt(gst_bus_pop_filtered(GST_ELEMENT_BUS(rig.get()), GST_MESSAGE_ELEMENT));
+    return adopt(gst_bus_pop_filtered(GST_ELEMENT_BUS(harness.get()), GST_MESSAGE_ELEMENT));
   };
-  rig.set_caps(two_parts().caps());
-  fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
+  harness.set_caps(two_parts().caps());
+  fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
   fail_unless(pop() == nullptr);
 
-  g_object_set(rig.element("parts"), "post-messages", TRUE, nullptr);
+  g_object_set(harness.element("parts"), "post-messages", TRUE, nullptr);
   for (const Samples& frame : {two_parts(), no_parts()}) {
-    const Ref<GstBuffer> output = rig.transform(timed(frame, 0));
+    const Ref<GstBuffer> output = harness.transform(timed(frame, 0));
     const Ref<GstMessage> message = pop();
-    fail_unless(message && GST_MESSAGE_SRC(message.get()) == GST_OBJECT(rig.element("parts")));
+    fail_unless(message && GST_MESSAGE_SRC(message.get()) == GST_OBJECT(harness.element("parts")));
     const GstStructure* posted = gst_message_get_structure(message.get());
     fail_unless_equals_uint64(uint64_in(posted, "frame"), uint64_in(first_result(output), "frame"));
     fail_unless(rows_of(posted) == rows_of(output));
@@ -85,27 +85,27 @@ GST_START_TEST(posts_the_structure_only_when_asked) {
 GST_END_TEST
 
 GST_START_TEST(limits_items_and_regions_but_not_the_table) {
-  for (const guint most : {0, 1, 5}) {
-    const Rig rig("cudalabel max-items=" + std::to_string(most));
-    rig.set_caps(two_parts().caps());
-    const Ref<GstBuffer> output = rig.transform(timed(two_parts(), 0));
+  for (const guint max : {0, 1, 5}) {
+    const Harness harness("cudalabel max-items=" + std::to_string(max));
+    harness.set_caps(two_parts().caps());
+    const Ref<GstBuffer> output = harness.transform(timed(two_parts(), 0));
     fail_unless_equals_int(rows_of(output).size(), 2);
     fail_unless_equals_int(
         gst_value_array_get_size(gst_structure_get_value(first_result(output), "items")),
-        std::min(most, 2U));
-    fail_unless_equals_int(regions_on(output).size(), std::min(most, 2U));
+        std::min(max, 2U));
+    fail_unless_equals_int(regions_on(output).size(), std::min(max, 2U));
   }
 }
 GST_END_TEST
 
 GST_START_TEST(gathers_the_results_of_a_chain_upstream_first) {
-  const Rig rig(
+  const Harness harness(
       "cudalabel name=all ! cudabilateral sigma-space=0 ! videoconvert ! video/x-raw,format=Y444 ! "
       "cudalabel name=right roi=8,0,100,100");
-  rig.set_caps(two_parts().caps());
+  harness.set_caps(two_parts().caps());
   Ref<GstBuffer> input = timed(two_parts(), 0);
   gst_buffer_add_video_region_of_interest_meta(input.get(), "face", 0, 0, 5, 5)->id = 2;
-  const Ref<GstBuffer> output = rig.transform(std::move(input));
+  const Ref<GstBuffer> output = harness.transform(std::move(input));
 
   const std::vector<const GstStructure*> results = all_results(output);
   fail_unless_equals_int(results.size(), 2);
@@ -126,10 +126,10 @@ GST_END_TEST
 
 #ifdef CUDAVISION_HAVE_ANALYTICS
 GST_START_TEST(gives_detections_and_tracks_to_gstanalytics) {
-  const Rig rig("cudalabel track=true ! cudabilateral");
-  rig.set_caps(two_parts().caps());
-  fail_unless(rig.transform(timed(two_parts(), GST_SECOND)) != nullptr);
-  const Ref<GstBuffer> output = rig.transform(timed(two_parts(), 2 * GST_SECOND));
+  const Harness harness("cudalabel track=true ! cudabilateral");
+  harness.set_caps(two_parts().caps());
+  fail_unless(harness.transform(timed(two_parts(), GST_SECOND)) != nullptr);
+  const Ref<GstBuffer> output = harness.transform(timed(two_parts(), 2 * GST_SECOND));
 
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(output.get());
   fail_unless(meta != nullptr);
@@ -157,8 +157,8 @@ GST_START_TEST(gives_detections_and_tracks_to_gstanalytics) {
 GST_END_TEST
 
 GST_START_TEST(keeps_the_detections_of_a_shared_input) {
-  const Rig first("cudalabel");
-  const Rig second("cudalabel");
+  const Harness first("cudalabel");
+  const Harness second("cudalabel");
   first.set_caps(two_parts().caps());
   second.set_caps(two_parts().caps());
   const Ref<GstBuffer> in_another_branch = first.transform(timed(two_parts(), 0));
@@ -180,14 +180,14 @@ GST_END_TEST
 #endif
 
 GST_START_TEST(leaves_a_shared_input_and_a_recycled_one_without_results) {
-  const Rig rig("cudalabel");
-  rig.set_caps(two_parts().caps());
-  const Ref<GstBufferPool> pool = rig.offered_pool(1);
+  const Harness harness("cudalabel");
+  harness.set_caps(two_parts().caps());
+  const Ref<GstBufferPool> pool = harness.offered_pool(1);
   for (int n = 0; n < 4; ++n) {
     Ref<GstBuffer> input = acquire(pool.get());
     write_samples(two_parts(), input.get());
     const Ref<GstBuffer> in_another_branch = n >= 2 ? share(input.get()) : nullptr;
-    const Ref<GstBuffer> output = rig.transform(std::move(input));
+    const Ref<GstBuffer> output = harness.transform(std::move(input));
     fail_unless(all_results(output).size() == 1 && regions_on(output).size() == 2);
     fail_if(in_another_branch && !all_results(in_another_branch).empty());
   }
@@ -199,42 +199,42 @@ GST_START_TEST(passes_the_picture_on_bit_for_bit) {
     const Samples shape(format, 96, 10);
     std::vector<guint8> bytes(shape.info.size);
     std::ranges::generate(bytes, [n = 0]() mutable { return static_cast<guint8>(n += 37); });
-    const Rig rig("cudalabel");
-    rig.set_caps(shape.caps());
-    const auto output = rig.transform(adopt(gst_buffer_new_memdup(bytes.data(), bytes.size())));
+    const Harness harness("cudalabel");
+    harness.set_caps(shape.caps());
+    const auto output = harness.transform(adopt(gst_buffer_new_memdup(bytes.data(), bytes.size())));
     fail_unless(gst_buffer_memcmp(output.get(), 0, bytes.data(), bytes.size()) == 0, "%s", format);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(converts_for_downstream_after_it_has_analysed) {
-  const Rig rig("cudalabel", "video/x-raw,format=BGRx");
-  rig.set_caps(two_parts().caps());
-  const Ref<GstBuffer> output = rig.transform(timed(two_parts(), 0));
+  const Harness harness("cudalabel", "video/x-raw,format=BGRx");
+  harness.set_caps(two_parts().caps());
+  const Ref<GstBuffer> output = harness.transform(timed(two_parts(), 0));
   fail_unless_equals_int(rows_of(output).size(), 2);
-  fail_unless(rig.read(output).components[1].values == two_parts().components[0].values);
+  fail_unless(harness.read(output).components[1].values == two_parts().components[0].values);
 }
 GST_END_TEST
 
 GST_START_TEST(counts_frames_on_through_a_flush_and_new_caps) {
-  const Rig rig("cudalabel name=parts");
+  const Harness harness("cudalabel name=parts");
   gboolean qos = TRUE;
-  g_object_get(rig.element("parts"), "qos", &qos, nullptr);
+  g_object_get(harness.element("parts"), "qos", &qos, nullptr);
   fail_if(qos);
   guint64 expected = 0;
   for (const Samples& frame : {two_parts(), two_parts(), flat_samples("I420", 8, 8, 0)}) {
-    rig.set_caps(frame.caps());
-    fail_unless_equals_uint64(uint64_in(first_result(rig.transform(timed(frame, 0))), "frame"),
+    harness.set_caps(frame.caps());
+    fail_unless_equals_uint64(uint64_in(first_result(harness.transform(timed(frame, 0))), "frame"),
                               expected++);
-    fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_flush_start()));
-    fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_flush_stop(TRUE)));
+    fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_start()));
+    fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_stop(TRUE)));
   }
 }
 GST_END_TEST
 
 GST_START_TEST(reads_a_roi_as_people_type_it) {
-  const Rig rig("cudalabel name=parts");
-  rig.set_caps(two_parts().caps());
+  const Harness harness("cudalabel name=parts");
+  harness.set_caps(two_parts().caps());
   for (const auto& [roi, parts] : {std::pair{" 8 , 0 , 8 , 8 ", 1},
                                    {"", 2},
                                    {"-5,-5,+12,1e3;", 1},
@@ -242,37 +242,37 @@ GST_START_TEST(reads_a_roi_as_people_type_it) {
                                    {"0.0,0,16,8,\n", 2},
                                    {"1000000000,0,1000000000,8", 0},
                                    {"16,0,8,8", 0}}) {
-    g_object_set(rig.element("parts"), "roi", roi, nullptr);
-    fail_unless_equals_int(rows_of(rig.transform(timed(two_parts(), 0))).size(), parts);
+    g_object_set(harness.element("parts"), "roi", roi, nullptr);
+    fail_unless_equals_int(rows_of(harness.transform(timed(two_parts(), 0))).size(), parts);
   }
-  const std::vector<std::string> warnings = rig.messages(GST_MESSAGE_WARNING);
+  const std::vector<std::string> warnings = harness.messages(GST_MESSAGE_WARNING);
   fail_unless(warnings.size() == 1 && warnings[0].starts_with("The roi is outside the frame"));
 }
 GST_END_TEST
 
 GST_START_TEST(passes_qos_upstream_only_when_asked) {
   for (const bool qos : {false, true}) {
-    const Rig rig(qos ? "cudalabel qos=true" : "cudalabel");
-    rig.set_caps(two_parts().caps());
-    fail_unless(rig.transform(timed(two_parts(), 0)) != nullptr);
-    const guint before = gst_harness_upstream_events_received(rig.harness());
-    gst_harness_push_upstream_event(rig.harness(),
+    const Harness harness(qos ? "cudalabel qos=true" : "cudalabel");
+    harness.set_caps(two_parts().caps());
+    fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
+    const guint before = gst_harness_upstream_events_received(harness.gst());
+    gst_harness_push_upstream_event(harness.gst(),
                                     gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, GST_SECOND, 0));
-    fail_unless_equals_int(gst_harness_upstream_events_received(rig.harness()) - before, qos);
+    fail_unless_equals_int(gst_harness_upstream_events_received(harness.gst()) - before, qos);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(tests_settings_together_at_the_next_frame) {
-  const Rig rig("cudalabel name=parts max-area=11");
-  rig.set_caps(two_parts().caps());
-  const auto parts = [&] { return rows_of(rig.transform(timed(two_parts(), 0))).size(); };
-  g_object_set(rig.element("parts"), "min-area", 12, "max-area", 20, nullptr);
-  fail_unless(parts() == 2 && rig.messages(GST_MESSAGE_WARNING).empty());
-  g_object_set(rig.element("parts"), "min-area", 30, nullptr);
-  fail_unless(parts() == 2 && parts() == 2 && rig.messages(GST_MESSAGE_WARNING).size() == 1);
-  g_object_set(rig.element("parts"), "max-area", 0, nullptr);
-  fail_unless(parts() == 0 && rig.messages(GST_MESSAGE_WARNING).empty());
+  const Harness harness("cudalabel name=parts max-area=11");
+  harness.set_caps(two_parts().caps());
+  const auto parts = [&] { return rows_of(harness.transform(timed(two_parts(), 0))).size(); };
+  g_object_set(harness.element("parts"), "min-area", 12, "max-area", 20, nullptr);
+  fail_unless(parts() == 2 && harness.messages(GST_MESSAGE_WARNING).empty());
+  g_object_set(harness.element("parts"), "min-area", 30, nullptr);
+  fail_unless(parts() == 2 && parts() == 2 && harness.messages(GST_MESSAGE_WARNING).size() == 1);
+  g_object_set(harness.element("parts"), "max-area", 0, nullptr);
+  fail_unless(parts() == 0 && harness.messages(GST_MESSAGE_WARNING).empty());
 }
 GST_END_TEST
 
@@ -285,7 +285,7 @@ GST_START_TEST(refuses_a_malformed_roi_at_start_and_ignores_it_later) {
                            GST_STATE_CHANGE_FAILURE);
     stopped.expect_error("roi must have the form \"x,y,w,h\"");
 
-    const Rig playing("cudalabel name=parts roi=8,0,8,8");
+    const Harness playing("cudalabel name=parts roi=8,0,8,8");
     playing.set_caps(two_parts().caps());
     g_object_set(playing.element("parts"), "roi", roi, nullptr);
     fail_unless_equals_int(playing.messages(GST_MESSAGE_WARNING).size(), 1);

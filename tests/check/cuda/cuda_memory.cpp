@@ -16,21 +16,21 @@ GST_START_TEST(takes_either_memory_on_either_side) {
   int formats_tried = 0;
   for (const std::string& format : listed_formats()) {
     for (const Samples& input : {random_samples(format, 130, 36), random_samples(format, 67, 35)}) {
-      const Rig to_system(element, "video/x-raw");
-      if (!gst_pad_peer_query_accept_caps(to_system.harness()->srcpad, cuda_caps(input).get())) {
+      const Harness to_system(element, "video/x-raw");
+      if (!gst_pad_peer_query_accept_caps(to_system.gst()->srcpad, cuda_caps(input).get())) {
         continue;
       }
       ++formats_tried;
       const Samples expected = run_alone(element, input);
-      const Rig to_cuda(element, any_cuda_caps);
+      const Harness to_cuda(element, any_cuda_caps);
       fail_unless_equals_int(largest_difference(to_cuda.run(input), expected), 0);
-      for (const Rig* rig : {&to_system, &to_cuda}) {
-        rig->set_caps(cuda_caps(input));
-        Ref<GstBuffer> buffer = acquire(rig->offered_pool().get());
+      for (const Harness* harness : {&to_system, &to_cuda}) {
+        harness->set_caps(cuda_caps(input));
+        Ref<GstBuffer> buffer = acquire(harness->offered_pool().get());
         write_samples(input, buffer.get());
-        const Ref<GstBuffer> output = rig->transform(std::move(buffer));
-        fail_unless_equals_int(in_cuda_memory(output), rig == &to_cuda);
-        fail_unless(largest_difference(rig->read(output), expected) == 0, "%s %dx%d",
+        const Ref<GstBuffer> output = harness->transform(std::move(buffer));
+        fail_unless_equals_int(in_cuda_memory(output), harness == &to_cuda);
+        fail_unless(largest_difference(harness->read(output), expected) == 0, "%s %dx%d",
                     format.c_str(), input.info.width, input.info.height);
       }
     }
@@ -42,19 +42,19 @@ GST_END_TEST
 GST_START_TEST(can_allocate_every_format_that_it_offers) {
   for (const GstVideoFormat format : cuda_memory_formats) {
     const Samples shape(gst_video_format_to_string(format), 64, 48);
-    const Rig rig("cudabilateral", any_cuda_caps);
-    rig.set_caps(cuda_caps(shape));
-    fail_unless(in_cuda_memory(rig.transform(cuda_buffer(shape))));
-    fail_unless(gst_caps_is_equal(rig.output_caps().get(), cuda_caps(shape).get()));
+    const Harness harness("cudabilateral", any_cuda_caps);
+    harness.set_caps(cuda_caps(shape));
+    fail_unless(in_cuda_memory(harness.transform(cuda_buffer(shape))));
+    fail_unless(gst_caps_is_equal(harness.output_caps().get(), cuda_caps(shape).get()));
   }
 }
 GST_END_TEST
 
 GST_START_TEST(converts_grey_for_a_peer_that_takes_only_cuda_memory) {
   const Samples input = random_samples("GRAY8", 64, 48);
-  const Samples expected = Rig("cudabilateral", "video/x-raw,format=I420").run(input);
+  const Samples expected = Harness("cudabilateral", "video/x-raw,format=I420").run(input);
   fail_unless_equals_int(
-      largest_difference(Rig("cudabilateral", any_cuda_caps).run(input), expected), 0);
+      largest_difference(Harness("cudabilateral", any_cuda_caps).run(input), expected), 0);
 }
 GST_END_TEST
 
@@ -72,10 +72,10 @@ GST_START_TEST(chooses_the_memory_that_spares_a_transfer) {
                  {"video/x-raw(ANY)", true, false}};
   const Samples input = random_samples("NV12", 64, 48);
   for (const auto& choice : choices) {
-    const Rig rig("cudabilateral", choice.downstream);
-    rig.set_caps(choice.cuda_in ? cuda_caps(input) : input.caps());
+    const Harness harness("cudabilateral", choice.downstream);
+    harness.set_caps(choice.cuda_in ? cuda_caps(input) : input.caps());
     const Ref<GstBuffer> output =
-        rig.transform(choice.cuda_in ? cuda_buffer(input) : tight_buffer(input));
+        harness.transform(choice.cuda_in ? cuda_buffer(input) : tight_buffer(input));
     fail_unless(in_cuda_memory(output) == choice.cuda_out, "%s", choice.downstream.c_str());
   }
 }
@@ -83,14 +83,15 @@ GST_END_TEST
 
 GST_START_TEST(takes_cuda_memory_under_system_caps_and_without_a_meta) {
   const Samples input = random_samples("I420", 130, 36);
-  const Rig rig("cudabilateral");
-  const Samples expected = rig.run(input);
+  const Harness harness("cudabilateral");
+  const Samples expected = harness.run(input);
   const Ref<GstBuffer> with_meta = cuda_buffer(input);
   auto bare = bytes_of(with_meta);
   const TrafficCount count;
   fail_unless_equals_int(
-      largest_difference(rig.read(rig.transform(share(with_meta.get()))), expected), 0);
-  fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(bare))), expected), 0);
+      largest_difference(harness.read(harness.transform(share(with_meta.get()))), expected), 0);
+  fail_unless_equals_int(
+      largest_difference(harness.read(harness.transform(std::move(bare))), expected), 0);
   fail_unless_equals_int(count.uploads, 0);
 }
 GST_END_TEST
@@ -114,23 +115,23 @@ void expect_late_frames_in_order(GstCudaContext* producer, const std::string& do
   const Stream stream(own_stream);
 
   const Samples shape("NV12", 640, 360);
-  const Rig rig("cudabilateral ! cudabilateral", downstream);
-  rig.set_caps(cuda_caps(shape));
+  const Harness harness("cudabilateral ! cudabilateral", downstream);
+  harness.set_caps(cuda_caps(shape));
   const Ref<GstBufferPool> pool = make_cuda_pool(shape, producer);
   constexpr int frames = 12;
   for (int n = 1; n <= frames; ++n) {
     Ref<GstBuffer> buffer = acquire(pool.get());
     fill_late(buffer.get(), n, stream.get());
-    fail_unless_equals_int(rig.push(std::move(buffer)), GST_FLOW_OK);
+    fail_unless_equals_int(harness.push(std::move(buffer)), GST_FLOW_OK);
   }
   // Newest first, so that the reader has to wait.
   std::vector<Ref<GstBuffer>> outputs;
   for (int n = 1; n <= frames; ++n) {
-    outputs.push_back(adopt(gst_harness_pull(rig.harness())));
+    outputs.push_back(adopt(gst_harness_pull(harness.gst())));
   }
   for (int n = frames; n >= 1; --n) {
     fail_unless_equals_int(
-        largest_difference(rig.read(outputs[n - 1]), flat_samples("NV12", 640, 360, n)), 0);
+        largest_difference(harness.read(outputs[n - 1]), flat_samples("NV12", 640, 360, n)), 0);
   }
   gst_buffer_pool_set_active(pool.get(), FALSE);
 }

@@ -78,16 +78,16 @@ GST_START_TEST(names_a_full_gpu_and_recovers) {
   const ContextScope scope(shared_context());
   const Samples input = flat_samples("Y444", 4096, 2048, 7);
   for (const char* downstream : {"video/x-raw", any_cuda_caps}) {
-    const Rig rig(elements_under_test.at(__i__).description, downstream);
+    const Harness harness(elements_under_test.at(__i__).description, downstream);
     {
       const std::vector<DeviceBytes> ballast = fill_gpu();
-      rig.set_caps(input.caps());
-      fail_if(rig.push(tight_buffer(input)) == GST_FLOW_OK);
-      rig.expect_error("GPU memory: out of memory");
+      harness.set_caps(input.caps());
+      fail_if(harness.push(tight_buffer(input)) == GST_FLOW_OK);
+      harness.expect_error("GPU memory: out of memory");
     }
     const Samples small = random_samples("Y444", 64, 48);
     const Samples expected = run_alone(elements_under_test.at(__i__).description, small);
-    fail_unless_equals_int(largest_difference(rig.run(small), expected), 0);
+    fail_unless_equals_int(largest_difference(harness.run(small), expected), 0);
   }
 }
 GST_END_TEST

@@ -16,17 +16,17 @@ std::string chain_of(int index) {
 GST_START_TEST(a_chain_uploads_once_and_downloads_at_most_once) {
   for (const std::string& format : listed_formats()) {
     const Samples input = random_samples(format, 67, 35);
-    const Rig rig(chain_of(__i__));
-    rig.set_caps(input.caps());
-    const Ref<GstBufferPool> pool = rig.offered_pool();
+    const Harness harness(chain_of(__i__));
+    harness.set_caps(input.caps());
+    const Ref<GstBufferPool> pool = harness.offered_pool();
     const TrafficCount count;
     for (int n = 1; n <= 4; ++n) {
       Ref<GstBuffer> buffer = n % 2 == 0 ? acquire(pool.get()) : tight_buffer(input);
       write_samples(input, buffer.get());
       const int earlier = count.downloads;
-      const Ref<GstBuffer> output = rig.transform(std::move(buffer));
+      const Ref<GstBuffer> output = harness.transform(std::move(buffer));
       fail_unless(count.uploads == n && count.downloads == earlier, "%s", format.c_str());
-      fail_unless_equals_int(largest_difference(rig.read(output), rig.read(output)), 0);
+      fail_unless_equals_int(largest_difference(harness.read(output), harness.read(output)), 0);
       // What an analyser passes on is still on the host.
       fail_unless(count.downloads <= earlier + 1, "%s", format.c_str());
     }
@@ -37,11 +37,11 @@ GST_END_TEST
 GST_START_TEST(cuda_frames_never_leave_the_gpu) {
   const Samples input = random_samples("NV12", 130, 36);
   for (const char* downstream : {any_cuda_caps, "ANY"}) {
-    const Rig rig(chain_of(__i__), downstream);
-    rig.set_caps(cuda_caps(input));
+    const Harness harness(chain_of(__i__), downstream);
+    harness.set_caps(cuda_caps(input));
     const TrafficCount count;
     for (int n = 0; n < 8; ++n) {
-      fail_unless(rig.transform(cuda_buffer(input)) != nullptr);
+      fail_unless(harness.transform(cuda_buffer(input)) != nullptr);
     }
     fail_unless(count.uploads == 0 && count.downloads == 0);
   }
@@ -72,16 +72,16 @@ GST_END_TEST
 GST_START_TEST(allocates_nothing_for_each_frame) {
   const Samples input = random_samples("NV12", 320, 240);
   for (const char* downstream : {"ANY", "video/x-raw,format=BGRx"}) {
-    const Rig rig(elements_under_test.at(__i__).description, downstream);
-    rig.set_caps(input.caps());
-    const Ref<GstBuffer> pooled = acquire(rig.offered_pool().get());
+    const Harness harness(elements_under_test.at(__i__).description, downstream);
+    harness.set_caps(input.caps());
+    const Ref<GstBuffer> pooled = acquire(harness.offered_pool().get());
     write_samples(input, pooled.get());
     const TrafficCount count;
     for (int n = 0; n < 200; ++n) {
       // A decoder that keeps its frames mapped has each of them copied like this.
       Ref<GstBuffer> buffer =
           n % 2 == 0 ? adopt(gst_buffer_copy_deep(pooled.get())) : tight_buffer(input);
-      fail_unless(rig.transform(std::move(buffer)) != nullptr);
+      fail_unless(harness.transform(std::move(buffer)) != nullptr);
     }
     // Both sides of at most four copies, three staged frames and one output.
     fail_unless(count.allocations <= 16, "%d allocations", count.allocations.load());
@@ -91,9 +91,9 @@ GST_END_TEST
 
 GST_START_TEST(a_writer_waits_for_the_upload) {
   const Samples shape("GRAY8", 3840, 2160);
-  const Rig rig("cudabilateral radius=12");
-  rig.set_caps(shape.caps());
-  const Ref<GstBuffer> frame = acquire(rig.offered_pool().get());
+  const Harness harness("cudabilateral radius=12");
+  harness.set_caps(shape.caps());
+  const Ref<GstBuffer> frame = acquire(harness.offered_pool().get());
   GstMemory* memory = gst_buffer_peek_memory(frame.get(), 0);
   constexpr int frames = 8;
   for (int n = 0; n < frames; ++n) {
@@ -102,24 +102,24 @@ GST_START_TEST(a_writer_waits_for_the_upload) {
     fail_unless(gst_memory_map(memory, &map, GST_MAP_WRITE));
     std::fill(std::reverse_iterator(map.data + map.size), std::reverse_iterator(map.data), n);
     gst_memory_unmap(memory, &map);
-    fail_unless_equals_int(rig.push(share(frame.get())), GST_FLOW_OK);
+    fail_unless_equals_int(harness.push(share(frame.get())), GST_FLOW_OK);
   }
   for (int n = 0; n < frames; ++n) {
-    const Samples output = rig.read(adopt(gst_harness_pull(rig.harness())));
+    const Samples output = harness.read(adopt(gst_harness_pull(harness.gst())));
     fail_unless_equals_int(std::ranges::count(output.components[0].values, n), 3840L * 2160);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(sees_writes_through_a_map_that_stays_open) {
-  const Rig rig("cudabilateral");
-  rig.set_caps(Samples("GRAY8", 64, 48).caps());
-  const Ref<GstBuffer> frame = acquire(rig.offered_pool().get());
+  const Harness harness("cudabilateral");
+  harness.set_caps(Samples("GRAY8", 64, 48).caps());
+  const Ref<GstBuffer> frame = acquire(harness.offered_pool().get());
   GstMapInfo map;
   fail_unless(gst_buffer_map(frame.get(), &map, GST_MAP_READWRITE));
   for (int n = 1; n <= 3; ++n) {
     std::fill_n(map.data, map.size, n);
-    const Samples output = rig.read(rig.transform(share(frame.get())));
+    const Samples output = harness.read(harness.transform(share(frame.get())));
     fail_unless_equals_int(largest_difference(output, flat_samples("GRAY8", 64, 48, n)), 0);
   }
   gst_buffer_unmap(frame.get(), &map);
@@ -131,9 +131,9 @@ GST_START_TEST(outputs_can_be_copied_shared_and_drawn_on) {
   Samples expected = run_alone("cudabilateral", input);
   Ref<GstBuffer> output;
   {
-    const Rig rig("cudabilateral");
-    rig.set_caps(input.caps());
-    output = rig.transform(tight_buffer(input));
+    const Harness harness("cudabilateral");
+    harness.set_caps(input.caps());
+    output = harness.transform(tight_buffer(input));
   }
 
   // The element is gone, and the frame is still only on the GPU.
@@ -149,7 +149,7 @@ GST_START_TEST(outputs_can_be_copied_shared_and_drawn_on) {
   fail_unless_equals_int(
       largest_difference(read_samples(output.get(), input.caps().get()), expected), 0);
   expected.components[0].at(3, 0) = 255;
-  const Rig next("cudabilateral sigma-space=0");
+  const Harness next("cudabilateral sigma-space=0");
   next.set_caps(input.caps());
   fail_unless_equals_int(largest_difference(next.read(next.transform(share(copy.get()))), expected),
                          0);

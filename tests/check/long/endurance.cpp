@@ -4,9 +4,9 @@
 #include <cinttypes>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/memory_use.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -56,14 +56,14 @@ void expect_level(const char* what, const MemoryUse& before, std::int64_t heap_s
 }
 
 GST_START_TEST(the_gauges_see_memory_that_is_held) {
-  const Rig rig("cudapad");
+  const Harness harness("cudapad");
   const Samples input("GRAY8", 1024, 1024);
   std::vector<Ref<GstBuffer>> held;
-  fail_unless_equals_int(largest_difference(rig.run(input), input), 0);
+  fail_unless_equals_int(largest_difference(harness.run(input), input), 0);
   const MemoryUse before = MemoryUse::now();
   for (int n = 0; n < 48; ++n) {
     // Reading it makes the pinned copy.
-    gst_buffer_memcmp(held.emplace_back(rig.transform(tight_buffer(input))).get(), 0, "", 1);
+    gst_buffer_memcmp(held.emplace_back(harness.transform(tight_buffer(input))).get(), 0, "", 1);
   }
   const MemoryUse growth = MemoryUse::now().growth_since(before);
   fail_unless(growth.resident >= 32 * mebibyte);
@@ -81,8 +81,8 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
     pictures[n] = tight_buffer(random_samples("GRAY8", 16, 12, n / 3));
   }
   MemoryUse::keep_nothing_spare();
-  const Rig rig(light_chain());
-  rig.set_caps(Samples("GRAY8", 16, 12).caps());
+  const Harness harness(light_chain());
+  harness.set_caps(Samples("GRAY8", 16, 12).caps());
 
   MemoryUse before;
   guint64 whole = 0;
@@ -92,15 +92,15 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
       auto input = adopt(gst_buffer_copy(pictures[n % pictures.size()].get()));
       GST_BUFFER_PTS(input.get()) = n * 40 * GST_MSECOND;
       GST_BUFFER_OFFSET(input.get()) = n;
-      if (rig.push(std::move(input)) != GST_FLOW_OK) {
+      if (harness.push(std::move(input)) != GST_FLOW_OK) {
         break;
       }
     } else if (n == frames) {
       expect_level("200000 frames", before, 2 * mebibyte);
-      fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_eos()));
+      fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_eos()));
     }
     if (n >= under_way) {
-      const auto output = adopt(gst_harness_pull(rig.harness()));
+      const auto output = adopt(gst_harness_pull(harness.gst()));
       guint8 first_byte = 0;
       if (!output || output->offset != whole || all_results(output).size() != analysers ||
           gst_buffer_extract(output.get(), 0, &first_byte, 1) != 1) {
@@ -110,7 +110,7 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
     }
     if (n % 1000 == 0) {
       // As an application must, or warnings would pile up.
-      fail_unless(rig.messages(GST_MESSAGE_ERROR).empty());
+      fail_unless(harness.messages(GST_MESSAGE_ERROR).empty());
     }
     if (n == warm_up) {
       before = MemoryUse::now();

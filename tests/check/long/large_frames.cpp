@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/png.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 #include "tests/check/support/tiling.h"
 
 namespace cudavision::test {
@@ -52,9 +52,9 @@ class Twins {
   /// `input` is reused, since pinning or clearing gigabytes takes longer than most filters do.
   Twins(const Tiling& tiling, Ref<GstBuffer>& input, const std::string& small,
         const std::string& large)
-      : tiling_(tiling), input_(input), small_rig_(small), large_rig_(large) {
-    gst_harness_add_propose_allocation_meta(large_rig_.harness(), GST_VIDEO_META_API_TYPE, nullptr);
-    large_rig_.set_caps(tiling.caps());
+      : tiling_(tiling), input_(input), small_harness_(small), large_harness_(large) {
+    gst_harness_add_propose_allocation_meta(large_harness_.gst(), GST_VIDEO_META_API_TYPE, nullptr);
+    large_harness_.set_caps(tiling.caps());
     if (!input_) {
       input_ = tiling.allocate(offered_allocator().get());
     }
@@ -62,22 +62,22 @@ class Twins {
 
   void send(const Samples& frame) {
     large.reset();
-    small_rig_.set_caps(frame.caps());
-    small = small_rig_.transform(tight_buffer(frame));
+    small_harness_.set_caps(frame.caps());
+    small = small_harness_.transform(tight_buffer(frame));
     // On a GPU, this makes the element let go of the input.
-    gst_pad_peer_query(large_rig_.harness()->srcpad, adopt(gst_query_new_drain()).get());
+    gst_pad_peer_query(large_harness_.gst()->srcpad, adopt(gst_query_new_drain()).get());
     tiling_.write(frame, input_.get());
-    large = large_rig_.transform(share(input_.get()));
+    large = large_harness_.transform(share(input_.get()));
   }
 
   [[nodiscard]] int largest_difference() const {
-    return tiling_.largest_difference(small_rig_.read(small), large.get());
+    return tiling_.largest_difference(small_harness_.read(small), large.get());
   }
 
  private:
   [[nodiscard]] Ref<GstAllocator> offered_allocator() const {
     const auto query = adopt(gst_query_new_allocation(tiling_.caps().get(), FALSE));
-    fail_unless(gst_pad_peer_query(large_rig_.harness()->srcpad, query.get()));
+    fail_unless(gst_pad_peer_query(large_harness_.gst()->srcpad, query.get()));
     GstAllocator* allocator = nullptr;
     if (gst_query_get_n_allocation_params(query.get()) > 0) {
       gst_query_parse_nth_allocation_param(query.get(), 0, &allocator, nullptr);
@@ -87,8 +87,8 @@ class Twins {
 
   const Tiling& tiling_;
   Ref<GstBuffer>& input_;
-  Rig small_rig_;
-  Rig large_rig_;
+  Harness small_harness_;
+  Harness large_harness_;
 
  public:
   Ref<GstBuffer> small;
@@ -236,14 +236,14 @@ GST_START_TEST(a_box_is_drawn_in_the_far_corner) {
   const Tiling tiling(shape.format, shape.size, odd_tile);
   const int left = shape.size.width - 800;
   const int top = shape.size.height - 800;
-  const Rig rig("cudadraw ! cudapad width=800 height=800 x=" + std::to_string(-left) +
-                " y=" + std::to_string(-top));
-  rig.set_caps(tiling.caps());
+  const Harness harness("cudadraw ! cudapad width=800 height=800 x=" + std::to_string(-left) +
+                        " y=" + std::to_string(-top));
+  harness.set_caps(tiling.caps());
   Ref<GstBuffer> input = tiling.allocate(nullptr);
   tiling.write(flat_samples(shape.format, tiling.small().width, tiling.small().height, 3),
                input.get());
   gst_buffer_add_video_region_of_interest_meta(input.get(), "a", left + 100, top + 100, 690, 690);
-  const Samples corner = rig.read(rig.transform(std::move(input)));
+  const Samples corner = harness.read(harness.transform(std::move(input)));
   const auto is_drawn = [&](int x, int y) { return corner.components[0].at(x, y) != 3; };
   fail_unless(is_drawn(100, 600) && is_drawn(789, 600) && is_drawn(600, 100) && is_drawn(600, 789));
   fail_if(is_drawn(600, 600) || is_drawn(0, 799));

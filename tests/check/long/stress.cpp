@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "tests/check/suites.h"
-#include "tests/check/support/meddler.h"
+#include "tests/check/support/property_fuzzer.h"
 #include "tests/check/support/scene_source.h"
 #include "tests/check/support/watchdog.h"
 
@@ -18,26 +18,26 @@ unsigned from_environment(const char* name, unsigned otherwise) {
   return text != nullptr ? std::stoul(text) : otherwise;
 }
 
-Scene random_scene(Dice& dice) {
+Scene random_scene(Random& random) {
   constexpr std::array converted = {"NV16", "GBRA", "RGB16", "Y41B", "VUYA"};
-  const bool native = !dice.one_in(6);
-  const std::string format = native ? dice.pick(listed_formats()) : dice.pick(converted);
-  const auto side = [&](int most) { return dice.between(1, dice.one_in(8) ? 3 : most); };
+  const bool native = !random.one_in(6);
+  const std::string format = native ? random.pick(listed_formats()) : random.pick(converted);
+  const auto side = [&](int max) { return random.between(1, random.one_in(8) ? 3 : max); };
   // GStreamer's converter writes whole groups of pixels.
   const int width = native ? side(160) : GST_ROUND_UP_4(side(160));
   const Samples shape(format, width, side(100));
 
-  Scene scene{shape.caps(), {}, !dice.one_in(3)};
+  Scene scene{shape.caps(), {}, !random.one_in(3)};
   // Noise also sets the bits that a deep format leaves unused.
-  const bool noise = !native || dice.one_in(6);
-  const unsigned picture = dice.seed();
-  for (int n = dice.between(1, 12); n > 0; --n) {
+  const bool noise = !native || random.one_in(6);
+  const unsigned picture = random.seed();
+  for (int n = random.between(1, 12); n > 0; --n) {
     const Ref<GstBuffer>& frame = scene.frames.emplace_back(
         noise ? adopt(gst_buffer_new_and_alloc(shape.info.size))
               : tight_buffer(random_samples(format, width, shape.info.height, picture + n / 4)));
     if (noise) {
       std::vector<guint8> bytes(shape.info.size);
-      std::ranges::generate(bytes, [&] { return dice.seed(); });
+      std::ranges::generate(bytes, [&] { return random.seed(); });
       gst_buffer_fill(frame.get(), 0, bytes.data(), bytes.size());
     }
   }
@@ -48,9 +48,9 @@ Scene random_scene(Dice& dice) {
 class RandomChain {
  public:
   /// Consecutive seeds lead with each element in turn.
-  RandomChain(unsigned seed, Dice& dice) : dice_(dice) {
+  RandomChain(unsigned seed, Random& random) : random_(random) {
     text = element(seed % elements_under_test.size()) + " name=head";
-    add_branch(dice.between(0, 4));
+    add_branch(random.between(0, 4));
   }
 
   std::string text;
@@ -59,36 +59,36 @@ class RandomChain {
  private:
   std::string element(std::size_t index) {
     const std::string description = elements_under_test.at(index).description;
-    return description + (target().is_cuda() && dice_.one_in(10) ? " backend=cpu" : "");
+    return description + (target().is_cuda() && random_.one_in(10) ? " backend=cpu" : "");
   }
 
-  std::string queue() { return "queue max-size-buffers=" + std::to_string(dice_.between(1, 4)); }
+  std::string queue() { return "queue max-size-buffers=" + std::to_string(random_.between(1, 4)); }
 
   void add_branch(int length) {
     for (; length > 0; --length) {
-      const std::string next = element(dice_.seed() % elements_under_test.size());
-      if (dice_.one_in(6)) {
+      const std::string next = element(random_.seed() % elements_under_test.size());
+      if (random_.one_in(6)) {
         const std::string tee = "tee" + std::to_string(tees_++);
         text += " ! tee name=" + tee + " ! " + queue();
-        add_branch(dice_.between(0, 2));
+        add_branch(random_.between(0, 2));
         text += " " + tee + ". ! " + queue();
         continue;
       }
-      text += (dice_.one_in(3) ? " ! " + queue() : "") + " ! " + next;
-      if (dice_.one_in(8)) {
-        text += " ! capsfilter caps=video/x-raw,format=" + dice_.pick(listed_formats()) + " ! " +
-                element(dice_.seed() % elements_under_test.size());
-      } else if (target().is_cuda() && !next.ends_with("backend=cpu") && dice_.one_in(3)) {
+      text += (random_.one_in(3) ? " ! " + queue() : "") + " ! " + next;
+      if (random_.one_in(8)) {
+        text += " ! capsfilter caps=video/x-raw,format=" + random_.pick(listed_formats()) + " ! " +
+                element(random_.seed() % elements_under_test.size());
+      } else if (target().is_cuda() && !next.ends_with("backend=cpu") && random_.one_in(3)) {
         // This peer takes CUDA memory whatever follows it.
         text += " ! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\" ! " +
-                std::string(dice_.pick(elements_under_test).description);
+                std::string(random_.pick(elements_under_test).description);
       }
     }
     // No preroll: a branch that delays frames would starve while the other's queue is full.
     text += " ! fakesink async=false sync=false name=sink" + std::to_string(sinks++);
   }
 
-  Dice& dice_;
+  Random& random_;
   int tees_ = 0;
 };
 
@@ -97,14 +97,14 @@ bool is_cuda(const GstCaps* caps) {
 }
 
 /// Reads every frame that reaches a sink, and notes any that is out of turn.
-struct Tally {
-  explicit Tally(GstElement* sink) {
+struct SinkCounter {
+  explicit SinkCounter(GstElement* sink) {
     gst_pad_add_probe(
         GST_PAD(sink->sinkpads->data),
         static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM |
                                      GST_PAD_PROBE_TYPE_EVENT_FLUSH),
         [](GstPad* pad, GstPadProbeInfo* info, gpointer self) {
-          static_cast<Tally*>(self)->see(pad, info);
+          static_cast<SinkCounter*>(self)->see(pad, info);
           return GST_PAD_PROBE_OK;
         },
         this, nullptr);
@@ -140,16 +140,16 @@ struct Tally {
 
 class Trial {
  public:
-  Trial(Dice& dice, const RandomChain& chain, std::vector<Scene> scenes)
-      : dice_(dice),
+  Trial(Random& random, const RandomChain& chain, std::vector<Scene> scenes)
+      : random_(random),
         source_(std::move(scenes)),
         pipeline_(chain.text),
-        meddler_(pipeline_, dice.seed()) {
+        fuzzer_(pipeline_, random.seed()) {
     GstElement* head = pipeline_.element("head");
     gst_bin_add(GST_BIN(GST_OBJECT_PARENT(head)), source_.element());
     fail_unless(gst_element_link(source_.element(), head));
     for (int n = 0; n < chain.sinks; ++n) {
-      tallies_.emplace_back(pipeline_.element(("sink" + std::to_string(n)).c_str()));
+      counters_.emplace_back(pipeline_.element(("sink" + std::to_string(n)).c_str()));
     }
   }
 
@@ -157,7 +157,7 @@ class Trial {
   std::string run() {
     start();
     for (int step = 0; step < 12 && fault_.empty(); ++step) {
-      play(dice_.between(0, 8));
+      play(random_.between(0, 8));
       disturb();
     }
     play_to_end();
@@ -202,23 +202,23 @@ class Trial {
     expect(g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS), error->message);
     g_error_free(error);
     set_state(GST_STATE_NULL);
-    meddler_.with_first_values([&] { expect(set_state(GST_STATE_PLAYING), "it does not start"); });
+    fuzzer_.with_first_values([&] { expect(set_state(GST_STATE_PLAYING), "it does not start"); });
   }
 
   void stop(GstState state) {
     expect(set_state(GST_STATE_READY), "it does not stop");
     read_bus(0);
     set_state(state);
-    for (Tally& tally : tallies_) {
-      expect(tally.out_of_turn == 0, "a frame is lost or repeated");
-      expect(tally.unlike_their_caps == 0, "a frame does not match its caps");
-      tally.frames = 0;
+    for (SinkCounter& counter : counters_) {
+      expect(counter.out_of_turn == 0, "a frame is lost or repeated");
+      expect(counter.unlike_their_caps == 0, "a frame does not match its caps");
+      counter.frames = 0;
     }
   }
 
   void play(int frames) {
-    const Tally& tally = dice_.pick(tallies_);
-    for (const int enough = tally.total + frames; tally.total < enough && fault_.empty();) {
+    const SinkCounter& counter = random_.pick(counters_);
+    for (const int enough = counter.total + frames; counter.total < enough && fault_.empty();) {
       expect(!read_bus(GST_MSECOND), "the stream ends early");
     }
   }
@@ -227,35 +227,35 @@ class Trial {
     source_.end();
     while (fault_.empty() && !read_bus(GST_SECOND)) {
     }
-    for (const Tally& tally : tallies_) {
-      expect(tally.frames == source_.frames_sent(), "the last frames are lost");
+    for (const SinkCounter& counter : counters_) {
+      expect(counter.frames == source_.frames_sent(), "the last frames are lost");
     }
   }
 
   void seek(GstSeekFlags flags) {
-    const auto position = static_cast<gint64>(dice_.between(0, 100) * SceneSource::frame_time);
+    const auto position = static_cast<gint64>(random_.between(0, 100) * SceneSource::frame_time);
     expect(gst_element_seek_simple(source_.element(), GST_FORMAT_TIME, flags, position),
            "a seek fails");
   }
 
   void disturb() {
-    switch (dice_.between(0, 6)) {
+    switch (random_.between(0, 6)) {
       case 0:
         return seek(GST_SEEK_FLAG_FLUSH);
       case 1:
         return seek(GST_SEEK_FLAG_NONE);
       case 2:
         gst_element_send_event(source_.element(), gst_event_new_flush_start());
-        gst_element_send_event(source_.element(), gst_event_new_flush_stop(dice_.one_in(2)));
+        gst_element_send_event(source_.element(), gst_event_new_flush_stop(random_.one_in(2)));
         return;
       case 3:
         expect(set_state(GST_STATE_PAUSED), "it does not pause");
-        if (dice_.one_in(2)) {
+        if (random_.one_in(2)) {
           seek(GST_SEEK_FLAG_FLUSH);
         }
         return expect(set_state(GST_STATE_PLAYING), "it does not play on");
       case 4:
-        stop(dice_.one_in(2) ? GST_STATE_READY : GST_STATE_NULL);
+        stop(random_.one_in(2) ? GST_STATE_READY : GST_STATE_NULL);
         return start();
       default:
         play_to_end();
@@ -263,23 +263,23 @@ class Trial {
     }
   }
 
-  Dice& dice_;
+  Random& random_;
   SceneSource source_;
-  std::deque<Tally> tallies_;
+  std::deque<SinkCounter> counters_;
   Pipeline pipeline_;
-  Meddler meddler_;
+  PropertyFuzzer fuzzer_;
   std::string fault_;
 };
 
 std::string try_seed(unsigned seed) {
   const Watchdog watchdog;
-  Dice dice(seed);
-  const RandomChain chain(seed, dice);
+  Random random(seed);
+  const RandomChain chain(seed, random);
   // Ahead of the trial, for one that crashes.
   g_print("seed %u: %s\n", seed, chain.text.c_str());
-  std::vector<Scene> scenes(dice.between(1, 5));
-  std::ranges::generate(scenes, [&] { return random_scene(dice); });
-  const std::string fault = Trial(dice, chain, std::move(scenes)).run();
+  std::vector<Scene> scenes(random.between(1, 5));
+  std::ranges::generate(scenes, [&] { return random_scene(random); });
+  const std::string fault = Trial(random, chain, std::move(scenes)).run();
   return fault.empty() ? fault : fault + ", in " + chain.text;
 }
 

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "gst/backend/cuda/compat.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 

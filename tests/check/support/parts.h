@@ -2,7 +2,7 @@
 // Small frames whose results are known by sight.
 #pragma once
 
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 

@@ -4,7 +4,7 @@
 #include <glib/gstdio.h>
 #include <gst/app/gstappsrc.h>
 
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 

@@ -60,16 +60,16 @@ const std::vector<std::string>& listed_formats() {
 
 Samples random_samples(const std::string& format, int width, int height, unsigned seed) {
   Samples samples(format, width, height);
-  const int most = samples.max_value();
+  const int max = samples.max_value();
   std::mt19937 random(seed);
-  std::uniform_int_distribution<int> noise(-most / 8, most / 8);
+  std::uniform_int_distribution<int> noise(-max / 8, max / 8);
   for (Component& component : samples.components) {
     const unsigned salt = random();
     for (int y = 0; y < component.height; ++y) {
       for (int x = 0; x < component.width; ++x) {
         const unsigned block = (x / 11 * 7919U + y / 7 * 104729U + salt) * 2654435761U;
-        const int base = static_cast<int>(block >> 16) & most;
-        component.at(x, y) = std::clamp(base + noise(random), 0, most);
+        const int base = static_cast<int>(block >> 16) & max;
+        component.at(x, y) = std::clamp(base + noise(random), 0, max);
       }
     }
   }

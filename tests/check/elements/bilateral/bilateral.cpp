@@ -89,8 +89,8 @@ GST_START_TEST(is_exact_in_every_format) {
 }
 GST_END_TEST
 
-void expect_exact_at_radii(int least, int most, int width, int height) {
-  for (int radius = least; radius <= most; ++radius) {
+void expect_exact_at_radii(int min, int max, int width, int height) {
+  for (int radius = min; radius <= max; ++radius) {
     for (const char* format : {"YUY2", "I422_10LE", "GRAY16_LE"}) {
       expect_as_defined(random_samples(format, width, height, radius),
                         {.sigma_space = radius / 1.5, .radius = radius});
@@ -205,36 +205,36 @@ GST_END_TEST
 
 GST_START_TEST(applies_a_change_from_the_next_frame) {
   const Samples input = random_samples("I420", 64, 48);
-  const Rig rig("cudabilateral name=filter");
-  rig.set_caps(input.caps());
+  const Harness harness("cudabilateral name=filter");
+  harness.set_caps(input.caps());
   for (const int radius : {1, 9, 3}) {
-    g_object_set(rig.element("filter"), "radius", radius, nullptr);
+    g_object_set(harness.element("filter"), "radius", radius, nullptr);
     const Samples expected = run_alone(Settings{.radius = radius}.element(), input);
     fail_unless_equals_int(
-        largest_difference(rig.read(rig.transform(tight_buffer(input))), expected), 0);
+        largest_difference(harness.read(harness.transform(tight_buffer(input))), expected), 0);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(follows_a_controller) {
-  const Rig rig("cudabilateral name=filter");
+  const Harness harness("cudabilateral name=filter");
   const auto ramp = adopt(gst_interpolation_control_source_new());
   g_object_set(ramp.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 0, 0);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 4 * GST_SECOND,
                                      40);
-  GstObject* filter = GST_OBJECT(rig.element("filter"));
+  GstObject* filter = GST_OBJECT(harness.element("filter"));
   fail_unless(gst_object_add_control_binding(
       filter, gst_direct_control_binding_new_absolute(filter, "sigma-color", ramp.get())));
 
   const Samples input = random_samples("GRAY8", 64, 48);
-  rig.set_caps(input.caps());
+  harness.set_caps(input.caps());
   for (const int second : {0, 1, 3}) {
     Ref<GstBuffer> buffer = tight_buffer(input);
     GST_BUFFER_PTS(buffer.get()) = second * GST_SECOND;
     const Samples expected = run_alone(Settings{.sigma_color = 10.0 * second}.element(), input);
-    fail_unless_equals_int(largest_difference(rig.read(rig.transform(std::move(buffer))), expected),
-                           0);
+    fail_unless_equals_int(
+        largest_difference(harness.read(harness.transform(std::move(buffer))), expected), 0);
   }
 }
 GST_END_TEST

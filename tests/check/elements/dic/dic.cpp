@@ -172,8 +172,8 @@ GST_START_TEST(takes_a_new_reference_when_it_should) {
   g_signal_emit_by_name(gauge.element("gauge"), "reset");
   expect_next(0);
   expect_next(1);
-  fail_unless(gst_harness_push_event(gauge.harness(), gst_event_new_flush_start()));
-  fail_unless(gst_harness_push_event(gauge.harness(), gst_event_new_flush_stop(FALSE)));
+  fail_unless(gst_harness_push_event(gauge.gst(), gst_event_new_flush_start()));
+  fail_unless(gst_harness_push_event(gauge.gst(), gst_event_new_flush_stop(FALSE)));
   expect_next(0);
   for (const auto& [name, value] : {std::pair{"subset", "21"},
                                     {"grid-step", "10"},

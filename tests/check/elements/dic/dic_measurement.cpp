@@ -190,8 +190,8 @@ GST_START_TEST(agrees_with_the_cpu_with_random_settings) {
   const auto pick = [&](std::initializer_list<const char*> all) {
     return std::string(all.begin()[random() % all.size()]);
   };
-  const auto up_to = [&](double most) {
-    return most * (2.0 * static_cast<double>(random()) / std::mt19937::max() - 1);
+  const auto up_to = [&](double max) {
+    return max * (2.0 * static_cast<double>(random()) / std::mt19937::max() - 1);
   };
   const auto near = [](double one, double other, double tolerance) {
     return std::isnan(one) ? std::isnan(other) : std::abs(one - other) <= tolerance;

@@ -8,8 +8,8 @@
 #include <numbers>
 #include <random>
 
+#include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test::normxcorr {
 
@@ -108,9 +108,9 @@ struct Reading {
 using Readings = std::vector<Reading>;
 
 /// A playing cudanormxcorr named `gauge`.
-class Gauge : public Rig {
+class Gauge : public Harness {
  public:
-  explicit Gauge(const std::string& settings) : Rig("cudanormxcorr name=gauge " + settings) {}
+  explicit Gauge(const std::string& settings) : Harness("cudanormxcorr name=gauge " + settings) {}
 
   void set(const char* name, const char* value) const {
     gst_util_set_object_arg(G_OBJECT(element("gauge")), name, value);

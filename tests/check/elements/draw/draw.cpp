@@ -97,17 +97,17 @@ GST_END_TEST
 
 GST_START_TEST(draws_each_frames_own_results_when_frames_queue_up) {
   const Samples input = random_samples("NV12", 320, 240);
-  const Rig rig("cudadraw");
-  rig.set_caps(input.caps());
+  const Harness harness("cudadraw");
+  harness.set_caps(input.caps());
   const std::vector<int> counts = {3, 30000, 0, 5, 40, 1};
   std::vector<Ref<GstBuffer>> outputs;
   outputs.reserve(counts.size());
   for (const int count : counts) {
-    outputs.push_back(rig.transform(buffer_with(input, random_metas(input, count, 9, count))));
+    outputs.push_back(harness.transform(buffer_with(input, random_metas(input, count, 9, count))));
   }
   for (std::size_t n = 0; n < counts.size(); ++n) {
     const Samples expected = drawn(input, random_metas(input, counts[n], 9, counts[n]));
-    fail_unless_equals_int(largest_difference(rig.read(outputs[n]), expected), 0);
+    fail_unless_equals_int(largest_difference(harness.read(outputs[n]), expected), 0);
   }
 }
 GST_END_TEST

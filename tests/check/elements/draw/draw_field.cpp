@@ -180,10 +180,10 @@ GST_START_TEST(keeps_the_range_steady) {
   const auto fixed = [&](const std::string& range) {
     return legend_in(picture_of(ramp(0, 1), "field=exx field-range=" + range));
   };
-  const Rig rig("cudadraw name=draw field=exx");
-  rig.set_caps(grey().caps());
+  const Harness harness("cudadraw name=draw field=exx");
+  harness.set_caps(grey().caps());
   const auto next = [&](const Table& table) {
-    return legend_in(rig.read(rig.transform(buffer_with(grey(), {{table}}))).components[0]);
+    return legend_in(harness.read(harness.transform(buffer_with(grey(), {{table}}))).components[0]);
   };
   next(ramp(0, 0));
   const std::vector<int> first = fixed("2,3");
@@ -198,7 +198,7 @@ GST_START_TEST(keeps_the_range_steady) {
     fail_unless(n > 50 || legend == wide);
     fail_unless(n < 119 || legend == first);
   }
-  gst_util_set_object_arg(G_OBJECT(rig.element("draw")), "field", "eyy");
+  gst_util_set_object_arg(G_OBJECT(harness.element("draw")), "field", "eyy");
   fail_unless(next(ramp(2, 3)) == legend_in(picture_of(ramp(2, 3), "field=eyy")));
 }
 GST_END_TEST

@@ -2,7 +2,7 @@
 // Results for cudadraw that come from no analyser.
 #pragma once
 
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 
@@ -59,9 +59,9 @@ inline Ref<GstBuffer> buffer_with(const Samples& input, const Metas& metas) {
 
 inline Samples drawn(const Samples& input, const Metas& metas,
                      const std::string& chain = "cudadraw") {
-  const Rig rig(chain);
-  rig.set_caps(input.caps());
-  return rig.read(rig.transform(buffer_with(input, metas)));
+  const Harness harness(chain);
+  harness.set_caps(input.caps());
+  return harness.read(harness.transform(buffer_with(input, metas)));
 }
 
 inline void expect_as_on_cpu(const Samples& input, const Metas& metas,

@@ -5,7 +5,7 @@
 
 #include "tests/check/elements/equalize/equalize_definition.h"
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 namespace {
@@ -45,8 +45,8 @@ GST_START_TEST(matches_the_definition_in_each_layout) {
 GST_END_TEST
 
 GST_START_TEST(is_as_defined_in_every_format) {
-  const Rig stretch("cudaequalize method=stretch low=5 high=80.5");
-  const Rig clahe("cudaequalize tiles=2");
+  const Harness stretch("cudaequalize method=stretch low=5 high=80.5");
+  const Harness clahe("cudaequalize tiles=2");
   for (const std::string& format : listed_formats()) {
     const Samples input = random_samples(format, 131, 29);
     expect_near(stretch.run(input), defined_stretch(input, 5, 80.5), 0, "stretch");
@@ -57,7 +57,7 @@ GST_END_TEST
 
 GST_START_TEST(is_as_defined_with_random_sizes_and_settings) {
   std::mt19937 random(20240702);
-  const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
+  const auto up_to = [&](int max) { return 1 + static_cast<int>(random() % max); };
   for (int trial = 0; trial < 16; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     const int width = up_to(up_to(300));
@@ -93,22 +93,22 @@ GST_END_TEST
 
 GST_START_TEST(stays_inside_the_range) {
   for (const std::string& method : methods) {
-    const Rig rig("cudaequalize method=" + method);
+    const Harness harness("cudaequalize method=" + method);
     Samples input = random_samples("I420", 96, 64);
-    const std::set<int> limited = levels_of(rig.run(input));
+    const std::set<int> limited = levels_of(harness.run(input));
     fail_unless(*limited.begin() >= 16 && *limited.rbegin() == 235, "%s", method.c_str());
     input.info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
-    fail_unless_equals_int(*levels_of(rig.run(input)).rbegin(), 255);
+    fail_unless_equals_int(*levels_of(harness.run(input)).rbegin(), 255);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(keeps_a_flat_frame_flat) {
   for (const std::string& method : methods) {
-    const Rig rig("cudaequalize tiles=3 method=" + method);
+    const Harness harness("cudaequalize tiles=3 method=" + method);
     for (const auto& [format, value, kept] :
          {std::tuple{"GRAY8", 0, 0}, {"NV12", 5, 16}, {"GRAY16_LE", 8000, 8000}, {"RGB", 90, 90}}) {
-      const std::set<int> levels = levels_of(rig.run(flat_samples(format, 50, 37, value)));
+      const std::set<int> levels = levels_of(harness.run(flat_samples(format, 50, 37, value)));
       fail_unless(levels.size() == 1 && (method == "clahe" || levels.contains(kept)));
     }
   }
@@ -139,28 +139,30 @@ Samples halves(int dark, int light) {
 }
 
 GST_START_TEST(smooths_the_mapping_until_a_flush) {
-  const Rig rig("cudaequalize method=stretch smoothing=0.75");
-  const auto probe = [&](const Samples& frame) { return rig.run(frame).components[0].at(0, 0); };
+  const Harness harness("cudaequalize method=stretch smoothing=0.75");
+  const auto probe = [&](const Samples& frame) {
+    return harness.run(frame).components[0].at(0, 0);
+  };
   fail_unless_equals_int(probe(halves(80, 180)), 51);
   // On its own this frame would give 204.
   for (const int expected : {89, 118, 139, 156}) {
     fail_unless_equals_int(probe(halves(20, 120)), expected);
   }
-  fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_flush_start()));
-  fail_unless(gst_harness_push_event(rig.harness(), gst_event_new_flush_stop(TRUE)));
+  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_start()));
+  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_stop(TRUE)));
   fail_unless_equals_int(probe(halves(20, 120)), 204);
 }
 GST_END_TEST
 
 GST_START_TEST(keeps_the_first_mapping_with_full_smoothing) {
   for (const std::string& method : methods) {
-    const Rig rig("cudaequalize smoothing=1 method=" + method);
+    const Harness harness("cudaequalize smoothing=1 method=" + method);
     Samples input = random_samples("I420_10LE", 96, 64);
-    Samples expected = rig.run(input);
+    Samples expected = harness.run(input);
     // The lower half stays, and so must its output.
     constexpr int half = 96 * 32;
     std::fill_n(input.components[0].values.begin(), half, 700);
-    const Samples output = rig.run(input);
+    const Samples output = harness.run(input);
     std::copy_n(output.components[0].values.begin(), half, expected.components[0].values.begin());
     expect_near(output, expected, 0, method);
   }
@@ -168,7 +170,7 @@ GST_START_TEST(keeps_the_first_mapping_with_full_smoothing) {
 GST_END_TEST
 
 GST_START_TEST(starts_afresh_with_another_method_or_other_tiles) {
-  const Rig rig("cudaequalize name=filter smoothing=0.9");
+  const Harness harness("cudaequalize name=filter smoothing=0.9");
   unsigned seed = 0;
   for (const auto& [method, tiles] : {std::pair<std::string, int>{"clahe", 2},
                                       {"clahe", 9},
@@ -176,9 +178,9 @@ GST_START_TEST(starts_afresh_with_another_method_or_other_tiles) {
                                       {"histogram", 9},
                                       {"clahe", 1}}) {
     const Samples input = random_samples("I420", 64, 48, ++seed);
-    gst_util_set_object_arg(G_OBJECT(rig.element("filter")), "method", method.c_str());
-    g_object_set(rig.element("filter"), "tiles", tiles, nullptr);
-    expect("method=" + method + " tiles=" + std::to_string(tiles), input, rig.run(input));
+    gst_util_set_object_arg(G_OBJECT(harness.element("filter")), "method", method.c_str());
+    g_object_set(harness.element("filter"), "tiles", tiles, nullptr);
+    expect("method=" + method + " tiles=" + std::to_string(tiles), input, harness.run(input));
   }
 }
 GST_END_TEST
@@ -189,11 +191,11 @@ GST_START_TEST(names_impossible_settings) {
                          GST_STATE_CHANGE_FAILURE);
   pipeline.expect_error("high (60) is not above low (60)");
 
-  const Rig rig("cudaequalize tiles=17");
+  const Harness harness("cudaequalize tiles=17");
   const Samples input("GRAY16_LE", 64, 48);
-  rig.set_caps(input.caps());
-  fail_unless_equals_int(rig.push(tight_buffer(input)), GST_FLOW_ERROR);
-  rig.expect_error("tiles (17) must be from 1 to 16 for video of 16 bits");
+  harness.set_caps(input.caps());
+  fail_unless_equals_int(harness.push(tight_buffer(input)), GST_FLOW_ERROR);
+  harness.expect_error("tiles (17) must be from 1 to 16 for video of 16 bits");
 }
 GST_END_TEST
 

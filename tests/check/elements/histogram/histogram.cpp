@@ -5,9 +5,9 @@
 #include <random>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -63,49 +63,49 @@ Row defined_row(const Samples& input, const std::vector<int>& values, int bins =
   return defined_row(values, bins, 0, 255L * (input.max_value() + 1));
 }
 
-Ref<GstBuffer> analyse(const Rig& rig, const Samples& input) {
-  rig.set_caps(input.caps());
-  return rig.transform(tight_buffer(input));
+Ref<GstBuffer> analyse(const Harness& harness, const Samples& input) {
+  harness.set_caps(input.caps());
+  return harness.transform(tight_buffer(input));
 }
 
-Row only_row(const Rig& rig, const Samples& input) {
-  const std::vector<Row> rows = rows_of(analyse(rig, input));
+Row only_row(const Harness& harness, const Samples& input) {
+  const std::vector<Row> rows = rows_of(analyse(harness, input));
   fail_unless_equals_int(rows.size(), 1);
   return rows[0];
 }
 
-void expect_row(const Rig& rig, const Samples& input, const Row& expected) {
-  Row row = only_row(rig, input);
+void expect_row(const Harness& harness, const Samples& input, const Row& expected) {
+  Row row = only_row(harness, input);
   fail_unless(std::abs(row[stddev] - expected[stddev]) <= 1e-12 * expected[stddev]);
   row[stddev] = expected[stddev];
   fail_unless(row == expected, "%s %dx%d", input.info.finfo->name, input.info.width,
               input.info.height);
 }
 
-void set(const Rig& rig, const char* property, const std::string& value) {
-  gst_util_set_object_arg(G_OBJECT(rig.element("meter")), property, value.c_str());
+void set(const Harness& harness, const char* property, const std::string& value) {
+  gst_util_set_object_arg(G_OBJECT(harness.element("meter")), property, value.c_str());
 }
 
 GST_START_TEST(matches_the_definition_in_each_layout) {
-  const Rig rig("cudahistogram roi=3,1,65,17");
+  const Harness harness("cudahistogram roi=3,1,65,17");
   for (const char* format :
        {"GRAY8", "NV12", "UYVY", "RGB", "ARGB", "GBR", "P010_10LE", "GRAY16_BE"}) {
     const Samples input = random_samples(format, 71, 19);
-    expect_row(rig, input, defined_row(input, intensities(input, {3, 1, 65, 17})));
+    expect_row(harness, input, defined_row(input, intensities(input, {3, 1, 65, 17})));
   }
 }
 GST_END_TEST
 
 GST_START_TEST(counts_each_channel_of_every_format) {
-  const Rig rig("cudahistogram name=meter bins=1000");
+  const Harness harness("cudahistogram name=meter bins=1000");
   for (const std::string& format : listed_formats()) {
     const Samples input = random_samples(format, 131, 29);
-    set(rig, "channel", "intensity");
-    expect_row(rig, input, defined_row(input, intensities(input), 1000));
+    set(harness, "channel", "intensity");
+    expect_row(harness, input, defined_row(input, intensities(input), 1000));
     const std::string names = GST_VIDEO_INFO_IS_RGB(&input.info) ? "rgb" : "yuv";
     for (int c = 0; c < 3 && input.components.size() > 1; ++c) {
-      set(rig, "channel", names[c] == 'y' ? "intensity" : names.substr(c, 1));
-      expect_row(rig, input, defined_row(input, input.components[c].values, 1000));
+      set(harness, "channel", names[c] == 'y' ? "intensity" : names.substr(c, 1));
+      expect_row(harness, input, defined_row(input, input.components[c].values, 1000));
     }
   }
 }
@@ -113,8 +113,8 @@ GST_END_TEST
 
 GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240701);
-  const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
-  const Rig rig("cudahistogram name=meter");
+  const auto up_to = [&](int max) { return 1 + static_cast<int>(random() % max); };
+  const Harness harness("cudahistogram name=meter");
   for (int trial = 0; trial < 60; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     const int width = up_to(up_to(400));
@@ -126,11 +126,11 @@ GST_START_TEST(is_exact_with_random_settings) {
     const int bins = up_to(up_to(700));
     const std::int64_t min = up_to(200) - 1;
     const std::int64_t max = min + up_to(200);
-    set(rig, "roi", area.text());
-    set(rig, "bins", std::to_string(bins));
-    set(rig, "min", std::to_string(min));
-    set(rig, "max", std::to_string(max));
-    expect_row(rig, input,
+    set(harness, "roi", area.text());
+    set(harness, "bins", std::to_string(bins));
+    set(harness, "min", std::to_string(min));
+    set(harness, "max", std::to_string(max));
+    expect_row(harness, input,
                defined_row(intensities(input, area), bins, min * input.max_value(),
                            max * input.max_value()));
   }
@@ -138,29 +138,29 @@ GST_START_TEST(is_exact_with_random_settings) {
 GST_END_TEST
 
 GST_START_TEST(counts_each_large_frame_alone) {
-  const Rig rig("cudahistogram");
+  const Harness harness("cudahistogram");
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
     Samples input = random_samples(format, 1283, 521);
     for (int frame = 0; frame < 3; ++frame) {
       std::fill_n(input.components[0].values.begin(), 200'000 * frame, input.max_value());
-      expect_row(rig, input, defined_row(input, input.components[0].values));
+      expect_row(harness, input, defined_row(input, input.components[0].values));
     }
   }
 }
 GST_END_TEST
 
 GST_START_TEST(counts_nothing_beside_the_roi) {
-  const Rig rig("cudahistogram name=meter");
+  const Harness harness("cudahistogram name=meter");
   for (int left = 0; left < 18; ++left) {
     Samples input("GRAY8", 48, 12);
     for (int n = 0; n < 128; ++n) {
       input.components[0].at(left + n % 16, 2 + n / 16) = 255;
     }
-    set(rig, "roi", Area{left, 2, 16, 8}.text());
+    set(harness, "roi", Area{left, 2, 16, 8}.text());
     Row expected{128, 255, 255, 128 * 255, 255, 0};
     expected.resize(first_bin + 256);
     expected.back() = 128;
-    expect_row(rig, input, expected);
+    expect_row(harness, input, expected);
   }
 }
 GST_END_TEST
@@ -169,25 +169,25 @@ GST_START_TEST(counts_the_chroma_that_the_roi_touches) {
   const Samples input = random_samples("NV12", 9, 7);
   const Component& v = input.components[2];
   expect_row(
-      Rig("cudahistogram channel=v roi=5,3,20,2"), input,
+      Harness("cudahistogram channel=v roi=5,3,20,2"), input,
       defined_row(input, {v.at(2, 1), v.at(3, 1), v.at(4, 1), v.at(2, 2), v.at(3, 2), v.at(4, 2)}));
 }
 GST_END_TEST
 
 GST_START_TEST(reports_no_pixels_for_a_roi_outside_the_frame) {
-  const Rig rig("cudahistogram bins=2 roi=100,0,5,5");
-  const Row row = only_row(rig, random_samples("GRAY8", 64, 48));
+  const Harness harness("cudahistogram bins=2 roi=100,0,5,5");
+  const Row row = only_row(harness, random_samples("GRAY8", 64, 48));
   for (int c = 0; c < first_bin + 2; ++c) {
     fail_unless(c == pixels || c == sum || c >= first_bin ? row[c] == 0 : std::isnan(row[c]));
   }
-  fail_unless_equals_int(rig.messages(GST_MESSAGE_WARNING).size(), 1);
+  fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), 1);
 }
 GST_END_TEST
 
 GST_START_TEST(keeps_the_deviation_of_a_bright_and_nearly_flat_frame) {
   Samples input = flat_samples("GRAY16_LE", 500, 400, 65535);
   input.components[0].at(7, 9) = 65534;
-  const Row row = only_row(Rig("cudahistogram"), input);
+  const Row row = only_row(Harness("cudahistogram"), input);
   fail_unless(row[sum] == 65535.0 * 200'000 - 1);
   fail_unless(std::abs(row[stddev] / (std::sqrt(199'999.0) / 200'000) - 1) < 1e-14);
 }
@@ -195,11 +195,11 @@ GST_END_TEST
 
 GST_START_TEST(has_a_bin_for_each_value_of_16_bits) {
   const Samples input = random_samples("GRAY16_LE", 300, 200);
-  const Rig rig("cudahistogram bins=65536");
+  const Harness harness("cudahistogram bins=65536");
   const Row expected = defined_row(input, intensities(input), 65536);
-  expect_row(rig, input, expected);
+  expect_row(harness, input, expected);
 
-  const Ref<GstBuffer> output = analyse(rig, input);
+  const Ref<GstBuffer> output = analyse(harness, input);
   fail_unless(columns_of(first_result(output)).back() == "bin_65535");
   const GstStructure* item = gst_value_get_structure(
       gst_value_array_get_value(gst_structure_get_value(first_result(output), "items"), 0));
@@ -214,8 +214,8 @@ GST_START_TEST(describes_its_columns_channel_and_range) {
        {std::tuple<std::string, std::string, double, double>{"", "intensity", 0, 1024},
         {"channel=u min=85 max=255", "u", 341, 1023},
         {"min=64 max=940.5 level-bits=10", "intensity", 64, 940.5}}) {
-    const Rig rig("cudahistogram bins=2 " + settings);
-    const Ref<GstBuffer> output = analyse(rig, random_samples("I420_10LE", 16, 8));
+    const Harness harness("cudahistogram bins=2 " + settings);
+    const Ref<GstBuffer> output = analyse(harness, random_samples("I420_10LE", 16, 8));
     const GstStructure* result = first_result(output);
     fail_unless(columns_of(result) ==
                 std::vector<std::string>(
@@ -239,11 +239,11 @@ GST_START_TEST(names_impossible_settings) {
         {"channel=r", "I420", "channel=r needs RGB video"},
         {"channel=u", "RGBA", "channel=u needs YUV video"},
         {"channel=v", "GRAY8", "channel=v needs YUV video"}}) {
-    const Rig rig("cudahistogram " + settings);
+    const Harness harness("cudahistogram " + settings);
     const Samples input(format, 16, 8);
-    rig.set_caps(input.caps());
-    fail_unless_equals_int(rig.push(tight_buffer(input)), GST_FLOW_ERROR);
-    rig.expect_error(cause);
+    harness.set_caps(input.caps());
+    fail_unless_equals_int(harness.push(tight_buffer(input)), GST_FLOW_ERROR);
+    harness.expect_error(cause);
   }
 }
 GST_END_TEST
@@ -253,12 +253,12 @@ std::string written_as_bins_change(const char* name, std::size_t warnings) {
   gchar* path = nullptr;
   g_close(g_file_open_tmp(name, &path, nullptr), nullptr);
   const Ref<gchar> location = adopt(path);
-  const Rig rig("cudahistogram name=meter bins=3 location=" + std::string(path));
+  const Harness harness("cudahistogram name=meter bins=3 location=" + std::string(path));
   for (const char* bins : {"3", "2", "4"}) {
-    set(rig, "bins", bins);
-    fail_unless(analyse(rig, flat_samples("GRAY8", 4, 2, 100)) != nullptr);
+    set(harness, "bins", bins);
+    fail_unless(analyse(harness, flat_samples("GRAY8", 4, 2, 100)) != nullptr);
   }
-  fail_unless_equals_int(rig.messages(GST_MESSAGE_WARNING).size(), warnings);
+  fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), warnings);
   gchar* text = nullptr;
   fail_unless(g_file_get_contents(path, &text, nullptr, nullptr));
   g_remove(path);

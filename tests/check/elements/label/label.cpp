@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -91,13 +91,13 @@ Labelling defined_labelling(const Samples& input, const Settings& settings) {
   return result;
 }
 
-Ref<GstBuffer> send(const Rig& rig, const Samples& input) {
-  rig.set_caps(input.caps());
-  return rig.transform(tight_buffer(input));
+Ref<GstBuffer> send(const Harness& harness, const Samples& input) {
+  harness.set_caps(input.caps());
+  return harness.transform(tight_buffer(input));
 }
 
-std::vector<int> ids_in(const Rig& rig, const Ref<GstBuffer>& output) {
-  const Samples picture = rig.read(output);
+std::vector<int> ids_in(const Harness& harness, const Ref<GstBuffer>& output) {
+  const Samples picture = harness.read(output);
   fail_unless_equals_string(picture.info.finfo->name, "RGBA");
   std::vector<int> ids(picture.components[0].values.size());
   for (std::size_t n = 0; n < ids.size(); ++n) {
@@ -114,12 +114,12 @@ std::size_t expect_as_defined(const Samples& input, const Settings& settings = {
   const std::string what = settings.element("labels") + " on " + input.info.finfo->name + " " +
                            std::to_string(input.info.width) + "x" +
                            std::to_string(input.info.height);
-  fail_unless(rows_of(send(Rig(settings.element("input")), input)) == expected.rows, "%s",
+  fail_unless(rows_of(send(Harness(settings.element("input")), input)) == expected.rows, "%s",
               what.c_str());
-  const Rig rig(settings.element("labels"));
-  const Ref<GstBuffer> output = send(rig, input);
+  const Harness harness(settings.element("labels"));
+  const Ref<GstBuffer> output = send(harness, input);
   fail_unless(rows_of(output) == expected.rows, "%s", what.c_str());
-  fail_unless(ids_in(rig, output) == expected.ids, "%s", what.c_str());
+  fail_unless(ids_in(harness, output) == expected.ids, "%s", what.c_str());
   return expected.rows.size();
 }
 
@@ -270,18 +270,18 @@ GST_START_TEST(has_more_labels_than_16_bits_hold) {
 GST_END_TEST
 
 GST_START_TEST(needs_no_background_and_no_foreground) {
-  const Rig rig("cudalabel");
+  const Harness harness("cudalabel");
   const std::vector<Row> whole{{1, 0, 0, 8, 8, 64, 3.5, 3.5, 1}};
-  fail_unless(rows_of(send(rig, flat_samples("GRAY8", 8, 8, 255))) == whole);
-  fail_unless(rows_of(send(rig, flat_samples("GRAY8", 8, 8, 128))) == whole);
-  fail_unless(rows_of(send(rig, flat_samples("GRAY8", 8, 8, 127))).empty());
+  fail_unless(rows_of(send(harness, flat_samples("GRAY8", 8, 8, 255))) == whole);
+  fail_unless(rows_of(send(harness, flat_samples("GRAY8", 8, 8, 128))) == whole);
+  fail_unless(rows_of(send(harness, flat_samples("GRAY8", 8, 8, 127))).empty());
 }
 GST_END_TEST
 
 GST_START_TEST(reads_the_threshold_in_level_bits) {
-  const Rig rig("cudalabel level-bits=16 threshold=8000");
-  fail_unless_equals_int(rows_of(send(rig, flat_samples("GRAY16_BE", 9, 9, 8000))).size(), 0);
-  fail_unless_equals_int(rows_of(send(rig, flat_samples("GRAY16_BE", 9, 9, 8001))).size(), 1);
+  const Harness harness("cudalabel level-bits=16 threshold=8000");
+  fail_unless_equals_int(rows_of(send(harness, flat_samples("GRAY16_BE", 9, 9, 8000))).size(), 0);
+  fail_unless_equals_int(rows_of(send(harness, flat_samples("GRAY16_BE", 9, 9, 8001))).size(), 1);
 }
 GST_END_TEST
 
@@ -298,11 +298,11 @@ GST_START_TEST(gives_the_same_labels_on_each_of_100_runs) {
   // Near the density at which regions begin to span the frame, they are at their most tangled.
   const Samples input = target().is_cuda() ? noise(1920, 1080, 41) : noise(320, 240, 41);
   const Labelling expected = defined_labelling(input, {});
-  const Rig rig("cudalabel output=labels max-items=0");
-  rig.set_caps(input.caps());
+  const Harness harness("cudalabel output=labels max-items=0");
+  harness.set_caps(input.caps());
   const Ref<GstBuffer> buffer = tight_buffer(input);
   for (int run = 0; run < 100; ++run) {
-    const Ref<GstBuffer> output = rig.transform(share(buffer.get()));
+    const Ref<GstBuffer> output = harness.transform(share(buffer.get()));
     fail_unless(rows_of(output) == expected.rows);
     fail_if(gst_buffer_memcmp(output.get(), 0, expected.ids.data(),
                               expected.ids.size() * sizeof(int)) != 0);
@@ -311,13 +311,13 @@ GST_START_TEST(gives_the_same_labels_on_each_of_100_runs) {
 GST_END_TEST
 
 GST_START_TEST(applies_a_change_from_the_next_frame) {
-  const Rig rig("cudalabel name=label");
+  const Harness harness("cudalabel name=label");
   const Samples input = noise(200, 150, 45);
-  fail_unless_equals_int(largest_difference(rig.run(input), input), 0);
-  g_object_set(rig.element("label"), "connectivity", 4, "min-area", 3, "roi", " 5, 6, 70, 80; ",
+  fail_unless_equals_int(largest_difference(harness.run(input), input), 0);
+  g_object_set(harness.element("label"), "connectivity", 4, "min-area", 3, "roi", " 5, 6, 70, 80; ",
                nullptr);
-  gst_util_set_object_arg(G_OBJECT(rig.element("label")), "output", "labels");
-  fail_unless(ids_in(rig, rig.transform(tight_buffer(input))) ==
+  gst_util_set_object_arg(G_OBJECT(harness.element("label")), "output", "labels");
+  fail_unless(ids_in(harness, harness.transform(tight_buffer(input))) ==
               defined_labelling(input, {4, 127, 3, 0, {5, 6, 70, 80}}).ids);
 }
 GST_END_TEST

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -21,12 +21,12 @@ struct Spot {
 using Numbers = std::vector<int>;
 
 /// Shows squares of 5x5 pixels to a cudalabel.
-class Stage : public Rig {
+class Stage : public Harness {
  public:
   static constexpr int width = 320;
   static constexpr int height = 120;
 
-  explicit Stage(const std::string& settings) : Rig("cudalabel name=label " + settings) {
+  explicit Stage(const std::string& settings) : Harness("cudalabel name=label " + settings) {
     set_caps(Samples("GRAY8", width, height).caps());
   }
 
@@ -176,14 +176,14 @@ GST_START_TEST(counts_every_part_on_a_conveyor) {
   for (int part = 0; part < parts; ++part) {
     const int lane = 25 + part % 6 * 14;
     std::size_t frame = std::size_t{7} * part;
-    const auto place = [&](int x) {
+    const auto put_at = [&](int x) {
       frames.resize(std::max(frames.size(), frame + 1));
       frames[frame++].push_back({x, lane + static_cast<int>(random() % 3)});
     };
     for (int x = -8; x < Stage::width + 9; x += 9) {
-      place(x);
+      put_at(x);
       for (int wait = x == 100 && part % 3 != 1 ? 5 + part : 0; wait > 0; --wait) {
-        place(99 + static_cast<int>(random() % 3));
+        put_at(99 + static_cast<int>(random() % 3));
       }
     }
   }
@@ -202,8 +202,8 @@ GST_END_TEST
 GST_START_TEST(forgets_tracks_but_counts_on_after_a_flush) {
   const Stage stage(upright_line);
   fail_unless(stage.crossed_along(at_columns({90, 110})) == Numbers({0, 1}));
-  fail_unless(gst_harness_push_event(stage.harness(), gst_event_new_flush_start()));
-  fail_unless(gst_harness_push_event(stage.harness(), gst_event_new_flush_stop(TRUE)));
+  fail_unless(gst_harness_push_event(stage.gst(), gst_event_new_flush_start()));
+  fail_unless(gst_harness_push_event(stage.gst(), gst_event_new_flush_stop(TRUE)));
   stage.set_caps(Samples("GRAY8", Stage::width, Stage::height).caps());
   fail_unless(stage.crossed_along(at_columns({90, 110})) == Numbers({0, 1}));
   fail_unless_equals_int(stage.crossings(), 2);

@@ -228,16 +228,16 @@ GST_END_TEST
 
 GST_START_TEST(has_the_documented_defaults_and_follows_changes) {
   const Samples input = random_samples("I420", 64, 48);
-  const Rig rig("cudameanshift name=filter");
-  rig.set_caps(input.caps());
+  const Harness harness("cudameanshift name=filter");
+  harness.set_caps(input.caps());
   const auto expect_like = [&](const Settings& settings) {
-    fail_unless_equals_int(largest_difference(rig.read(rig.transform(tight_buffer(input))),
+    fail_unless_equals_int(largest_difference(harness.read(harness.transform(tight_buffer(input))),
                                               run_alone(settings.element(), input)),
                            0);
   };
   expect_like({});
   for (const Settings& next : {Settings{12, 300}, {2, 20}}) {
-    g_object_set(rig.element("filter"), "radius", next.radius, "sigma-color", next.sigma_color,
+    g_object_set(harness.element("filter"), "radius", next.radius, "sigma-color", next.sigma_color,
                  nullptr);
     expect_like(next);
   }
@@ -246,11 +246,12 @@ GST_END_TEST
 
 GST_START_TEST(refuses_a_frame_that_would_take_too_long) {
   const Samples input("GRAY8", 4096, 3500);
-  const Rig rig("cudameanshift radius=32 iterations=100");
-  rig.set_caps(input.caps());
+  const Harness harness("cudameanshift radius=32 iterations=100");
+  harness.set_caps(input.caps());
   fail_unless_equals_int(
-      rig.push(adopt(gst_buffer_new_allocate(nullptr, input.info.size, nullptr))), GST_FLOW_ERROR);
-  rig.expect_error("iterations must be at most 99 with radius 32 on a frame of 4096x3500");
+      harness.push(adopt(gst_buffer_new_allocate(nullptr, input.info.size, nullptr))),
+      GST_FLOW_ERROR);
+  harness.expect_error("iterations must be at most 99 with radius 32 on a frame of 4096x3500");
 }
 GST_END_TEST
 

@@ -125,7 +125,7 @@ GST_END_TEST
 
 GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240611);
-  const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
+  const auto up_to = [&](int max) { return static_cast<int>(1 + random() % max); };
   for (int trial = 0; trial < 120; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     Settings settings{operations[trial % 7], shapes[random() % 4], up_to(12), up_to(13) - 1,
@@ -286,16 +286,16 @@ GST_END_TEST
 
 GST_START_TEST(settings_apply_from_the_next_frame_unless_malformed) {
   const Clip input = speckled_clip("NV12", 64, 30, 1, 9);
-  const Rig rig("cudamorphology name=filter");
+  const Harness harness("cudamorphology name=filter");
   const auto expect_after = [&](const char* property, const char* value, const Settings& settings) {
-    gst_util_set_object_arg(G_OBJECT(rig.element("filter")), property, value);
-    expect_equal({rig.run(input[0])}, defined_result(input, settings), settings);
+    gst_util_set_object_arg(G_OBJECT(harness.element("filter")), property, value);
+    expect_equal({harness.run(input[0])}, defined_result(input, settings), settings);
   };
   expect_after("size", "7", {.size = 7});
   expect_after("operation", "tophat", {.operation = "tophat", .size = 7});
   expect_after("mask", "101", {.operation = "tophat", .mask = "101"});
   expect_after("mask", "10x", {.operation = "tophat", .mask = "101"});
-  fail_unless_equals_int(rig.messages(GST_MESSAGE_WARNING).size(), 1);
+  fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), 1);
   expect_after("mask", "", {.operation = "tophat", .size = 7});
 }
 GST_END_TEST

@@ -97,13 +97,13 @@ Clip extreme(Clip clip, const Settings& settings, bool erode, int direction) {
 
 Clip difference(Clip high, const Clip& low) {
   for (std::size_t n = 0; n < high.size(); ++n) {
-    const int most = high[n].max_value();
+    const int max = high[n].max_value();
     const bool limited = high[n].info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
-    const int black = limited ? (most + 1) / 16 : 0;
+    const int black = limited ? (max + 1) / 16 : 0;
     for (int c = 0; c < filtered_components(high[n]); ++c) {
       std::vector<int>& values = high[n].components[c].values;
       std::ranges::transform(values, low[n].components[c].values, values.begin(),
-                             [&](int a, int b) { return std::clamp(black + a - b, black, most); });
+                             [&](int a, int b) { return std::clamp(black + a - b, black, max); });
     }
   }
   return high;
@@ -139,11 +139,10 @@ Clip speckled_clip(const std::string& format, int width, int height, int length,
   std::mt19937 random(seed);
   Clip clip(length, Samples(format, width, height));
   for (Samples& frame : clip) {
-    const int most = frame.max_value();
+    const int max = frame.max_value();
     for (Component& component : frame.components) {
       for (int& value : component.values) {
-        value =
-            static_cast<int>(random() % rarity == 0 ? random() & most : most / 2 + random() % 4);
+        value = static_cast<int>(random() % rarity == 0 ? random() & max : max / 2 + random() % 4);
       }
     }
   }
@@ -160,22 +159,22 @@ void expect_equal(const Clip& actual, const Clip& expected, const Settings& sett
   }
 }
 
-Clip pull_all(const Rig& rig) {
+Clip pull_all(const Harness& harness) {
   Clip clip;
-  while (const auto buffer = adopt(gst_harness_try_pull(rig.harness()))) {
-    clip.push_back(rig.read(buffer));
+  while (const auto buffer = adopt(gst_harness_try_pull(harness.gst()))) {
+    clip.push_back(harness.read(buffer));
   }
   return clip;
 }
 
 void expect_as_defined(const Clip& input, const Settings& settings) {
-  const Rig rig(settings.element());
-  rig.set_caps(input[0].caps());
+  const Harness harness(settings.element());
+  harness.set_caps(input[0].caps());
   for (const Samples& frame : input) {
-    fail_unless_equals_int(rig.push(tight_buffer(frame)), GST_FLOW_OK);
+    fail_unless_equals_int(harness.push(tight_buffer(frame)), GST_FLOW_OK);
   }
-  gst_harness_push_event(rig.harness(), gst_event_new_eos());
-  expect_equal(pull_all(rig), defined_result(input, settings), settings);
+  gst_harness_push_event(harness.gst(), gst_event_new_eos());
+  expect_equal(pull_all(harness), defined_result(input, settings), settings);
 }
 
 }  // namespace cudavision::test::morphology

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test::morphology {
 
@@ -35,7 +35,7 @@ Clip speckled_clip(const std::string& format, int width, int height, int length,
 void expect_equal(const Clip& actual, const Clip& expected, const Settings& settings);
 
 /// Takes every frame that has come out.
-Clip pull_all(const Rig& rig);
+Clip pull_all(const Harness& harness);
 
 /// Sends a whole stream through a fresh element.
 void expect_as_defined(const Clip& input, const Settings& settings);

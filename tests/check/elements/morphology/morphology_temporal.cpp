@@ -20,17 +20,18 @@ Ref<GstBuffer> stamped(const Samples& frame, guint64 number) {
   return buffer;
 }
 
-void push_all(const Rig& rig, const Clip& clip, guint64 first_number) {
+void push_all(const Harness& harness, const Clip& clip, guint64 first_number) {
   for (std::size_t n = 0; n < clip.size(); ++n) {
-    fail_unless_equals_int(rig.push(stamped(clip[n], first_number + n)), GST_FLOW_OK);
+    fail_unless_equals_int(harness.push(stamped(clip[n], first_number + n)), GST_FLOW_OK);
   }
 }
 
 /// Takes the result of `clip` as a stream of its own, with each frame's timestamps and metas.
-void expect_next(const Rig& rig, const Clip& clip, guint64 first_number, const Settings& settings) {
+void expect_next(const Harness& harness, const Clip& clip, guint64 first_number,
+                 const Settings& settings) {
   Clip actual;
   for (guint64 number = first_number; number < first_number + clip.size(); ++number) {
-    const auto buffer = adopt(gst_harness_try_pull(rig.harness()));
+    const auto buffer = adopt(gst_harness_try_pull(harness.gst()));
     fail_unless(buffer != nullptr, "frame %d is missing", static_cast<int>(number));
     fail_unless_equals_uint64(GST_BUFFER_PTS(buffer.get()), number * frame_time);
     fail_unless_equals_uint64(GST_BUFFER_DURATION(buffer.get()), frame_time);
@@ -42,19 +43,19 @@ void expect_next(const Rig& rig, const Clip& clip, guint64 first_number, const S
   expect_equal(actual, defined_result(clip, settings), settings);
 }
 
-void send(const Rig& rig, GstEvent* event) {
-  fail_unless(gst_harness_push_event(rig.harness(), event));
+void send(const Harness& harness, GstEvent* event) {
+  fail_unless(gst_harness_push_event(harness.gst(), event));
 }
 
-void send_segment(const Rig& rig, guint64 first_number) {
+void send_segment(const Harness& harness, guint64 first_number) {
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
   segment.start = segment.time = first_number * frame_time;
-  send(rig, gst_event_new_segment(&segment));
+  send(harness, gst_event_new_segment(&segment));
 }
 
-int waiting(const Rig& rig) {
-  return static_cast<int>(gst_harness_buffers_in_queue(rig.harness()));
+int waiting(const Harness& harness) {
+  return static_cast<int>(gst_harness_buffers_in_queue(harness.gst()));
 }
 
 GST_START_TEST(matches_the_definition_in_time) {
@@ -71,7 +72,7 @@ GST_END_TEST
 
 GST_START_TEST(is_exact_with_random_masks_in_time) {
   std::mt19937 random(3);
-  const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
+  const auto up_to = [&](int max) { return static_cast<int>(1 + random() % max); };
   for (int trial = 0; trial < 80; ++trial) {
     const int width = up_to(4);
     const int cells = width * up_to(3);
@@ -99,14 +100,14 @@ GST_START_TEST(gives_out_every_frame_after_the_delay_that_it_reports) {
   for (const auto& [settings, delay] : delays) {
     for (const int length : {1, 2, 3, 9}) {
       const Clip clip = speckled_clip("I420", 16, 8, length, 20);
-      const Rig rig(settings.element());
-      rig.set_caps(clip[0].caps());
-      push_all(rig, clip, 0);
-      fail_unless_equals_uint64(gst_harness_query_latency(rig.harness()), delay * frame_time);
-      fail_unless_equals_int(waiting(rig), std::max(length - delay, 0));
-      send(rig, gst_event_new_eos());
-      fail_unless_equals_int(waiting(rig), length);
-      expect_next(rig, clip, 0, settings);
+      const Harness harness(settings.element());
+      harness.set_caps(clip[0].caps());
+      push_all(harness, clip, 0);
+      fail_unless_equals_uint64(gst_harness_query_latency(harness.gst()), delay * frame_time);
+      fail_unless_equals_int(waiting(harness), std::max(length - delay, 0));
+      send(harness, gst_event_new_eos());
+      fail_unless_equals_int(waiting(harness), length);
+      expect_next(harness, clip, 0, settings);
     }
   }
 }
@@ -117,53 +118,53 @@ GST_START_TEST(a_change_of_caps_ends_one_clip_and_starts_another) {
   const Clip clips[] = {speckled_clip("GRAY8", 160, 120, 4, 30),
                         speckled_clip("NV12", 322, 242, 1, 30), speckled_clip("RGB", 64, 48, 5, 30),
                         speckled_clip("I420_10LE", 64, 48, 3, 30)};
-  const Rig rig(settings.element());
+  const Harness harness(settings.element());
   for (const Clip& clip : clips) {
-    rig.set_caps(clip[0].caps());
-    push_all(rig, clip, 7);
+    harness.set_caps(clip[0].caps());
+    push_all(harness, clip, 7);
   }
-  send(rig, gst_event_new_eos());
+  send(harness, gst_event_new_eos());
   for (const Clip& clip : clips) {
-    expect_next(rig, clip, 7, settings);
+    expect_next(harness, clip, 7, settings);
   }
-  fail_unless_equals_int(waiting(rig), 0);
+  fail_unless_equals_int(waiting(harness), 0);
 }
 GST_END_TEST
 
 GST_START_TEST(a_new_segment_drains_and_a_flush_discards) {
   const Settings settings{.frames = 5};
   const auto clip = [](int length) { return speckled_clip("GRAY8", 16, 8, length, 20, length); };
-  const Rig rig(settings.element());
-  rig.set_caps(clip(1)[0].caps());
-  push_all(rig, clip(4), 0);
-  send_segment(rig, 50);
-  expect_next(rig, clip(4), 0, settings);
+  const Harness harness(settings.element());
+  harness.set_caps(clip(1)[0].caps());
+  push_all(harness, clip(4), 0);
+  send_segment(harness, 50);
+  expect_next(harness, clip(4), 0, settings);
 
-  push_all(rig, clip(2), 50);
-  send(rig, gst_event_new_flush_start());
-  send(rig, gst_event_new_flush_stop(TRUE));
-  send_segment(rig, 20);
-  push_all(rig, clip(6), 20);
-  send(rig, gst_event_new_eos());
-  expect_next(rig, clip(6), 20, settings);
-  fail_unless_equals_int(waiting(rig), 0);
+  push_all(harness, clip(2), 50);
+  send(harness, gst_event_new_flush_start());
+  send(harness, gst_event_new_flush_stop(TRUE));
+  send_segment(harness, 20);
+  push_all(harness, clip(6), 20);
+  send(harness, gst_event_new_eos());
+  expect_next(harness, clip(6), 20, settings);
+  fail_unless_equals_int(waiting(harness), 0);
 }
 GST_END_TEST
 
 GST_START_TEST(new_settings_lose_no_frame) {
   const Clip clip = speckled_clip("NV12", 32, 8, 4, 20);
   const int depths[] = {1, 5, 2, 15, 1, 3};
-  const Rig rig("cudamorphology name=filter");
-  rig.set_caps(clip[0].caps());
+  const Harness harness("cudamorphology name=filter");
+  harness.set_caps(clip[0].caps());
   for (const int frames : depths) {
-    g_object_set(rig.element("filter"), "frames", frames, nullptr);
-    push_all(rig, clip, frames);
-    fail_unless_equals_uint64(gst_harness_query_latency(rig.harness()),
+    g_object_set(harness.element("filter"), "frames", frames, nullptr);
+    push_all(harness, clip, frames);
+    fail_unless_equals_uint64(gst_harness_query_latency(harness.gst()),
                               (frames - 1) / 2 * frame_time);
   }
-  send(rig, gst_event_new_eos());
+  send(harness, gst_event_new_eos());
   for (const int frames : depths) {
-    expect_next(rig, clip, frames, {.frames = frames});
+    expect_next(harness, clip, frames, {.frames = frames});
   }
 }
 GST_END_TEST

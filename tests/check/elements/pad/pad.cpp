@@ -5,7 +5,7 @@
 
 #include "tests/check/elements/pad/pad_metas.h"
 #include "tests/check/suites.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 namespace cudavision::test {
 namespace {
@@ -35,9 +35,9 @@ struct Padding {
     return text;
   }
 
-  void apply_to(const Rig& rig) const {
+  void apply_to(const Harness& harness) const {
     for (const auto& [name, value] : properties()) {
-      gst_util_set_object_arg(G_OBJECT(rig.element("pad")), name, value.c_str());
+      gst_util_set_object_arg(G_OBJECT(harness.element("pad")), name, value.c_str());
     }
   }
 };
@@ -62,13 +62,13 @@ Samples defined(const Samples& input, const Padding& padding) {
                                       : "GRAY16_LE",
                  padding.width > 0 ? padding.width : input.info.width,
                  padding.height > 0 ? padding.height : input.info.height);
-  const int most = output.max_value();
+  const int max = output.max_value();
   for (unsigned c = 0; c < format->n_components; ++c) {
     const bool chroma = GST_VIDEO_FORMAT_INFO_IS_YUV(format) && (c == 1 || c == 2);
     const bool bright = !chroma && c != 3;
-    const int fill = bright   ? std::min((2 * padding.fill * most + 255) / 510, most)
-                     : chroma ? (most + 1) / 2
-                              : most;
+    const int fill = bright   ? std::min((2 * padding.fill * max + 255) / 510, max)
+                     : chroma ? (max + 1) / 2
+                              : max;
     Component& to = output.components[c];
     for (int y = 0; y < to.height; ++y) {
       const int row = source_of(y, 1 << format->h_sub[c], padding.y, input.info.height);
@@ -80,7 +80,7 @@ Samples defined(const Samples& input, const Padding& padding) {
         }
         const std::int64_t product =
             input.components[c].at(column, row) * (bright ? padding.millionths : 1000000);
-        to.at(x, y) = std::min<std::int64_t>((product + 500000) / 1000000, most);
+        to.at(x, y) = std::min<std::int64_t>((product + 500000) / 1000000, max);
       }
     }
   }
@@ -88,45 +88,45 @@ Samples defined(const Samples& input, const Padding& padding) {
 }
 
 /// One element serves many cases, so these also change every property while playing.
-void expect_defined(const Rig& rig, const Samples& input, const Padding& padding) {
-  padding.apply_to(rig);
-  fail_unless(largest_difference(rig.run(input), defined(input, padding)) == 0, "%s %dx%d with %s",
-              input.info.finfo->name, input.info.width, input.info.height,
+void expect_defined(const Harness& harness, const Samples& input, const Padding& padding) {
+  padding.apply_to(harness);
+  fail_unless(largest_difference(harness.run(input), defined(input, padding)) == 0,
+              "%s %dx%d with %s", input.info.finfo->name, input.info.width, input.info.height,
               padding.element().c_str());
 }
 
-std::string field_of(const Rig& rig, const char* field) {
-  const Ref<GstCaps> caps = rig.output_caps();
+std::string field_of(const Harness& harness, const char* field) {
+  const Ref<GstCaps> caps = harness.output_caps();
   const GValue* value = gst_structure_get_value(gst_caps_get_structure(caps.get(), 0), field);
   return value != nullptr ? adopt(gst_value_serialize(value)).get() : "";
 }
 
 GST_START_TEST(matches_the_definition_in_every_format) {
-  const Rig rig("cudapad name=pad");
+  const Harness harness("cudapad name=pad");
   for (const std::string& format : listed_formats()) {
     const Samples input = random_samples(format, 132, 10);
-    expect_defined(rig, input, {201, 17, 37, 3, 40, 1300000});
-    expect_defined(rig, input, {201, 17, -6, -3, 200});
+    expect_defined(harness, input, {201, 17, 37, 3, 40, 1300000});
+    expect_defined(harness, input, {201, 17, -6, -3, 200});
   }
 }
 GST_END_TEST
 
 GST_START_TEST(matches_the_definition_at_another_depth) {
-  const Rig rig("cudapad name=pad");
+  const Harness harness("cudapad name=pad");
   for (const char* format : {"GRAY8", "GRAY16_LE", "GRAY16_BE"}) {
     const Samples input = random_samples(format, 131, 9);
-    expect_defined(rig, input, {170, 12, 21, 1, 100, 3891, 8});
-    expect_defined(rig, input, {170, 12, 21, 1, 100, 1000000, 8});
-    expect_defined(rig, input, {170, 12, -3, 1, 100, 1000000, 16});
-    expect_defined(rig, input, {170, 12, 0, 1, 100, 257000000, 16});
+    expect_defined(harness, input, {170, 12, 21, 1, 100, 3891, 8});
+    expect_defined(harness, input, {170, 12, 21, 1, 100, 1000000, 8});
+    expect_defined(harness, input, {170, 12, -3, 1, 100, 1000000, 16});
+    expect_defined(harness, input, {170, 12, 0, 1, 100, 257000000, 16});
   }
 }
 GST_END_TEST
 
 GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240702);
-  const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
-  const Rig rig("cudapad name=pad");
+  const auto up_to = [&](int max) { return 1 + static_cast<int>(random() % max); };
+  const Harness harness("cudapad name=pad");
   for (int trial = 0; trial < 60; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     const int width = up_to(up_to(300));
@@ -136,30 +136,30 @@ GST_START_TEST(is_exact_with_random_settings) {
     padding.y = up_to(padding.height + height + 1) - height - 1;
     padding.fill = up_to(300);
     padding.millionths = trial % 2 == 0 ? 1000000 : up_to(3000000);
-    expect_defined(rig, random_samples(format, width, height, random()), padding);
+    expect_defined(harness, random_samples(format, width, height, random()), padding);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(takes_extreme_sizes_and_places) {
-  const Rig rig("cudapad name=pad");
+  const Harness harness("cudapad name=pad");
   for (const char* format : {"NV12", "UYVY", "ARGB64"}) {
-    expect_defined(rig, random_samples(format, 1, 1), {16384, 2, 16383, 1});
-    expect_defined(rig, random_samples(format, 2, 16384), {1, 1, -1, -16383});
-    expect_defined(rig, random_samples(format, 40, 6), {3, 16384, 1 << 20, -(1 << 20), 9});
+    expect_defined(harness, random_samples(format, 1, 1), {16384, 2, 16383, 1});
+    expect_defined(harness, random_samples(format, 2, 16384), {1, 1, -1, -16383});
+    expect_defined(harness, random_samples(format, 40, 6), {3, 16384, 1 << 20, -(1 << 20), 9});
   }
-  expect_defined(rig, random_samples("I420", 1283, 721), {1400, 700, 33, -11, 16, 900000});
+  expect_defined(harness, random_samples("I420", 1283, 721), {1400, 700, 33, -11, 16, 900000});
 }
 GST_END_TEST
 
 GST_START_TEST(rounds_every_value_and_saturates) {
-  const Rig rig("cudapad name=pad");
+  const Harness harness("cudapad name=pad");
   for (const auto& [format, height] : {std::pair{"GRAY8", 1}, {"GRAY16_LE", 256}}) {
     Samples ramp(format, 256, height);
     std::ranges::generate(ramp.components[0].values, [next = 0]() mutable { return next++; });
     for (const std::int64_t millionths : {0L, 8L, 350000L, 499999L, 500000L, 999999L, 1000001L,
                                           1150000L, 256700000L, 65535000000L}) {
-      expect_defined(rig, ramp, {.millionths = millionths, .depth = 16});
+      expect_defined(harness, ramp, {.millionths = millionths, .depth = 16});
     }
   }
 }
@@ -198,22 +198,22 @@ GST_START_TEST(pads_a_converted_format_and_converts_for_downstream) {
   fail_unless_equals_int(largest_difference(output, defined(input, padding)), 0);
 
   const Samples colors = random_samples("RGB", 96, 20);
-  const Rig rig(padding.element(), "video/x-raw,format=BGRx");
-  fail_unless(rig.run(colors).components[2].values ==
+  const Harness harness(padding.element(), "video/x-raw,format=BGRx");
+  fail_unless(harness.run(colors).components[2].values ==
               defined(colors, padding).components[2].values);
 }
 GST_END_TEST
 
 GST_START_TEST(keeps_the_shape_of_pixels_and_implied_colors) {
-  const Rig rig("cudapad width=32 height=720");
-  rig.set_caps(adopt(
+  const Harness harness("cudapad width=32 height=720");
+  harness.set_caps(adopt(
       gst_caps_from_string("video/x-raw,format=I420,width=32,height=32,pixel-aspect-ratio=4/3")));
   const Samples input = random_samples("I420", 32, 32);
-  const Samples output = rig.read(rig.transform(tight_buffer(input)));
+  const Samples output = harness.read(harness.transform(tight_buffer(input)));
   fail_unless_equals_int(largest_difference(output, defined(input, {32, 720})), 0);
-  fail_unless(field_of(rig, "pixel-aspect-ratio") == "4/3");
-  fail_unless(field_of(rig, "colorimetry") == "bt601");
-  fail_unless(rig.messages(GST_MESSAGE_WARNING).empty());
+  fail_unless(field_of(harness, "pixel-aspect-ratio") == "4/3");
+  fail_unless(field_of(harness, "colorimetry") == "bt601");
+  fail_unless(harness.messages(GST_MESSAGE_WARNING).empty());
 }
 GST_END_TEST
 
@@ -230,21 +230,21 @@ GST_START_TEST(asks_upstream_only_for_the_sides_that_it_keeps) {
 GST_END_TEST
 
 GST_START_TEST(changes_size_and_depth_between_frames_of_one_stream) {
-  const Rig rig("cudapad name=pad ! cudapad");
+  const Harness harness("cudapad name=pad ! cudapad");
   const Samples input = random_samples("GRAY8", 64, 48);
-  rig.set_caps(input.caps());
+  harness.set_caps(input.caps());
   for (const Padding& padding : {Padding{80, 60}, {}, {0, 20, 5}, {.depth = 16}, {33, 0, -9}}) {
-    padding.apply_to(rig);
-    const Samples output = rig.read(rig.transform(tight_buffer(input)));
+    padding.apply_to(harness);
+    const Samples output = harness.read(harness.transform(tight_buffer(input)));
     fail_unless_equals_int(largest_difference(output, defined(input, padding)), 0);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(survives_a_change_of_size_in_the_midst_of_negotiation) {
-  const Rig rig("cudapad name=pad width=10");
-  const auto source = adopt(gst_element_get_static_pad(rig.element("pad"), "src"));
-  const auto sink = adopt(gst_element_get_static_pad(rig.element("pad"), "sink"));
+  const Harness harness("cudapad name=pad width=10");
+  const auto source = adopt(gst_element_get_static_pad(harness.element("pad"), "src"));
+  const auto sink = adopt(gst_element_get_static_pad(harness.element("pad"), "sink"));
   const auto widen = [](GstPad* pad, GstPadProbeInfo* /*info*/, gpointer /*data*/) {
     int width = 0;
     g_object_get(GST_PAD_PARENT(pad), "width", &width, nullptr);
@@ -255,25 +255,25 @@ GST_START_TEST(survives_a_change_of_size_in_the_midst_of_negotiation) {
       gst_pad_add_probe(source.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, widen, nullptr, nullptr);
   const Samples input = random_samples("GRAY8", 64, 48);
   fail_if(gst_caps_is_empty(adopt(gst_pad_query_caps(sink.get(), input.caps().get())).get()));
-  rig.set_caps(input.caps());
+  harness.set_caps(input.caps());
   for (int n = 0; n < 3; ++n) {
-    const Samples output = rig.read(rig.transform(tight_buffer(input)));
+    const Samples output = harness.read(harness.transform(tight_buffer(input)));
     fail_unless_equals_int(largest_difference(output, defined(input, {output.info.width})), 0);
   }
   gst_pad_remove_probe(source.get(), probe);
   int width = 0;
-  g_object_get(rig.element("pad"), "width", &width, nullptr);
-  fail_unless_equals_int(rig.read(rig.transform(tight_buffer(input))).info.width, width);
+  g_object_get(harness.element("pad"), "width", &width, nullptr);
+  fail_unless_equals_int(harness.read(harness.transform(tight_buffer(input))).info.width, width);
 }
 GST_END_TEST
 
 GST_START_TEST(names_a_size_that_downstream_refuses) {
-  const Rig rig("cudapad name=pad", "video/x-raw,width=64");
+  const Harness harness("cudapad name=pad", "video/x-raw,width=64");
   const Samples input = random_samples("GRAY8", 64, 48);
-  expect_defined(rig, input, {64, 10});
-  g_object_set(rig.element("pad"), "width", 65, nullptr);
-  fail_unless_equals_int(rig.push(tight_buffer(input)), GST_FLOW_ERROR);
-  rig.expect_error("Downstream does not take frames of 65x10");
+  expect_defined(harness, input, {64, 10});
+  g_object_set(harness.element("pad"), "width", 65, nullptr);
+  fail_unless_equals_int(harness.push(tight_buffer(input)), GST_FLOW_ERROR);
+  harness.expect_error("Downstream does not take frames of 65x10");
 }
 GST_END_TEST
 
@@ -283,24 +283,24 @@ GST_START_TEST(refuses_other_depths) {
                          GST_STATE_CHANGE_FAILURE);
   pipeline.expect_error("depth must be 0, 8 or 16, not 12");
 
-  const Rig rig("cudapad name=pad");
+  const Harness harness("cudapad name=pad");
   for (int n = 0; n < 2; ++n) {
-    expect_defined(rig, random_samples("I420", 16, 16), {.depth = 16});
+    expect_defined(harness, random_samples("I420", 16, 16), {.depth = 16});
   }
-  const std::vector<std::string> warnings = rig.messages(GST_MESSAGE_WARNING);
+  const std::vector<std::string> warnings = harness.messages(GST_MESSAGE_WARNING);
   fail_unless(warnings.size() == 1 && warnings[0].starts_with("depth applies only to grey"));
 }
 GST_END_TEST
 
 GST_START_TEST(writes_cuda_memory_of_its_own_size) {
   for (const char* format : {"NV12", "I420", "RGBA"}) {
-    const Rig rig(
+    const Harness harness(
         "cudapad name=pad width=67 height=41 x=3 y=-1 ! "
         "capsfilter caps=video/x-raw(memory:CUDAMemory) ! cudapad width=90 x=8");
     const Samples input = random_samples(format, 64, 48);
-    fail_unless_equals_int(
-        largest_difference(rig.run(input), defined(defined(input, {67, 41, 3, -1}), {90, 0, 8})),
-        0);
+    fail_unless_equals_int(largest_difference(harness.run(input),
+                                              defined(defined(input, {67, 41, 3, -1}), {90, 0, 8})),
+                           0);
   }
 }
 GST_END_TEST

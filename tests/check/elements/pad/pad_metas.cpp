@@ -45,9 +45,9 @@ GST_START_TEST(moves_clips_and_drops_regions) {
   gst_buffer_add_reference_timestamp_meta(
       input.get(), adopt(gst_caps_new_empty_simple("timestamp/x-ntp")).get(), 123, 4);
 
-  const Rig rig("cudapad width=50 height=40 x=-10 y=4");
-  rig.set_caps(frame.caps());
-  const Ref<GstBuffer> output = rig.transform(share(input.get()));
+  const Harness harness("cudapad width=50 height=40 x=-10 y=4");
+  harness.set_caps(frame.caps());
+  const Ref<GstBuffer> output = harness.transform(share(input.get()));
   fail_unless((region(output, 1) == Box{10, 9, 8, 6}));
   fail_unless((region(output, 2) == Box{0, 34, 50, 6}));
   fail_if(gst_buffer_get_video_region_of_interest_meta_id(output.get(), 3));
@@ -65,14 +65,14 @@ GST_START_TEST(moves_clips_and_drops_regions) {
 GST_END_TEST
 
 GST_START_TEST(leaves_tables_as_measured_and_says_what_the_picture_shows) {
-  const Rig label("cudalabel");
+  const Harness label("cudalabel");
   label.set_caps(two_parts().caps());
   const Ref<GstBuffer> input = label.transform(tight_buffer(two_parts()));
-  const Rig rig(
+  const Harness harness(
       "cudapad width=40 x=5 y=-2 ! videoscale ! video/x-raw,width=80,height=16 ! "
       "cudapad height=30 x=-3 y=8");
-  rig.set_caps(two_parts().caps());
-  const Ref<GstBuffer> output = rig.transform(share(input.get()));
+  harness.set_caps(two_parts().caps());
+  const Ref<GstBuffer> output = harness.transform(share(input.get()));
   fail_unless(rows_of(output) == rows_of(input));
   fail_unless((view_in(first_result(output)) == std::array<double, 4>{-3.5, -2, 40, 15}));
   fail_if(gst_structure_has_field(first_result(input), "view-x"));
@@ -98,7 +98,7 @@ GST_END_TEST
 
 #ifdef CUDAVISION_HAVE_ANALYTICS
 GST_START_TEST(moves_detections_with_their_tracks_and_classes) {
-  const Rig label("cudalabel track=true");
+  const Harness label("cudalabel track=true");
   label.set_caps(two_parts().caps());
   const Ref<GstBuffer> input = label.transform(timed(two_parts(), GST_SECOND));
   const double track_id = rows_of(input).at(1).back();
@@ -112,11 +112,11 @@ GST_START_TEST(moves_detections_with_their_tracks_and_classes) {
                                              related.id);
   }
 
-  const Rig rig("cudapad width=6 height=20 x=-8 y=3");
-  rig.set_caps(two_parts().caps());
+  const Harness harness("cudapad width=6 height=20 x=-8 y=3");
+  harness.set_caps(two_parts().caps());
   // Later frames get buffers that the pool has recycled.
   for (int n = 0; n < 3; ++n) {
-    const Ref<GstBuffer> output = rig.transform(share(input.get()));
+    const Ref<GstBuffer> output = harness.transform(share(input.get()));
     meta = gst_buffer_get_analytics_relation_meta(output.get());
     fail_unless_equals_int(gst_analytics_relation_get_length(meta), 3);
     fail_unless(gst_analytics_relation_meta_get_od_mtd(meta, 0, &detection));
@@ -144,13 +144,13 @@ GST_END_TEST
 #endif
 
 GST_START_TEST(tells_upstream_where_the_pointer_is_on_its_picture) {
-  const Rig rig("cudapad width=64 height=48 x=20 y=-10");
-  fail_unless_equals_int(rig.run(random_samples("GRAY8", 32, 32)).info.width, 64);
+  const Harness harness("cudapad width=64 height=48 x=20 y=-10");
+  fail_unless_equals_int(harness.run(random_samples("GRAY8", 32, 32)).info.width, 64);
   gst_harness_push_upstream_event(
-      rig.harness(), gst_navigation_event_new_mouse_move(30, 25, GST_NAVIGATION_MODIFIER_NONE));
+      harness.gst(), gst_navigation_event_new_mouse_move(30, 25, GST_NAVIGATION_MODIFIER_NONE));
   double x = 0;
   double y = 0;
-  while (const auto event = adopt(gst_harness_try_pull_upstream_event(rig.harness()))) {
+  while (const auto event = adopt(gst_harness_try_pull_upstream_event(harness.gst()))) {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_NAVIGATION) {
       gst_navigation_event_get_coordinates(event.get(), &x, &y);
     }

@@ -4,9 +4,9 @@
 #include <sstream>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -86,13 +86,13 @@ std::vector<Row> defined_corners(const Samples& input, const Settings& settings)
   return corners;
 }
 
-std::vector<Row> corners_in(const Rig& rig, const Samples& input) {
-  rig.set_caps(input.caps());
-  return rows_of(rig.transform(tight_buffer(input)));
+std::vector<Row> corners_in(const Harness& harness, const Samples& input) {
+  harness.set_caps(input.caps());
+  return rows_of(harness.transform(tight_buffer(input)));
 }
 
 std::vector<Row> corners_in(const Samples& input, const std::string& settings = "") {
-  return corners_in(Rig("cudasusan " + settings), input);
+  return corners_in(Harness("cudasusan " + settings), input);
 }
 
 /// Returns how many corners there are.
@@ -118,10 +118,10 @@ Samples dots(int width, int height, unsigned strengths) {
 GST_START_TEST(matches_the_definition_in_every_format) {
   for (const Settings& settings :
        {Settings{.max_corners = 9}, Settings{.radius = 4, .geom_threshold = 18}}) {
-    const Rig rig("cudasusan " + settings.text());
+    const Harness harness("cudasusan " + settings.text());
     for (const std::string& format : listed_formats()) {
       const Samples input = random_samples(format, 139, 45);
-      const std::vector<Row> corners = corners_in(rig, input);
+      const std::vector<Row> corners = corners_in(harness, input);
       fail_unless(corners.size() >= 9 && corners == defined_corners(input, settings), "%s with %s",
                   format.c_str(), settings.text().c_str());
     }
@@ -170,7 +170,7 @@ GST_START_TEST(is_exact_whatever_frame_came_before) {
        {Settings{.max_corners = 1}, Settings{.max_corners = 200},
         Settings{.radius = 5, .geom_threshold = 28, .max_corners = 50}}) {
     for (const char* format : {"GRAY8", "GRAY16_LE"}) {
-      const Rig rig("cudasusan " + settings.text());
+      const Harness harness("cudasusan " + settings.text());
       unsigned seed = 0;
       // Corners weaken a little, then a lot, vanish and return.
       for (const int contrast : {100, 100, 97, 90, 50, 50, 48, 30, 0, 40, 100, 100}) {
@@ -178,7 +178,7 @@ GST_START_TEST(is_exact_whatever_frame_came_before) {
         for (int& value : input.components[0].values) {
           value = value * contrast / 100;
         }
-        fail_unless(corners_in(rig, input) == defined_corners(input, settings),
+        fail_unless(corners_in(harness, input) == defined_corners(input, settings),
                     "frame %u of %s with %s", seed, format, settings.text().c_str());
       }
     }
@@ -225,9 +225,9 @@ GST_START_TEST(keeps_the_strongest_of_very_many_with_ties_in_raster_order) {
     fail_unless_equals_uint64(all.size(), 256UL * 146);
     for (const std::size_t cap : {0, 1, 1000, 16384, G_MAXINT}) {
       const std::size_t count = cap == 0 ? all.size() : std::min(cap, all.size());
-      const Rig rig("cudasusan max-corners=" + std::to_string(cap));
+      const Harness harness("cudasusan max-corners=" + std::to_string(cap));
       for (int frame = 0; frame < 2; ++frame) {
-        fail_unless(corners_in(rig, input) == std::vector(all.begin(), all.begin() + count),
+        fail_unless(corners_in(harness, input) == std::vector(all.begin(), all.begin() + count),
                     "frame %d with a cap of %zu", frame, cap);
       }
     }
@@ -241,7 +241,7 @@ GST_START_TEST(is_seamless_on_a_frame_that_fills_the_gpu) {
   fail_unless(all.size() > 10000);
   fail_unless(corners_in(input, "max-corners=10000") ==
               std::vector(all.begin(), all.begin() + 10000));
-  const Rig uncapped("cudasusan max-corners=0");
+  const Harness uncapped("cudasusan max-corners=0");
   fail_unless(corners_in(uncapped, input) == all && corners_in(uncapped, input) == all);
   fail_unless(expect_as_defined(random_samples("GRAY8", 16384, 12), {}) > 0);
   fail_unless(expect_as_defined(random_samples("GRAY8", 12, 16384), {}) > 0);
@@ -253,13 +253,13 @@ GST_START_TEST(does_not_swap_x_and_y) {
   for (int n = 0; n < 400; ++n) {
     input.components[0].at(50 + n % 20, 10 + n / 20) = 255;
   }
-  const Rig rig("cudasusan");
-  rig.set_caps(input.caps());
-  const Ref<GstBuffer> output = rig.transform(tight_buffer(input));
+  const Harness harness("cudasusan");
+  harness.set_caps(input.caps());
+  const Ref<GstBuffer> output = harness.transform(tight_buffer(input));
   fail_unless(columns_of(first_result(output)) == std::vector<std::string>({"x", "y", "score"}));
   fail_unless(rows_of(output) ==
               std::vector<Row>({{50, 10, 1}, {69, 10, 1}, {50, 29, 1}, {69, 29, 1}}));
-  fail_unless_equals_int(largest_difference(rig.read(output), input), 0);
+  fail_unless_equals_int(largest_difference(harness.read(output), input), 0);
 }
 GST_END_TEST
 
@@ -290,7 +290,7 @@ GST_START_TEST(takes_the_roi_for_the_frame) {
     }
     fail_unless(corners_in(input, "roi=" + std::to_string(left) + ",10,135,999") == expected);
   }
-  const Rig outside("cudasusan roi=500,0,9,9");
+  const Harness outside("cudasusan roi=500,0,9,9");
   fail_unless(corners_in(outside, input).empty());
   fail_unless_equals_uint64(outside.messages(GST_MESSAGE_WARNING).size(), 1);
 }
@@ -307,7 +307,7 @@ GST_START_TEST(sees_faint_corners_at_full_depth) {
 GST_END_TEST
 
 GST_START_TEST(follows_changes_of_settings_and_caps) {
-  const Rig rig("cudasusan name=filter");
+  const Harness harness("cudasusan name=filter");
   unsigned seed = 0;
   for (const auto& [format, width, threshold, cap] : {std::tuple{"NV12", 160, 32.0, 5},
                                                       {"NV12", 160, 20.0, 5},
@@ -315,8 +315,9 @@ GST_START_TEST(follows_changes_of_settings_and_caps) {
                                                       {"P010_10LE", 64, 20.0, 1000},
                                                       {"NV12", 160, 20.0, 7}}) {
     const Samples input = random_samples(format, width, 48, ++seed);
-    g_object_set(rig.element("filter"), "diff-threshold", threshold, "max-corners", cap, nullptr);
-    fail_unless(corners_in(rig, input) ==
+    g_object_set(harness.element("filter"), "diff-threshold", threshold, "max-corners", cap,
+                 nullptr);
+    fail_unless(corners_in(harness, input) ==
                 defined_corners(input, {.diff_threshold = threshold, .max_corners = 1UL * cap}));
   }
 }

@@ -7,8 +7,8 @@
 
 #include "tests/check/elements/template_match/template_match_definition.h"
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/png.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -19,20 +19,20 @@ std::string matcher(const PngFile& file, const std::string& settings) {
   return "cudatemplatematch name=matcher template=\"" + file.path() + "\" " + settings;
 }
 
-std::vector<Row> rows_for(const Rig& rig, const Samples& frame) {
-  rig.set_caps(frame.caps());
-  return rows_of(rig.transform(tight_buffer(frame)));
+std::vector<Row> rows_for(const Harness& harness, const Samples& frame) {
+  harness.set_caps(frame.caps());
+  return rows_of(harness.transform(tight_buffer(frame)));
 }
 
 std::vector<Row> find(const Samples& picture, const Samples& frame, const std::string& settings) {
-  return rows_for(Rig(matcher(PngFile(picture), settings)), frame);
+  return rows_for(Harness(matcher(PngFile(picture), settings)), frame);
 }
 
 /// By default over the whole range.
-Samples noise(const std::string& format, int width, int height, int least = 0, int most = -1) {
+Samples noise(const std::string& format, int width, int height, int min = 0, int max = -1) {
   Samples samples(format, width, height);
   std::mt19937 random(width * 1000 + height);
-  std::uniform_int_distribution<int> values(least, most < 0 ? samples.max_value() : most);
+  std::uniform_int_distribution<int> values(min, max < 0 ? samples.max_value() : max);
   for (Component& component : samples.components) {
     std::ranges::generate(component.values, [&] { return values(random); });
   }
@@ -114,7 +114,7 @@ GST_END_TEST
 
 GST_START_TEST(agrees_at_random_sizes) {
   std::mt19937 random(__i__);
-  const auto upto = [&](int most) { return 1 + static_cast<int>(random() % most); };
+  const auto upto = [&](int max) { return 1 + static_cast<int>(random() % max); };
   for (int n = 0; n < 8; ++n) {
     const bool small = n < 4;
     expect_as_defined({metrics.at(__i__), upto(small ? 9 : 90), 1 + upto(small ? 9 : 50),
@@ -204,7 +204,7 @@ GST_END_TEST
 
 GST_START_TEST(brings_the_template_to_every_format) {
   const Samples patch = noise("GRAY8", 9, 7);
-  const Rig rig(matcher(PngFile(patch), "metric=sad"));
+  const Harness harness(matcher(PngFile(patch), "metric=sad"));
   for (const std::string& format : listed_formats()) {
     Samples frame = noise(format, 45, 31);
     const bool limited = GST_VIDEO_INFO_IS_YUV(&frame.info);
@@ -214,7 +214,7 @@ GST_START_TEST(brings_the_template_to_every_format) {
       frame.components[i / 63].at(36 + i % 9, 24 + i % 63 / 9) =
           std::lround(limited ? (16 + 219 * share) * step : share * frame.max_value());
     }
-    fail_unless(rows_for(rig, frame) == (std::vector<Row>{{36, 24, 9, 7, 0}}), "%s",
+    fail_unless(rows_for(harness, frame) == (std::vector<Row>{{36, 24, 9, 7, 0}}), "%s",
                 format.c_str());
   }
 }
@@ -238,21 +238,21 @@ GST_START_TEST(keeps_to_the_limits_and_the_roi) {
     copy_area(patch, 0, 0, frame, x, y);
   }
   frame.components[0].at(70, 60) ^= 4;
-  const auto places = [&](const std::string& settings) {
+  const auto positions = [&](const std::string& settings) {
     std::vector<double> all;
     for (const Row& row : find(patch, frame, "max-matches=9 " + settings)) {
       all.insert(all.end(), {row[0], row[1]});
     }
     return all;
   };
-  fail_unless(places("") == (Row{150, 7, 3, 100, 15, 100, 70, 60}));
-  fail_unless(places("min-score=1") == (Row{150, 7, 3, 100, 15, 100}));
-  fail_unless(places("metric=ssd max-score=16") == places(""));
-  fail_unless(places("metric=sad max-score=0") == places("min-score=1"));
-  fail_unless(places("roi=\"4, 60, 78, 999\"") == (Row{15, 100, 70, 60}));
-  fail_unless(places("roi=4,0,77,109").empty());
+  fail_unless(positions("") == (Row{150, 7, 3, 100, 15, 100, 70, 60}));
+  fail_unless(positions("min-score=1") == (Row{150, 7, 3, 100, 15, 100}));
+  fail_unless(positions("metric=ssd max-score=16") == positions(""));
+  fail_unless(positions("metric=sad max-score=0") == positions("min-score=1"));
+  fail_unless(positions("roi=\"4, 60, 78, 999\"") == (Row{15, 100, 70, 60}));
+  fail_unless(positions("roi=4,0,77,109").empty());
 
-  const Rig cramped(matcher(PngFile(patch), "roi=190,0,50,50"));
+  const Harness cramped(matcher(PngFile(patch), "roi=190,0,50,50"));
   fail_unless(rows_for(cramped, frame).empty() && rows_for(cramped, frame).empty());
   fail_unless_equals_int(cramped.messages(GST_MESSAGE_WARNING).size(), 1);
 }
@@ -261,14 +261,14 @@ GST_END_TEST
 GST_START_TEST(changes_template_while_playing) {
   const Samples frame = noise("GRAY8", 80, 60);
   const PngFile second(cut(frame, 30, 20, 40, 40));
-  const Rig rig(matcher(PngFile(cut(frame, 5, 6, 8, 8)), ""));
-  fail_unless(rows_for(rig, frame) == (std::vector<Row>{{5, 6, 8, 8, 1}}));
+  const Harness harness(matcher(PngFile(cut(frame, 5, 6, 8, 8)), ""));
+  fail_unless(rows_for(harness, frame) == (std::vector<Row>{{5, 6, 8, 8, 1}}));
   for (const std::string& path : {second.path(), second.path() + ".absent"}) {
-    g_object_set(rig.element("matcher"), "template", path.c_str(), nullptr);
-    fail_unless(rows_of(rig.transform(tight_buffer(frame))) ==
+    g_object_set(harness.element("matcher"), "template", path.c_str(), nullptr);
+    fail_unless(rows_of(harness.transform(tight_buffer(frame))) ==
                 (std::vector<Row>{{30, 20, 40, 40, 1}}));
   }
-  fail_unless_equals_int(rig.messages(GST_MESSAGE_WARNING).size(), 1);
+  fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), 1);
 }
 GST_END_TEST
 
@@ -288,10 +288,10 @@ GST_START_TEST(refuses_a_template_of_no_use) {
                  "is transparent");
 
   const auto expect_failure = [](const PngFile& picture, const Samples& frame, const char* cause) {
-    const Rig rig(matcher(picture, ""));
-    rig.set_caps(frame.caps());
-    fail_unless_equals_int(rig.push(tight_buffer(frame)), GST_FLOW_ERROR);
-    rig.expect_error(cause);
+    const Harness harness(matcher(picture, ""));
+    harness.set_caps(frame.caps());
+    fail_unless_equals_int(harness.push(tight_buffer(frame)), GST_FLOW_ERROR);
+    harness.expect_error(cause);
   };
   expect_failure(file, noise("GRAY8", 19, 40), "(20x10) is larger than the frame (19x40)");
   expect_failure(file, noise("GRAY8", 40, 9), "larger than the frame");

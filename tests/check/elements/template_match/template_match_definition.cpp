@@ -50,12 +50,12 @@ void expect_best_matches(const std::vector<Row>& rows, const std::string& metric
   const std::string context = metric + " of " + std::to_string(width) + "x" +
                               std::to_string(height) + " in " + std::to_string(frame.width) + "x" +
                               std::to_string(frame.height);
-  struct Place {
+  struct Position {
     int x;
     int y;
     double score;
   };
-  std::vector<Place> open;
+  std::vector<Position> open;
   for (int y = 0; y + height <= frame.height; ++y) {
     for (int x = 0; x + width <= frame.width; ++x) {
       open.push_back({x, y, defined_score(metric, frame, wanted, x, y)});
@@ -63,18 +63,19 @@ void expect_best_matches(const std::vector<Row>& rows, const std::string& metric
   }
   const double sign = metric.ends_with("ncc") ? -1 : 1;
   for (const Row& row : rows) {
-    const auto own = std::ranges::find_if(
-        open, [&](const Place& place) { return place.x == row[0] && place.y == row[1]; });
+    const auto own = std::ranges::find_if(open, [&](const Position& position) {
+      return position.x == row[0] && position.y == row[1];
+    });
     fail_if(own == open.end(), "%s: (%g, %g) is no open place", context.c_str(), row[0], row[1]);
-    const Place best =
-        std::ranges::min(open, {}, [&](const Place& place) { return sign * place.score; });
+    const Position best =
+        std::ranges::min(open, {}, [&](const Position& position) { return sign * position.score; });
     const double tolerance = 1e-12 * (1 + std::abs(best.score));
     fail_unless(row[2] == width && row[3] == height && std::abs(row[4] - own->score) <= tolerance &&
                     std::abs(row[4] - best.score) <= tolerance,
                 "%s: (%g, %g) has %.17g for %.17g; (%d, %d) is best with %.17g", context.c_str(),
                 row[0], row[1], row[4], own->score, best.x, best.y, best.score);
-    std::erase_if(open, [&](const Place& place) {
-      return std::abs(place.x - row[0]) < width && std::abs(place.y - row[1]) < height;
+    std::erase_if(open, [&](const Position& position) {
+      return std::abs(position.x - row[0]) < width && std::abs(position.y - row[1]) < height;
     });
   }
   fail_unless(rows.size() == max_matches || (rows.size() < max_matches && open.empty()),

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "tests/check/suites.h"
+#include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 namespace {
@@ -33,7 +33,7 @@ int defined_otsu_level(const Samples& input) {
   }
   counts.erase(std::prev(counts.end()));
   int best = 0;
-  long double most_explained = 0;
+  long double max_explained = 0;
   long double dark_count = 0;
   long double dark_sum = 0;
   for (const auto& [level, pixels] : counts) {
@@ -41,8 +41,8 @@ int defined_otsu_level(const Samples& input) {
     dark_sum += pixels * level;
     const long double explained = dark_sum * dark_sum / dark_count +
                                   (sum - dark_sum) * (sum - dark_sum) / (count - dark_count);
-    if (explained > most_explained) {
-      most_explained = explained;
+    if (explained > max_explained) {
+      max_explained = explained;
       best = level;
     }
   }
@@ -93,7 +93,7 @@ GST_END_TEST
 
 GST_START_TEST(is_exact_with_random_settings) {
   std::mt19937 random(20240611);
-  const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
+  const auto up_to = [&](int max) { return 1 + static_cast<int>(random() % max); };
   for (int trial = 0; trial < 60; ++trial) {
     const std::string& format = listed_formats()[random() % listed_formats().size()];
     const int width = up_to(up_to(300));
@@ -155,13 +155,13 @@ GST_START_TEST(sums_the_largest_window_of_white) {
 GST_END_TEST
 
 GST_START_TEST(applies_a_change_from_the_next_frame) {
-  const Rig rig("cudathreshold name=filter");
+  const Harness harness("cudathreshold name=filter");
   unsigned seed = 0;
   for (const std::string method : {"otsu", "otsu", "adaptive", "fixed", "otsu"}) {
     const Samples input = random_samples("I420", 64, 48, ++seed);
-    gst_util_set_object_arg(G_OBJECT(rig.element("filter")), "method", method.c_str());
+    gst_util_set_object_arg(G_OBJECT(harness.element("filter")), "method", method.c_str());
     const Samples expected = run_alone("cudathreshold window=31 offset=5 method=" + method, input);
-    fail_unless_equals_int(largest_difference(rig.run(input), expected), 0);
+    fail_unless_equals_int(largest_difference(harness.run(input), expected), 0);
   }
 }
 GST_END_TEST

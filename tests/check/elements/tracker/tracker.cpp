@@ -8,17 +8,17 @@ namespace {
 // One box of a few frames reaches every stage: it moves, learns, is lost, and leaps.
 GST_START_TEST(matches_the_definition_on_a_short_clip) {
   const Grain object(10, 1);
-  const Place path[] = {{4, 6, 30, 26}, {6.5, 7.25, 30, 26}, {99, 0, 1, 1}, {30, 18, 30, 26}};
+  const Box path[] = {{4, 6, 30, 26}, {6.5, 7.25, 30, 26}, {99, 0, 1, 1}, {30, 18, 30, 26}};
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
     Watcher watcher("boxes=4,6,30,26");
     Watcher on_cpu("boxes=4,6,30,26 backend=cpu");
-    for (unsigned n = 0; const Place& place : path) {
+    for (unsigned n = 0; const Box& box : path) {
       const Samples picture =
-          Backdrop(64, 48).fill(Grain(48, ++n + 1)).paint(object, place, 0.7).samples(format);
+          Backdrop(64, 48).fill(Grain(48, ++n + 1)).paint(object, box, 0.7).samples(format);
       const std::vector<Row> rows = watcher.table(picture);
       fail_unless(rows == on_cpu.table(picture));
-      if (place.x < 64) {
-        expect_at(Watcher::seen_in(rows.at(0)), place, 1);
+      if (box.x < 64) {
+        expect_at(Watcher::seen_in(rows.at(0)), box, 1);
       } else {
         fail_if(Watcher::seen_in(rows.at(0)).found);
       }
@@ -44,9 +44,9 @@ GST_START_TEST(follows_to_a_fraction_of_a_pixel_as_the_light_changes) {
   const Grain object(12, 2);
   Watcher watcher("boxes=20,30,40,32");
   for (int n = 0; n < 40; ++n) {
-    const Place place{20 + 1.37 * n, 30 + 12 * std::sin(n / 5.0), 40, 32};
-    const Backdrop scene = Backdrop(128, 96).fill(Grain(30, 3)).paint(object, place);
-    expect_at(watcher.see(scene.samples("GRAY8", 0.015 * n, 1 - 0.005 * n)), place, 0.4);
+    const Box box{20 + 1.37 * n, 30 + 12 * std::sin(n / 5.0), 40, 32};
+    const Backdrop scene = Backdrop(128, 96).fill(Grain(30, 3)).paint(object, box);
+    expect_at(watcher.see(scene.samples("GRAY8", 0.015 * n, 1 - 0.005 * n)), box, 0.4);
   }
 }
 GST_END_TEST
@@ -72,9 +72,9 @@ GST_START_TEST(follows_faint_bright_texture) {
        {std::tuple{"GRAY8", 250.0 / 255, 251.0 / 255}, {"GRAY16_LE", 65500.0 / 65535, 1.0}}) {
     Watcher watcher("boxes=10,10,32,32");
     for (int n = 0; n < 8; ++n) {
-      const Place place{10.0 + 5 * n, 10.0 + 2 * n, 32, 32};
-      expect_at(watcher.see(Backdrop(96, 64).paint(object, place).samples(format, dark, bright)),
-                place, 0.2);
+      const Box box{10.0 + 5 * n, 10.0 + 2 * n, 32, 32};
+      expect_at(watcher.see(Backdrop(96, 64).paint(object, box).samples(format, dark, bright)), box,
+                0.2);
     }
   }
 }
@@ -87,10 +87,10 @@ GST_START_TEST(follows_size_unless_told_not_to) {
     Watcher rigid("boxes=44,48,40,32 adapt-scale=false");
     for (int n = 0; n < 30; ++n) {
       const double scale = std::pow(growth, n);
-      const Place place{64 - 20 * scale, 64 - 16 * scale, 40 * scale, 32 * scale};
-      const Backdrop scene = Backdrop(128, 128).paint(object, place);
-      expect_at(adapting.see(scene), place, 0.02 * place.width);
-      const Place same = rigid.see(scene).place;
+      const Box box{64 - 20 * scale, 64 - 16 * scale, 40 * scale, 32 * scale};
+      const Backdrop scene = Backdrop(128, 128).paint(object, box);
+      expect_at(adapting.see(scene), box, 0.02 * box.width);
+      const Box same = rigid.see(scene).box;
       fail_unless(same.width == 40 && same.height == 32);
     }
   }
@@ -98,14 +98,14 @@ GST_START_TEST(follows_size_unless_told_not_to) {
 GST_END_TEST
 
 GST_START_TEST(learns_a_slow_change_unless_told_not_to) {
-  const Place place{16, 16, 32, 32};
+  const Box box{16, 16, 32, 32};
   Watcher learning("boxes=16,16,32,32");
   Watcher fixed("boxes=16,16,32,32 learning-rate=0");
   Seen last{};
   for (int n = 0; n <= 60; ++n) {
     const Backdrop scene =
-        Backdrop(64, 64).paint(Grain(24, 7), place).paint(Grain(24, 8), place, n / 60.0);
-    expect_at(learning.see(scene), place, 1);
+        Backdrop(64, 64).paint(Grain(24, 7), box).paint(Grain(24, 8), box, n / 60.0);
+    expect_at(learning.see(scene), box, 1);
     last = fixed.see(scene);
   }
   fail_if(last.found);
@@ -113,29 +113,28 @@ GST_START_TEST(learns_a_slow_change_unless_told_not_to) {
 GST_END_TEST
 
 GST_START_TEST(does_not_drift_on_a_noisy_still_scene) {
-  const Place place{12, 10, 24, 28};
+  const Box box{12, 10, 24, 28};
   const Backdrop scene = Backdrop(48, 48).fill(Grain(16, 9));
   Watcher watcher("boxes=12,10,24,28");
   for (unsigned n = 0; n < 300; ++n) {
-    expect_at(watcher.see(Backdrop(scene).paint(Grain(48, n + 10), {0, 0, 48, 48}, 0.1)), place,
-              0.3);
+    expect_at(watcher.see(Backdrop(scene).paint(Grain(48, n + 10), {0, 0, 48, 48}, 0.1)), box, 0.3);
   }
 }
 GST_END_TEST
 
 GST_START_TEST(follows_boxes_of_any_size_and_shape) {
-  for (const Place& start : {Place{20, 20, 5, 4},
-                             {20, 20, 200, 3},
-                             {20, 20, 9, 150},
-                             {20, 20, 400, 300},
-                             {20, 20, 2100, 60}}) {
+  for (const Box& start : {Box{20, 20, 5, 4},
+                           {20, 20, 200, 3},
+                           {20, 20, 9, 150},
+                           {20, 20, 400, 300},
+                           {20, 20, 2100, 60}}) {
     const Grain object(std::min(static_cast<int>(start.width), 300), 11);
     Watcher watcher("boxes=20,20," + std::to_string(std::lround(start.width)) + "," +
                     std::to_string(std::lround(start.height)));
     for (int n = 0; n < 3; ++n) {
-      const Place place{20.0 + 13 * n, 20.0 - 7 * n, start.width, start.height};
+      const Box box{20.0 + 13 * n, 20.0 - 7 * n, start.width, start.height};
       Backdrop scene(static_cast<int>(start.width) + 60, static_cast<int>(start.height) + 30);
-      expect_at(watcher.see(scene.paint(object, place)), place,
+      expect_at(watcher.see(scene.paint(object, box)), box,
                 0.3 + 0.01 * std::max(start.width, start.height));
     }
   }
@@ -147,14 +146,11 @@ GST_START_TEST(keeps_look_alikes_apart) {
   Watcher watcher("boxes=\"4,10,20,20;28,10,20,20;52,10,20,20\"");
   for (int n = 0; n < 15; ++n) {
     // The belt gathers speed.
-    const auto place = [&](int k) { return Place{4 + 24 * k + 0.3 * n * n, 10, 20, 20}; };
-    const std::vector<Row> rows = watcher.table(Backdrop(140, 40)
-                                                    .paint(part, place(0))
-                                                    .paint(part, place(1))
-                                                    .paint(part, place(2))
-                                                    .samples());
+    const auto box = [&](int k) { return Box{4 + 24 * k + 0.3 * n * n, 10, 20, 20}; };
+    const std::vector<Row> rows = watcher.table(
+        Backdrop(140, 40).paint(part, box(0)).paint(part, box(1)).paint(part, box(2)).samples());
     for (int k = 0; k < 3; ++k) {
-      expect_at(Watcher::seen_in(rows.at(k)), place(k), 0.5);
+      expect_at(Watcher::seen_in(rows.at(k)), box(k), 0.5);
     }
   }
 }
@@ -212,7 +208,7 @@ GST_START_TEST(starts_afresh_on_a_flush_and_warns_of_a_new_size) {
   const auto scene = [](int width, double x) {
     return Backdrop(width, 48).paint(Grain(12, 16), {x, 8, 24, 24});
   };
-  const Place given{10, 8, 24, 24};
+  const Box given{10, 8, 24, 24};
   Watcher watcher("boxes=10,8,24,24");
   expect_at(watcher.see(scene(96, 10)), given, 0);
   expect_at(watcher.see(scene(96, 16)), {16, 8, 24, 24}, 0.1);
@@ -221,7 +217,7 @@ GST_START_TEST(starts_afresh_on_a_flush_and_warns_of_a_new_size) {
   gst_segment_init(&segment, GST_FORMAT_TIME);
   for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE),
                           gst_event_new_segment(&segment)}) {
-    fail_unless(gst_harness_push_event(watcher.harness(), event));
+    fail_unless(gst_harness_push_event(watcher.gst(), event));
   }
   expect_at(watcher.see(scene(96, 16)), given, 0);
   fail_unless(watcher.messages(GST_MESSAGE_WARNING).empty());
@@ -235,9 +231,9 @@ GST_START_TEST(starts_afresh_on_a_flush_and_warns_of_a_new_size) {
 GST_END_TEST
 
 GST_START_TEST(refuses_boxes_that_are_malformed_or_beyond_the_limits) {
-  std::string most;
+  std::string at_limit;
   for (int n = 0; n < 1024; ++n) {
-    most += "1,1,9,9;";
+    at_limit += "1,1,9,9;";
   }
   const std::pair<std::string, const char*> refusals[] = {
       {"1,2,3", "boxes must have the form \"x,y,w,h;...\""},
@@ -246,7 +242,7 @@ GST_START_TEST(refuses_boxes_that_are_malformed_or_beyond_the_limits) {
       {"1,2,4,-4", "not between 1 and 32768"},
       {"1,2,40000,4", "not between 1 and 32768"},
       {"1e300,2,4,4", "beyond 1000000000"},
-      {most + "1,1,9,9", "there are 1025 boxes, and the limit is 1024"}};
+      {at_limit + "1,1,9,9", "there are 1025 boxes, and the limit is 1024"}};
   for (const auto& [boxes, reason] : refusals) {
     const Pipeline pipeline("videotestsrc ! cudatracker boxes=\"" + boxes + "\" ! fakesink");
     fail_unless(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) ==
@@ -254,7 +250,7 @@ GST_START_TEST(refuses_boxes_that_are_malformed_or_beyond_the_limits) {
     pipeline.expect_error(reason);
   }
   const Samples picture = Backdrop(16, 16).fill(Grain(16, 17)).samples();
-  fail_unless_equals_int(Watcher("boxes=\"" + most + "\"").table(picture).size(), 1024);
+  fail_unless_equals_int(Watcher("boxes=\"" + at_limit + "\"").table(picture).size(), 1024);
 }
 GST_END_TEST
 

@@ -22,30 +22,30 @@ GST_START_TEST(is_lost_while_hidden_and_found_at_once_after) {
     background.fill(Grain(__i__ / 2 == 1 ? 160 : 40, 200 + __i__));
   }
   Watcher watcher("boxes=10,20,24,24");
-  Place last{};
+  Box last{};
   for (int n = 0; n < 30; ++n) {
-    const Place place{10.0 + 3 * n, 20.0 + 2 * n, 24, 24};
+    const Box box{10.0 + 3 * n, 20.0 + 2 * n, 24, 24};
     if (n >= 20 && n <= 23) {
       const Seen seen = watcher.see(background);
       fail_unless(!seen.found && seen.score < 0.4);
-      fail_unless(largest_error(seen.place, last) == 0);
+      fail_unless(largest_error(seen.box, last) == 0);
     } else {
-      const Seen seen = watcher.see(Backdrop(background).paint(object, place));
-      expect_at(seen, place, 0.25);
-      last = seen.place;
+      const Seen seen = watcher.see(Backdrop(background).paint(object, box));
+      expect_at(seen, box, 0.25);
+      last = seen.box;
     }
   }
 }
 GST_END_TEST
 
 GST_START_TEST(learns_nothing_while_lost) {
-  const Place place{20, 20, 32, 32};
-  const Backdrop shown = Backdrop(72, 72).paint(Grain(24, 1), place);
+  const Box box{20, 20, 32, 32};
+  const Backdrop shown = Backdrop(72, 72).paint(Grain(24, 1), box);
   Watcher watcher("boxes=20,20,32,32 learning-rate=1");
-  expect_at(watcher.see(shown), place, 0);
+  expect_at(watcher.see(shown), box, 0);
   fail_if(wait_until_found(watcher, Backdrop(72, 72).fill(Grain(54, 2)), 20).found);
   const Seen seen = watcher.see(shown);
-  expect_at(seen, place, 0);
+  expect_at(seen, box, 0);
   fail_unless(seen.score == 1);
 }
 GST_END_TEST
@@ -68,7 +68,7 @@ GST_START_TEST(sweeps_a_frame_that_is_too_large_for_one_look) {
   const Backdrop background = Backdrop(480, 360).fill(Grain(300, 5));
   Watcher watcher("boxes=5,5,16,16 search-radius=256");
   expect_at(watcher.see(Backdrop(background).paint(object, {5, 5, 16, 16})), {5, 5, 16, 16}, 0);
-  const Place corner{462, 341, 16, 16};
+  const Box corner{462, 341, 16, 16};
   expect_at(wait_until_found(watcher, Backdrop(background).paint(object, corner), 12), corner, 0.5);
 }
 GST_END_TEST
@@ -78,8 +78,8 @@ GST_START_TEST(is_found_again_at_another_size) {
   for (const double side : {30, 35, 46, 53}) {
     Watcher watcher("boxes=10,10,40,40");
     expect_at(watcher.see(Backdrop(128, 96).paint(object, {10, 10, 40, 40})), {10, 10, 40, 40}, 0);
-    const Place place{50, 30, side, side};
-    expect_at(wait_until_found(watcher, Backdrop(128, 96).paint(object, place), 6), place, 1);
+    const Box box{50, 30, side, side};
+    expect_at(wait_until_found(watcher, Backdrop(128, 96).paint(object, box), 6), box, 1);
   }
 }
 GST_END_TEST
@@ -88,11 +88,11 @@ GST_START_TEST(is_lost_beyond_the_edge_and_found_on_its_return) {
   const Grain object(12, 7);
   Watcher watcher("boxes=20,16,32,32");
   for (int n = 0; n <= 60; ++n) {
-    const Place place{20.0 - 2 * (30 - std::abs(n - 30)), 16, 32, 32};
-    const Seen seen = watcher.see(Backdrop(96, 64).fill(Grain(64, 8)).paint(object, place));
-    if (place.x >= -12) {
-      expect_at(seen, place, 1);
-    } else if (place.x <= -32) {
+    const Box box{20.0 - 2 * (30 - std::abs(n - 30)), 16, 32, 32};
+    const Seen seen = watcher.see(Backdrop(96, 64).fill(Grain(64, 8)).paint(object, box));
+    if (box.x >= -12) {
+      expect_at(seen, box, 1);
+    } else if (box.x <= -32) {
       fail_if(seen.found);
     }
   }
@@ -102,10 +102,10 @@ GST_END_TEST
 GST_START_TEST(never_finds_a_box_that_starts_outside_or_flat) {
   Watcher watcher("boxes=\"10,10,20,20;5000,5000,20,20;-1e9,1e9,32768,32768;70,10,20,20\"");
   for (int n = 0; n < 3; ++n) {
-    const Place place{10.0 + n, 10, 20, 20};
+    const Box box{10.0 + n, 10, 20, 20};
     const std::vector<Row> rows =
-        watcher.table(Backdrop(100, 40).paint(Grain(10, 9), place).samples());
-    expect_at(Watcher::seen_in(rows.at(0)), place, 0.2);
+        watcher.table(Backdrop(100, 40).paint(Grain(10, 9), box).samples());
+    expect_at(Watcher::seen_in(rows.at(0)), box, 0.2);
     fail_unless(rows.at(1) == Row({2, 5000, 5000, 20, 20, 0, 0}));
     fail_unless(rows.at(2) == Row({3, -1e9, 1e9, 32768, 32768, 0, 0}));
     fail_unless(rows.at(3) == Row({4, 70, 10, 20, 20, 0, 0}));

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <random>
 
+#include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
-#include "tests/check/support/rig.h"
 
 namespace cudavision::test {
 
@@ -38,7 +38,7 @@ class Grain {
   std::vector<double> levels_;
 };
 
-struct Place {
+struct Box {
   double x;
   double y;
   double width;
@@ -51,18 +51,18 @@ class Backdrop {
   Backdrop(int width, int height)
       : width_(width), height_(height), levels_(static_cast<std::size_t>(width) * height, 0.5) {}
 
-  Backdrop& paint(const Grain& grain, const Place& place, double opacity = 1) {
+  Backdrop& paint(const Grain& grain, const Box& box, double opacity = 1) {
     const auto cover = [](int pixel, double from, double size) {
       return std::min(pixel + 1.0, from + size) - std::max<double>(pixel, from);
     };
-    for (int y = std::max(static_cast<int>(place.y), 0);
-         y < std::min<double>(place.y + place.height, height_); ++y) {
-      for (int x = std::max(static_cast<int>(place.x), 0);
-           x < std::min<double>(place.x + place.width, width_); ++x) {
+    for (int y = std::max(static_cast<int>(box.y), 0);
+         y < std::min<double>(box.y + box.height, height_); ++y) {
+      for (int x = std::max(static_cast<int>(box.x), 0);
+           x < std::min<double>(box.x + box.width, width_); ++x) {
         double& level = levels_[y * width_ + x];
-        level = std::lerp(
-            level, grain.at((x + 0.5 - place.x) / place.width, (y + 0.5 - place.y) / place.height),
-            opacity * cover(x, place.x, place.width) * cover(y, place.y, place.height));
+        level = std::lerp(level,
+                          grain.at((x + 0.5 - box.x) / box.width, (y + 0.5 - box.y) / box.height),
+                          opacity * cover(x, box.x, box.width) * cover(y, box.y, box.height));
       }
     }
     return *this;
@@ -89,14 +89,14 @@ class Backdrop {
 };
 
 struct Seen {
-  Place place;
+  Box box;
   double score;
   bool found;
 };
 
-class Watcher : public Rig {
+class Watcher : public Harness {
  public:
-  explicit Watcher(const std::string& settings) : Rig("cudatracker name=tracker " + settings) {}
+  explicit Watcher(const std::string& settings) : Harness("cudatracker name=tracker " + settings) {}
 
   std::vector<Row> table(const Samples& picture) {
     if (!gst_video_info_is_equal(&picture.info, &info_)) {
@@ -122,13 +122,13 @@ class Watcher : public Rig {
   GstVideoInfo info_ = Samples("GRAY16_BE", 1, 1).info;
 };
 
-inline double largest_error(const Place& one, const Place& other) {
+inline double largest_error(const Box& one, const Box& other) {
   return std::max({std::abs(one.x - other.x), std::abs(one.y - other.y),
                    std::abs(one.width - other.width), std::abs(one.height - other.height)});
 }
 
-inline void expect_at(const Seen& seen, const Place& truth, double tolerance) {
-  const Place& box = seen.place;
+inline void expect_at(const Seen& seen, const Box& truth, double tolerance) {
+  const Box& box = seen.box;
   fail_unless(seen.found && largest_error(box, truth) <= tolerance,
               "%g,%g,%g,%g (found %d, score %g) is not %g,%g,%g,%g", box.x, box.y, box.width,
               box.height, seen.found, seen.score, truth.x, truth.y, truth.width, truth.height);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
 
 #include <gst/app/gstappsink.h>
 
@@ -112,7 +112,8 @@ std::vector<Samples> Pipeline::frames(const char* sink_name) const {
   return all;
 }
 
-Rig::Rig(const std::string& description, const std::string& sink_caps) : Pipeline(description) {
+Harness::Harness(const std::string& description, const std::string& sink_caps)
+    : Pipeline(description) {
   for (const GstPadDirection direction : {GST_PAD_SINK, GST_PAD_SRC}) {
     const auto pad = adopt(gst_bin_find_unlinked_pad(GST_BIN(get()), direction));
     const auto bin = adopt(gst_object_get_parent(GST_OBJECT_PARENT(pad.get())));
@@ -124,9 +125,11 @@ Rig::Rig(const std::string& description, const std::string& sink_caps) : Pipelin
   gst_harness_set_sink_caps_str(harness_, sink_caps.c_str());
 }
 
-void Rig::set_caps(Ref<GstCaps> caps) const { gst_harness_set_src_caps(harness_, caps.release()); }
+void Harness::set_caps(Ref<GstCaps> caps) const {
+  gst_harness_set_src_caps(harness_, caps.release());
+}
 
-Ref<GstBufferPool> Rig::offered_pool(guint max_buffers) const {
+Ref<GstBufferPool> Harness::offered_pool(guint max_buffers) const {
   const auto caps = adopt(gst_pad_get_current_caps(harness_->srcpad));
   const auto query = adopt(gst_query_new_allocation(caps.get(), TRUE));
   fail_unless(gst_pad_peer_query(harness_->srcpad, query.get()));
@@ -139,11 +142,11 @@ Ref<GstBufferPool> Rig::offered_pool(guint max_buffers) const {
   return adopt(pool);
 }
 
-GstFlowReturn Rig::push(Ref<GstBuffer> buffer) const {
+GstFlowReturn Harness::push(Ref<GstBuffer> buffer) const {
   return gst_harness_push(harness_, buffer.release());
 }
 
-Ref<GstBuffer> Rig::transform(Ref<GstBuffer> buffer) const {
+Ref<GstBuffer> Harness::transform(Ref<GstBuffer> buffer) const {
   if (const GstFlowReturn flow = push(std::move(buffer)); flow != GST_FLOW_OK) {
     const std::vector<std::string> errors = messages(GST_MESSAGE_ERROR);
     ck_abort_msg("%s: %s", gst_flow_get_name(flow), errors.empty() ? "" : errors[0].c_str());
@@ -152,19 +155,21 @@ Ref<GstBuffer> Rig::transform(Ref<GstBuffer> buffer) const {
   return adopt(gst_harness_pull(harness_));
 }
 
-Ref<GstCaps> Rig::output_caps() const { return adopt(gst_pad_get_current_caps(harness_->sinkpad)); }
+Ref<GstCaps> Harness::output_caps() const {
+  return adopt(gst_pad_get_current_caps(harness_->sinkpad));
+}
 
-Samples Rig::read(const Ref<GstBuffer>& output) const {
+Samples Harness::read(const Ref<GstBuffer>& output) const {
   return read_samples(output.get(), output_caps().get());
 }
 
-Samples Rig::run(const Samples& input) const {
+Samples Harness::run(const Samples& input) const {
   set_caps(input.caps());
   return read(transform(tight_buffer(input)));
 }
 
 Samples run_alone(const std::string& description, const Samples& input) {
-  return Rig(description).run(input);
+  return Harness(description).run(input);
 }
 
 Ref<GstBuffer> acquire(GstBufferPool* pool) {

@@ -5,16 +5,16 @@
 #include <thread>
 #include <vector>
 
-#include "tests/check/support/dice.h"
-#include "tests/check/support/rig.h"
+#include "tests/check/support/harness.h"
+#include "tests/check/support/random.h"
 
 namespace cudavision::test {
 
 /// A thread that keeps setting and reading the properties of a pipeline's elements, and querying
 /// their pads, as an application may in any state.
-class Meddler {
+class PropertyFuzzer {
  public:
-  Meddler(const Pipeline& pipeline, unsigned seed);
+  PropertyFuzzer(const Pipeline& pipeline, unsigned seed);
 
   /// Puts back the first values, and keeps them while `action` runs.
   void with_first_values(const auto& action) {
@@ -24,17 +24,17 @@ class Meddler {
   }
 
  private:
-  struct Knob {
+  struct Property {
     GstElement* element;
     GParamSpec* spec;
     std::string first_value;
   };
 
   void restore() const;
-  void meddle();
+  void step();
 
-  Dice dice_;
-  std::vector<Knob> knobs_;
+  Random random_;
+  std::vector<Property> properties_;
   std::mutex mutex_;
   std::jthread thread_;
 };

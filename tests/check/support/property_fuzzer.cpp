@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "tests/check/support/meddler.h"
+#include "tests/check/support/property_fuzzer.h"
 
 #include <algorithm>
 #include <map>
@@ -34,41 +34,41 @@ bool can_vary(const GParamSpec* spec) {
          (spec->value_type != G_TYPE_STRING || lists.contains(spec->name));
 }
 
-double random_number(const char* name, double least, double most, Dice& dice) {
+double random_number(const char* name, double min, double max, Random& random) {
   std::pair range{-40, 300};
   if (const auto limited = affordable.find(name); limited != affordable.end()) {
     range = limited->second;
-  } else if (dice.one_in(6)) {
-    return dice.one_in(2) ? least : most;
+  } else if (random.one_in(6)) {
+    return random.one_in(2) ? min : max;
   }
-  least = std::max<double>(least, range.first);
-  most = std::min<double>(most, range.second);
+  min = std::max<double>(min, range.first);
+  max = std::min<double>(max, range.second);
   // Few steps, so that the ends and the middle come up.
-  const int steps = dice.one_in(3) ? 2 : 997;
-  return least + (most - least) * dice.between(0, steps) / steps;
+  const int steps = random.one_in(3) ? 2 : 997;
+  return min + (max - min) * random.between(0, steps) / steps;
 }
 
-void set_at_random(GstElement* element, GParamSpec* spec, Dice& dice) {
+void set_at_random(GstElement* element, GParamSpec* spec, Random& random) {
   const auto set = [&](auto value) { g_object_set(element, spec->name, value, nullptr); };
   const auto number = [&](auto* range) {
     return static_cast<decltype(range->minimum)>(
-        random_number(spec->name, range->minimum, range->maximum, dice));
+        random_number(spec->name, range->minimum, range->maximum, random));
   };
   if (G_IS_PARAM_SPEC_INT(spec)) {
     set(number(G_PARAM_SPEC_INT(spec)));
   } else if (G_IS_PARAM_SPEC_DOUBLE(spec)) {
     set(number(G_PARAM_SPEC_DOUBLE(spec)));
   } else if (G_IS_PARAM_SPEC_BOOLEAN(spec)) {
-    set(dice.between(FALSE, TRUE));
+    set(random.between(FALSE, TRUE));
   } else if (G_IS_PARAM_SPEC_ENUM(spec)) {
     const GEnumClass* choices = G_PARAM_SPEC_ENUM(spec)->enum_class;
-    const GEnumValue& choice = choices->values[dice.seed() % choices->n_values];
+    const GEnumValue& choice = choices->values[random.seed() % choices->n_values];
     // The only template that fits every frame is flat, which zncc refuses.
     if (!g_str_equal(choice.value_nick, "zncc")) {
       set(choice.value);
     }
   } else {
-    set(dice.pick(lists.at(spec->name)));
+    set(random.pick(lists.at(spec->name)));
   }
 }
 
@@ -82,10 +82,10 @@ std::string value_of(GstElement* element, GParamSpec* spec) {
   return text ? text.get() : "";
 }
 
-void query_at_random(GstElement* element, Dice& dice) {
-  const auto pad = adopt(gst_element_get_static_pad(element, dice.one_in(2) ? "src" : "sink"));
-  const auto query = adopt(dice.one_in(8)              ? gst_query_new_caps(nullptr)
-                           : dice.one_in(2)            ? gst_query_new_context("gst.cuda.context")
+void query_at_random(GstElement* element, Random& random) {
+  const auto pad = adopt(gst_element_get_static_pad(element, random.one_in(2) ? "src" : "sink"));
+  const auto query = adopt(random.one_in(8)            ? gst_query_new_caps(nullptr)
+                           : random.one_in(2)          ? gst_query_new_context("gst.cuda.context")
                            : GST_PAD_IS_SRC(pad.get()) ? gst_query_new_latency()
                                                        : gst_query_new_position(GST_FORMAT_TIME));
   gst_pad_query(pad.get(), query.get());
@@ -93,46 +93,48 @@ void query_at_random(GstElement* element, Dice& dice) {
 
 }  // namespace
 
-Meddler::Meddler(const Pipeline& pipeline, unsigned seed) : dice_(seed) {
+PropertyFuzzer::PropertyFuzzer(const Pipeline& pipeline, unsigned seed) : random_(seed) {
   for (GstElement* element : pipeline.elements_of_the_plugin()) {
     guint count = 0;
     GParamSpec** specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &count);
     for (GParamSpec* spec : std::span(specs, count)) {
       if (can_vary(spec)) {
-        knobs_.push_back({element, spec, value_of(element, spec)});
+        properties_.push_back({element, spec, value_of(element, spec)});
       }
     }
     g_free(specs);
   }
   thread_ = std::jthread([this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      meddle();
-      g_usleep(dice_.between(0, 1000));
+      step();
+      g_usleep(random_.between(0, 1000));
     }
   });
 }
 
-void Meddler::restore() const {
-  for (const Knob& knob : knobs_) {
-    gst_util_set_object_arg(G_OBJECT(knob.element), knob.spec->name, knob.first_value.c_str());
+void PropertyFuzzer::restore() const {
+  for (const Property& property : properties_) {
+    gst_util_set_object_arg(G_OBJECT(property.element), property.spec->name,
+                            property.first_value.c_str());
   }
 }
 
-void Meddler::meddle() {
+void PropertyFuzzer::step() {
   const std::lock_guard lock(mutex_);
-  const Knob& knob = dice_.pick(knobs_);
-  const guint reset = g_signal_lookup("reset", G_OBJECT_TYPE(knob.element));
-  if (dice_.one_in(6)) {
-    query_at_random(knob.element, dice_);
-  } else if (dice_.one_in(6)) {
-    value_of(knob.element, knob.spec);
-  } else if (reset != 0 && dice_.one_in(10)) {
-    g_signal_emit(knob.element, reset, 0);
-  } else if (dice_.one_in(3)) {
+  const Property& property = random_.pick(properties_);
+  const guint reset = g_signal_lookup("reset", G_OBJECT_TYPE(property.element));
+  if (random_.one_in(6)) {
+    query_at_random(property.element, random_);
+  } else if (random_.one_in(6)) {
+    value_of(property.element, property.spec);
+  } else if (reset != 0 && random_.one_in(10)) {
+    g_signal_emit(property.element, reset, 0);
+  } else if (random_.one_in(3)) {
     // Or most frames would soon be blank.
-    gst_util_set_object_arg(G_OBJECT(knob.element), knob.spec->name, knob.first_value.c_str());
+    gst_util_set_object_arg(G_OBJECT(property.element), property.spec->name,
+                            property.first_value.c_str());
   } else {
-    set_at_random(knob.element, knob.spec, dice_);
+    set_at_random(property.element, property.spec, random_);
   }
 }
 

@@ -54,15 +54,15 @@ class Pipeline {
 };
 
 /// A playing chain of elements that is fed one buffer at a time.
-class Rig : public Pipeline {
+class Harness : public Pipeline {
  public:
   /// Downstream takes `sink_caps`.
-  explicit Rig(const std::string& description, const std::string& sink_caps = "ANY");
-  ~Rig() { gst_harness_teardown(harness_); }
-  Rig(const Rig&) = delete;
-  Rig& operator=(const Rig&) = delete;
+  explicit Harness(const std::string& description, const std::string& sink_caps = "ANY");
+  ~Harness() { gst_harness_teardown(harness_); }
+  Harness(const Harness&) = delete;
+  Harness& operator=(const Harness&) = delete;
 
-  [[nodiscard]] GstHarness* harness() const { return harness_; }
+  [[nodiscard]] GstHarness* gst() const { return harness_; }
 
   void set_caps(Ref<GstCaps> caps) const;
   /// The pool that the chain offers for the current caps, active.

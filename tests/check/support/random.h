@@ -7,18 +7,18 @@
 namespace cudavision::test {
 
 /// Random choices that a seed repeats with any standard library.
-class Dice {
+class Random {
  public:
-  explicit Dice(unsigned seed) : random_(seed) {}
+  explicit Random(unsigned seed) : engine_(seed) {}
 
-  unsigned seed() { return random_(); }
+  unsigned seed() { return engine_(); }
   /// Both ends count.
-  int between(int least, int most) { return least + static_cast<int>(seed() % (most - least + 1)); }
+  int between(int min, int max) { return min + static_cast<int>(seed() % (max - min + 1)); }
   bool one_in(int count) { return between(1, count) == 1; }
   const auto& pick(const auto& choices) { return choices[seed() % std::size(choices)]; }
 
  private:
-  std::mt19937 random_;
+  std::mt19937 engine_;
 };
 
 }  // namespace cudavision::test
