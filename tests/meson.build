@@ -7,70 +7,7 @@ foreach module : ['gstreamer-check-1.0', 'gstreamer-app-1.0', 'gstreamer-control
   endif
 endforeach
 
-test_sources = files(
-  'check/elements/background/background.cpp',
-  'check/elements/bilateral/bilateral.cpp',
-  'check/elements/draw/draw.cpp',
-  'check/elements/draw/draw_field.cpp',
-  'check/elements/draw/draw_plots.cpp',
-  'check/elements/equalize/equalize.cpp',
-  'check/elements/equalize/equalize_definition.cpp',
-  'check/elements/histogram/histogram.cpp',
-  'check/elements/label/label.cpp',
-  'check/elements/label/label_tracking.cpp',
-  'check/elements/meanshift/meanshift.cpp',
-  'check/elements/morphology/morphology.cpp',
-  'check/elements/morphology/morphology_definition.cpp',
-  'check/elements/morphology/morphology_temporal.cpp',
-  'check/elements/dic/dic.cpp',
-  'check/elements/dic/dic_measurement.cpp',
-  'check/elements/pad/pad.cpp',
-  'check/elements/pad/pad_metas.cpp',
-  'check/elements/susan/susan.cpp',
-  'check/elements/template_match/template_match.cpp',
-  'check/elements/template_match/template_match_definition.cpp',
-  'check/elements/threshold/threshold.cpp',
-  'check/elements/tracker/tracker.cpp',
-  'check/elements/tracker/tracker_loss.cpp',
-  'check/base/common.cpp',
-  'check/long/endurance.cpp',
-  'check/long/large_frames.cpp',
-  'check/base/live.cpp',
-  'check/main.cpp',
-  'check/base/negotiation.cpp',
-  'check/base/result_files.cpp',
-  'check/base/results.cpp',
-  'check/long/stress.cpp',
-  'check/support/property_fuzzer.cpp',
-  'check/support/memory_use.cpp',
-  'check/support/png.cpp',
-  'check/support/results.cpp',
-  'check/support/harness.cpp',
-  'check/support/samples.cpp',
-  'check/support/scene_source.cpp',
-  'check/support/tiling.cpp',
-)
-suites = {'cpu': ['common', 'negotiation', 'results', 'result-files', 'background', 'bilateral',
-  'draw', 'equalize', 'histogram', 'label', 'meanshift', 'morphology', 'dic', 'pad', 'susan',
-  'template-match', 'threshold', 'tracker', 'live', 'stress']}
-if analytics_dep.found()
-  test_sources += files('check/base/analytics.cpp')
-  suites += {'cpu': suites['cpu'] + ['analytics']}
-endif
-# A sanitizer has a heap of its own, and would take an hour.
-if get_option('b_sanitize') == 'none'
-  suites += {'cpu': suites['cpu'] + ['endurance', 'large-frames']}
-endif
-suites += {'cuda': suites['cpu'] + ['cuda-memory', 'transfers', 'resources', 'cuda-failure']}
-if have_cuda
-  test_sources += files(
-    'check/cuda/cuda_failure.cpp',
-    'check/cuda/cuda_memory.cpp',
-    'check/cuda/resources.cpp',
-    'check/support/gpu.cpp',
-    'check/cuda/transfers.cpp',
-  )
-endif
+subdir('check')
 
 check_tests = executable('cudavision-tests', test_sources,
   include_directories: root_include,
@@ -100,8 +37,7 @@ test_env = {
 foreach backend, names : suites
   foreach name : names
     test(name, check_tests, args: [backend, name], suite: backend, env: test_env, depends: plugin,
-      timeout: 1800,
-      is_parallel: backend == 'cpu' or name not in ['resources', 'endurance', 'cuda-failure'])
+      timeout: 1800, is_parallel: backend == 'cpu' or name not in alone_on_the_gpu)
   endforeach
 endforeach
 
@@ -122,6 +58,14 @@ if python.found()
   test('pipelines', python, args: pytest + [meson.current_source_dir() / 'pipelines'],
     env: pipeline_env, depends: [plugin, examples], timeout: 1800, verbose: true,
     is_parallel: false)
+  registration_env = {
+    'CUDAVISION_TESTS': check_tests.full_path(),
+    'CUDAVISION_CPU_SUITES': ' '.join(suites['cpu']),
+    'CUDAVISION_CUDA_SUITES': ' '.join(suites['cuda']),
+    'CUDAVISION_ALONE_SUITES': ' '.join(alone_on_the_gpu),
+  }
+  test('registration', python, args: pytest + files('check/test_registration.py'),
+    env: registration_env, depends: check_tests)
   docs_env = pipeline_env
   docs_env.set('CUDAVISION_SYSTEM_PLUGINS', gst_dep.get_variable('pluginsdir'))
   test('docs', python, args: pytest + [meson.current_source_dir() / 'docs'],

@@ -36,33 +36,4 @@ inline constexpr std::array elements_under_test = {
 #define ADD_TEST_FOR_EACH_ELEMENT(tests, test) \
   tcase_add_loop_test(tests, test, 0, elements_under_test.size())
 
-void add_common_tests(TCase* tests);
-void add_negotiation_tests(TCase* tests);
-void add_results_tests(TCase* tests);
-void add_result_file_tests(TCase* tests);
-void add_analytics_tests(TCase* tests);
-void add_background_tests(TCase* tests);
-void add_bilateral_tests(TCase* tests);
-void add_draw_tests(TCase* tests);
-void add_equalize_tests(TCase* tests);
-void add_histogram_tests(TCase* tests);
-void add_label_tests(TCase* tests);
-void add_label_tracking_tests(TCase* tests);
-void add_meanshift_tests(TCase* tests);
-void add_morphology_tests(TCase* tests);
-void add_dic_tests(TCase* tests);
-void add_pad_tests(TCase* tests);
-void add_susan_tests(TCase* tests);
-void add_template_match_tests(TCase* tests);
-void add_threshold_tests(TCase* tests);
-void add_tracker_tests(TCase* tests);
-void add_stress_tests(TCase* tests);
-void add_live_tests(TCase* tests);
-void add_endurance_tests(TCase* tests);
-void add_large_frame_tests(TCase* tests);
-void add_cuda_failure_tests(TCase* tests);
-void add_cuda_memory_tests(TCase* tests);
-void add_transfer_tests(TCase* tests);
-void add_resource_tests(TCase* tests);
-
 }  // namespace cudavision::test

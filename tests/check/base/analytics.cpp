@@ -4,9 +4,9 @@
 #include <gst/app/gstappsink.h>
 
 #include "tests/check/elements/tracker/tracker_scene.h"
-#include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
 #include "tests/check/support/png.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -198,9 +198,7 @@ GST_START_TEST(gives_each_frame_of_a_pipeline_its_own_boxes) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_analytics_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, gives_regions_with_tracks_only_while_tracking);
   tcase_add_test(tests, gives_followed_boxes_but_not_lost_ones);
   tcase_add_test(tests, starts_new_tracks_when_boxes_are_set);
@@ -211,4 +209,7 @@ void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, gives_each_frame_of_a_pipeline_its_own_boxes);
 }
 
+const SuiteRegistration registration("analytics", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -6,6 +6,7 @@
 
 #include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -327,9 +328,7 @@ GST_START_TEST(changes_its_back_end_only_when_stopped) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_common_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_every_listed_format_and_alpha);
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_the_spare_byte_of_rgbx);
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_every_other_raw_format);
@@ -349,4 +348,7 @@ void add_common_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, changes_its_back_end_only_when_stopped);
 }
 
+const SuiteRegistration registration("common", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

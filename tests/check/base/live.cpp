@@ -9,6 +9,7 @@
 
 #include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
+#include "tests/check/support/suite.h"
 #include "tests/check/support/watchdog.h"
 
 namespace cudavision::test {
@@ -168,9 +169,7 @@ GST_START_TEST(a_delaying_filter_catches_up_with_a_slow_sink) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_live_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, adds_no_latency_and_drops_nothing_for_a_quick_sink);
   ADD_TEST_FOR_EACH_ELEMENT(tests, with_qos_drops_and_reports_frames_for_a_slow_sink);
   tcase_add_test(tests, a_slow_sink_costs_pictures_but_no_results);
@@ -178,4 +177,7 @@ void add_live_tests(TCase* tests) {
   tcase_add_test(tests, a_delaying_filter_catches_up_with_a_slow_sink);
 }
 
+const SuiteRegistration registration("live", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -2,8 +2,8 @@
 // Which caps the base class chooses, and what its conversions do to the picture.
 #include <algorithm>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -202,9 +202,7 @@ GST_START_TEST(follows_downstream_when_it_changes_its_mind) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_negotiation_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, picks_the_least_lossy_format);
   tcase_add_test(tests, converts_colors_for_a_sink_that_takes_only_bgrx);
   tcase_add_test(tests, keeps_grey_that_names_no_matrix_grey);
@@ -219,4 +217,7 @@ void add_negotiation_tests(TCase* tests) {
   tcase_add_test(tests, follows_downstream_when_it_changes_its_mind);
 }
 
+const SuiteRegistration registration("negotiation", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -153,9 +153,7 @@ GST_START_TEST(a_write_that_fails_halfway_leaves_whole_rows) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_result_file_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, csv_replaces_the_file_and_holds_each_frame_at_once);
   tcase_add_test(tests, json_lines_has_an_object_for_every_frame);
   tcase_add_test(tests, csv_keeps_its_columns_when_the_settings_change_them);
@@ -165,4 +163,7 @@ void add_result_file_tests(TCase* tests) {
   tcase_add_test(tests, a_write_that_fails_halfway_leaves_whole_rows);
 }
 
+const SuiteRegistration registration("result-files", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

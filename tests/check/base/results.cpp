@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <set>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -297,9 +297,7 @@ GST_START_TEST(refuses_a_malformed_roi_at_start_and_ignores_it_later) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_results_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, describes_each_frame_in_a_structure);
   tcase_add_test(tests, posts_the_structure_only_when_asked);
   tcase_add_test(tests, limits_items_and_regions_but_not_the_table);
@@ -318,4 +316,7 @@ void add_results_tests(TCase* tests) {
   tcase_add_test(tests, refuses_a_malformed_roi_at_start_and_ignores_it_later);
 }
 
+const SuiteRegistration registration("results", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -5,6 +5,7 @@
 
 #include "tests/check/suites.h"
 #include "tests/check/support/gpu.h"
+#include "tests/check/support/suite.h"
 #include "tests/check/support/watchdog.h"
 
 namespace cudavision::test {
@@ -122,10 +123,10 @@ GST_START_TEST(a_trap_ends_each_pipeline_with_one_error) {
 }
 GST_END_TEST
 
+void add_tests(TCase* tests) { tcase_add_test(tests, a_trap_ends_each_pipeline_with_one_error); }
+
+const SuiteRegistration registration(
+    "cuda-failure", add_tests, {.cuda_only = true, .runs_alone = true, .breaks_context = true});
+
 }  // namespace
-
-void add_cuda_failure_tests(TCase* tests) {
-  tcase_add_test(tests, a_trap_ends_each_pipeline_with_one_error);
-}
-
 }  // namespace cudavision::test

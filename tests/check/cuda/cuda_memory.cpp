@@ -3,6 +3,7 @@
 #include "kernels/core/cuda.h"
 #include "tests/check/suites.h"
 #include "tests/check/support/gpu.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -168,9 +169,7 @@ GST_START_TEST(shares_a_context_with_its_neighbours) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_cuda_memory_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_either_memory_on_either_side);
   tcase_add_test(tests, can_allocate_every_format_that_it_offers);
   tcase_add_test(tests, converts_grey_for_a_peer_that_takes_only_cuda_memory);
@@ -181,4 +180,7 @@ void add_cuda_memory_tests(TCase* tests) {
   tcase_add_test(tests, shares_a_context_with_its_neighbours);
 }
 
+const SuiteRegistration registration("cuda-memory", add_tests, {.cuda_only = true});
+
+}  // namespace
 }  // namespace cudavision::test

@@ -4,6 +4,7 @@
 #include "kernels/core/cuda.h"
 #include "tests/check/suites.h"
 #include "tests/check/support/gpu.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -92,12 +93,14 @@ GST_START_TEST(names_a_full_gpu_and_recovers) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_resource_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, restarts_keep_one_context_and_let_go_of_it);
   ADD_TEST_FOR_EACH_ELEMENT(tests, names_a_full_gpu_and_recovers);
   tcase_add_test(tests, names_a_wrong_device_id);
 }
 
+const SuiteRegistration registration("resources", add_tests,
+                                     {.cuda_only = true, .runs_alone = true});
+
+}  // namespace
 }  // namespace cudavision::test

@@ -4,6 +4,7 @@
 
 #include "tests/check/suites.h"
 #include "tests/check/support/gpu.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -156,9 +157,7 @@ GST_START_TEST(outputs_can_be_copied_shared_and_drawn_on) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_transfer_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, a_chain_uploads_once_and_downloads_at_most_once);
   ADD_TEST_FOR_EACH_ELEMENT(tests, cuda_frames_never_leave_the_gpu);
   ADD_TEST_FOR_EACH_ELEMENT(tests, allocates_nothing_for_each_frame);
@@ -169,4 +168,7 @@ void add_transfer_tests(TCase* tests) {
   tcase_add_test(tests, outputs_can_be_copied_shared_and_drawn_on);
 }
 
+const SuiteRegistration registration("transfers", add_tests, {.cuda_only = true});
+
+}  // namespace
 }  // namespace cudavision::test

@@ -3,10 +3,10 @@
 #include <array>
 #include <cinttypes>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/memory_use.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -146,12 +146,13 @@ GST_START_TEST(memory_stays_level_over_200_restarts) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_endurance_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, the_gauges_see_memory_that_is_held);
   tcase_add_test(tests, memory_stays_level_over_200_restarts);
   tcase_add_test(tests, memory_stays_level_over_200000_frames);
 }
 
+const SuiteRegistration registration("endurance", add_tests, {.runs_alone = true});
+
+}  // namespace
 }  // namespace cudavision::test

@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/png.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 #include "tests/check/support/tiling.h"
 
 namespace cudavision::test {
@@ -250,9 +250,7 @@ GST_START_TEST(a_box_is_drawn_in_the_far_corner) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_large_frame_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   // The last shape takes a CPU minutes.
   const bool all = target().is_cuda() || g_strcmp0(g_getenv("CUDAVISION_ALL_SHAPES"), "1") == 0;
   const int count = static_cast<int>(shapes.size()) - (all ? 0 : 1);
@@ -264,4 +262,7 @@ void add_large_frame_tests(TCase* tests) {
   tcase_add_loop_test(tests, a_box_is_drawn_in_the_far_corner, 0, count);
 }
 
+const SuiteRegistration registration("large-frames", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -8,6 +8,7 @@
 #include "tests/check/suites.h"
 #include "tests/check/support/property_fuzzer.h"
 #include "tests/check/support/scene_source.h"
+#include "tests/check/support/suite.h"
 #include "tests/check/support/watchdog.h"
 
 namespace cudavision::test {
@@ -290,11 +291,12 @@ GST_START_TEST(survives_random_chains_and_disturbances) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_stress_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_loop_test(tests, survives_random_chains_and_disturbances, 0,
                       from_environment("CUDAVISION_STRESS_CHAINS", 32));
 }
 
+const SuiteRegistration registration("stress", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -2,9 +2,9 @@
 // The pipeline tests compare whole clips with OpenCV's MOG2.
 #include <random>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -120,9 +120,7 @@ GST_START_TEST(forgets_its_model_on_a_flush_or_new_caps) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_background_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, gives_each_pixel_the_result_it_has_alone_on_the_cpu);
   tcase_add_test(tests, measures_change_in_variances);
@@ -131,4 +129,7 @@ void add_background_tests(TCase* tests) {
   tcase_add_test(tests, forgets_its_model_on_a_flush_or_new_caps);
 }
 
+const SuiteRegistration registration("background", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

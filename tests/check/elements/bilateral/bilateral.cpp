@@ -7,8 +7,8 @@
 #include <random>
 #include <sstream>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -268,9 +268,7 @@ GST_START_TEST(shares_no_state_between_branches) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_bilateral_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, is_exact_in_every_format);
   tcase_add_test(tests, matches_the_definition_in_each_kernel);
   tcase_add_test(tests, is_exact_at_every_radius);
@@ -286,4 +284,7 @@ void add_bilateral_tests(TCase* tests) {
   tcase_add_test(tests, shares_no_state_between_branches);
 }
 
+const SuiteRegistration registration("bilateral", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

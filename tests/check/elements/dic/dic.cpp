@@ -3,12 +3,12 @@
 #include <functional>
 
 #include "tests/check/elements/dic/dic_scene.h"
-#include "tests/check/suites.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
 
-using namespace normxcorr;
+using namespace dic;
 
 constexpr std::array refinements{"refine=none ", "refine=peak ", "refine=icgn "};
 
@@ -226,10 +226,7 @@ GST_START_TEST(refuses_bad_points_and_too_many) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_dic_tests(TCase* tests) {
-  add_measurement_tests(tests);
+void add_tests(TCase* tests) {
   tcase_add_test(tests, describes_its_table);
   tcase_add_test(tests, lays_its_grid_where_subsets_fit);
   tcase_add_loop_test(tests, finds_a_hidden_patch_again, 0, refinements.size());
@@ -244,4 +241,7 @@ void add_dic_tests(TCase* tests) {
   tcase_add_test(tests, refuses_bad_points_and_too_many);
 }
 
+const SuiteRegistration registration("dic", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

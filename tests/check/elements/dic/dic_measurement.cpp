@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // How well cudanormxcorr measures what it finds.
 #include "tests/check/elements/dic/dic_scene.h"
+#include "tests/check/support/suite.h"
 
-namespace cudavision::test::normxcorr {
+namespace cudavision::test::dic {
 namespace {
 
 /// Its subsets can move by 8 pixels and stay in a default Camera's frame.
@@ -235,9 +236,7 @@ GST_START_TEST(agrees_with_the_cpu_with_random_settings) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_measurement_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_whole_pixels);
   tcase_add_test(tests, matches_the_definition_of_an_affine_warp);
   tcase_add_test(tests, measures_every_format_as_the_light_changes);
@@ -252,4 +251,7 @@ void add_measurement_tests(TCase* tests) {
   tcase_add_test(tests, agrees_with_the_cpu_with_random_settings);
 }
 
-}  // namespace cudavision::test::normxcorr
+const SuiteRegistration registration("dic", add_tests);
+
+}  // namespace
+}  // namespace cudavision::test::dic

@@ -11,7 +11,7 @@
 #include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
 
-namespace cudavision::test::normxcorr {
+namespace cudavision::test::dic {
 
 struct Vector {
   double x = 0;
@@ -153,6 +153,4 @@ inline void expect_lost(const Readings& readings) {
   }
 }
 
-void add_measurement_tests(TCase* tests);
-
-}  // namespace cudavision::test::normxcorr
+}  // namespace cudavision::test::dic

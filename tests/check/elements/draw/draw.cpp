@@ -4,8 +4,8 @@
 #include <set>
 
 #include "tests/check/elements/draw/draw_metas.h"
-#include "tests/check/suites.h"
 #include "tests/check/support/masks.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -231,9 +231,7 @@ GST_START_TEST(draws_on_the_original_or_the_mask) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_draw_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_with_many_boxes_on_a_pixel);
   tcase_add_test(tests, is_alike_on_both_back_ends_at_any_size);
@@ -248,8 +246,9 @@ void add_draw_tests(TCase* tests) {
   tcase_add_test(tests, draws_the_counting_line_where_it_is);
   tcase_add_test(tests, clips_or_skips_what_is_not_in_the_frame);
   tcase_add_test(tests, draws_on_the_original_or_the_mask);
-  add_draw_field_tests(tests);
-  add_draw_plot_tests(tests);
 }
 
+const SuiteRegistration registration("draw", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

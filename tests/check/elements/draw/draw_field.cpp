@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tests/check/elements/draw/draw_metas.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -303,9 +304,7 @@ GST_START_TEST(refuses_a_malformed_range) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_draw_field_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_of_a_map_in_every_format);
   tcase_add_test(tests, draws_fields_alike_on_both_back_ends);
   tcase_add_test(tests, shows_the_map_where_the_material_is_now);
@@ -321,4 +320,7 @@ void add_draw_field_tests(TCase* tests) {
   tcase_add_test(tests, refuses_a_malformed_range);
 }
 
+const SuiteRegistration registration("draw", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

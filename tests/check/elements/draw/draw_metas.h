@@ -75,7 +75,4 @@ inline void expect_as_on_cpu(const Samples& input, const Metas& metas,
   }
 }
 
-void add_draw_field_tests(TCase* tests);
-void add_draw_plot_tests(TCase* tests);
-
 }  // namespace cudavision::test

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tests/check/elements/draw/draw_metas.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -172,9 +173,7 @@ GST_START_TEST(draws_corners_and_plots_alike_on_both_back_ends) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_draw_plot_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, frames_a_corner_and_leaves_it_visible);
   tcase_add_test(tests, draws_each_of_very_many_corners_as_a_dot);
   tcase_add_test(tests, scales_or_skips_corners);
@@ -187,4 +186,7 @@ void add_draw_plot_tests(TCase* tests) {
   tcase_add_test(tests, draws_corners_and_plots_alike_on_both_back_ends);
 }
 
+const SuiteRegistration registration("draw", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "tests/check/elements/equalize/equalize_definition.h"
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -199,9 +199,7 @@ GST_START_TEST(names_impossible_settings) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_equalize_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_each_layout);
   tcase_add_test(tests, is_as_defined_in_every_format);
   tcase_add_test(tests, is_as_defined_with_random_sizes_and_settings);
@@ -217,4 +215,7 @@ void add_equalize_tests(TCase* tests) {
   tcase_add_test(tests, names_impossible_settings);
 }
 
+const SuiteRegistration registration("equalize", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

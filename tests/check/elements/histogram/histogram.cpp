@@ -4,10 +4,10 @@
 #include <cmath>
 #include <random>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -277,9 +277,7 @@ GST_START_TEST(writes_files_while_bins_change) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_histogram_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_each_layout);
   tcase_add_test(tests, counts_each_channel_of_every_format);
   tcase_add_test(tests, is_exact_with_random_settings);
@@ -294,4 +292,7 @@ void add_histogram_tests(TCase* tests) {
   tcase_add_test(tests, writes_files_while_bins_change);
 }
 
+const SuiteRegistration registration("histogram", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

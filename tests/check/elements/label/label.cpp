@@ -4,9 +4,9 @@
 #include <set>
 #include <sstream>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -338,9 +338,7 @@ GST_START_TEST(names_what_is_wrong_with_a_setting) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_label_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_with_random_settings);
   tcase_add_test(tests, matches_the_definition_where_strips_are_full_of_runs);
@@ -356,7 +354,9 @@ void add_label_tests(TCase* tests) {
   tcase_add_test(tests, gives_the_same_labels_on_each_of_100_runs);
   tcase_add_test(tests, applies_a_change_from_the_next_frame);
   tcase_add_test(tests, names_what_is_wrong_with_a_setting);
-  add_label_tracking_tests(tests);
 }
 
+const SuiteRegistration registration("label", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

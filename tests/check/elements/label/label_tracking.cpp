@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -222,9 +222,7 @@ GST_START_TEST(counts_nothing_when_the_line_itself_moves) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_label_tracking_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, keeps_track_ids_when_regions_pass_each_other);
   tcase_add_test(tests, gives_a_track_to_the_nearest_region);
   tcase_add_test(tests, ends_a_track_past_max_distance);
@@ -239,4 +237,7 @@ void add_label_tracking_tests(TCase* tests) {
   tcase_add_test(tests, counts_nothing_when_the_line_itself_moves);
 }
 
+const SuiteRegistration registration("label", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

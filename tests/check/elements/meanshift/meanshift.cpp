@@ -5,8 +5,8 @@
 #include <random>
 #include <sstream>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/parts.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -255,9 +255,7 @@ GST_START_TEST(refuses_a_frame_that_would_take_too_long) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_meanshift_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_each_kernel);
   tcase_add_test(tests, is_exact_in_every_format);
   tcase_add_test(tests, is_exact_at_every_kind_of_radius);
@@ -272,4 +270,7 @@ void add_meanshift_tests(TCase* tests) {
   tcase_add_test(tests, refuses_a_frame_that_would_take_too_long);
 }
 
+const SuiteRegistration registration("meanshift", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "tests/check/elements/morphology/morphology_definition.h"
-#include "tests/check/suites.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test::morphology {
 namespace {
@@ -300,11 +300,7 @@ GST_START_TEST(settings_apply_from_the_next_frame_unless_malformed) {
 }
 GST_END_TEST
 
-}  // namespace
-}  // namespace cudavision::test::morphology
-
-void cudavision::test::add_morphology_tests(TCase* tests) {
-  using namespace morphology;
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_with_small_squares);
   tcase_add_test(tests, matches_the_definition_in_packed_formats);
@@ -323,5 +319,9 @@ void cudavision::test::add_morphology_tests(TCase* tests) {
   tcase_add_test(tests, reads_masks_as_people_type_them);
   tcase_add_test(tests, refuses_malformed_masks_with_the_cause);
   tcase_add_test(tests, settings_apply_from_the_next_frame_unless_malformed);
-  add_temporal_tests(tests);
 }
+
+const SuiteRegistration registration("morphology", add_tests);
+
+}  // namespace
+}  // namespace cudavision::test::morphology

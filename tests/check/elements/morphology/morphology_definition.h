@@ -40,6 +40,4 @@ Clip pull_all(const Harness& harness);
 /// Sends a whole stream through a fresh element.
 void expect_as_defined(const Clip& input, const Settings& settings);
 
-void add_temporal_tests(TCase* tests);
-
 }  // namespace cudavision::test::morphology

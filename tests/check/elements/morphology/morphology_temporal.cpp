@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/check/elements/morphology/morphology_definition.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test::morphology {
 namespace {
@@ -210,9 +211,7 @@ GST_START_TEST(refuses_a_history_beyond_its_limit) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_temporal_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_time);
   tcase_add_test(tests, is_exact_with_random_masks_in_time);
   tcase_add_test(tests, gives_out_every_frame_after_the_delay_that_it_reports);
@@ -223,4 +222,7 @@ void add_temporal_tests(TCase* tests) {
   tcase_add_test(tests, refuses_a_history_beyond_its_limit);
 }
 
+const SuiteRegistration registration("morphology", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test::morphology

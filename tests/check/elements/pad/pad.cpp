@@ -3,9 +3,8 @@
 #include <random>
 #include <utility>
 
-#include "tests/check/elements/pad/pad_metas.h"
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -305,9 +304,7 @@ GST_START_TEST(writes_cuda_memory_of_its_own_size) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_pad_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_at_another_depth);
   tcase_add_test(tests, is_exact_with_random_settings);
@@ -325,7 +322,9 @@ void add_pad_tests(TCase* tests) {
   if (target().is_cuda()) {
     tcase_add_test(tests, writes_cuda_memory_of_its_own_size);
   }
-  add_pad_meta_tests(tests);
 }
 
+const SuiteRegistration registration("pad", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

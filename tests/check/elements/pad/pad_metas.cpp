@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // What cudapad does to all that travels with a frame.
-#include "tests/check/elements/pad/pad_metas.h"
-
 #ifdef CUDAVISION_HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
 #endif
@@ -11,6 +9,7 @@
 #include "tests/check/elements/draw/draw_metas.h"
 #include "tests/check/support/parts.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -159,9 +158,7 @@ GST_START_TEST(tells_upstream_where_the_pointer_is_on_its_picture) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_pad_meta_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, tells_upstream_where_the_pointer_is_on_its_picture);
   tcase_add_test(tests, moves_clips_and_drops_regions);
   tcase_add_test(tests, leaves_tables_as_measured_and_says_what_the_picture_shows);
@@ -171,4 +168,7 @@ void add_pad_meta_tests(TCase* tests) {
 #endif
 }
 
+const SuiteRegistration registration("pad", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

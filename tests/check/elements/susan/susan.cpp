@@ -3,10 +3,10 @@
 #include <random>
 #include <sstream>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
 #include "tests/check/support/results.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -323,9 +323,7 @@ GST_START_TEST(follows_changes_of_settings_and_caps) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_susan_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_at_any_radius);
   tcase_add_test(tests, matches_the_definition_when_ties_need_a_long_sort);
@@ -342,4 +340,7 @@ void add_susan_tests(TCase* tests) {
   tcase_add_test(tests, follows_changes_of_settings_and_caps);
 }
 
+const SuiteRegistration registration("susan", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -6,9 +6,9 @@
 #include <random>
 
 #include "tests/check/elements/template_match/template_match_definition.h"
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/png.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -317,9 +317,7 @@ GST_START_TEST(finds_a_template_that_is_written_after_it_is_named) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_template_match_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, finds_a_template_that_is_written_after_it_is_named);
   tcase_add_loop_test(tests, matches_the_definition_of_each_metric, 0, metrics.size());
   tcase_add_test(tests, matches_the_definition_with_large_templates);
@@ -337,4 +335,7 @@ void add_template_match_tests(TCase* tests) {
   tcase_add_test(tests, refuses_a_template_of_no_use);
 }
 
+const SuiteRegistration registration("template-match", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -2,9 +2,9 @@
 #include <map>
 #include <random>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -166,9 +166,7 @@ GST_START_TEST(applies_a_change_from_the_next_frame) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_threshold_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_at_any_window);
   tcase_add_test(tests, is_exact_with_random_settings);
@@ -180,4 +178,7 @@ void add_threshold_tests(TCase* tests) {
   tcase_add_test(tests, applies_a_change_from_the_next_frame);
 }
 
+const SuiteRegistration registration("threshold", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

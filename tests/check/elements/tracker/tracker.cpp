@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "tests/check/elements/tracker/tracker_scene.h"
-#include "tests/check/suites.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -254,9 +254,7 @@ GST_START_TEST(refuses_boxes_that_are_malformed_or_beyond_the_limits) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_tracker_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_on_a_short_clip);
   tcase_add_test(tests, gives_a_row_for_each_box_from_the_first_frame);
   tcase_add_test(tests, follows_to_a_fraction_of_a_pixel_as_the_light_changes);
@@ -271,7 +269,9 @@ void add_tracker_tests(TCase* tests) {
   tcase_add_test(tests, starts_afresh_when_boxes_is_set);
   tcase_add_test(tests, starts_afresh_on_a_flush_and_warns_of_a_new_size);
   tcase_add_test(tests, refuses_boxes_that_are_malformed_or_beyond_the_limits);
-  add_tracker_loss_tests(tests);
 }
 
+const SuiteRegistration registration("tracker", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // cudatracker when a box is hidden, leaves the frame, or was never there.
 #include "tests/check/elements/tracker/tracker_scene.h"
+#include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
@@ -139,9 +140,7 @@ GST_START_TEST(stays_within_bounds_when_everything_counts_as_found) {
 }
 GST_END_TEST
 
-}  // namespace
-
-void add_tracker_loss_tests(TCase* tests) {
+void add_tests(TCase* tests) {
   tcase_add_loop_test(tests, is_lost_while_hidden_and_found_at_once_after, 0, 6);
   tcase_add_test(tests, learns_nothing_while_lost);
   tcase_add_test(tests, looks_within_the_radius_and_then_ever_further);
@@ -152,4 +151,7 @@ void add_tracker_loss_tests(TCase* tests) {
   tcase_add_test(tests, stays_within_bounds_when_everything_counts_as_found);
 }
 
+const SuiteRegistration registration("tracker", add_tests);
+
+}  // namespace
 }  // namespace cudavision::test

@@ -11,8 +11,6 @@
 
 namespace cudavision::test {
 
-void add_tracker_loss_tests(TCase* tests);
-
 /// A square of random levels from 0 to 1.
 class Grain {
  public:

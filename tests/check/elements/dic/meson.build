@@ -1,0 +1,1 @@
+test_sources += files('dic.cpp', 'dic_measurement.cpp')

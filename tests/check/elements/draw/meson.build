@@ -1,0 +1,1 @@
+test_sources += files('draw.cpp', 'draw_field.cpp', 'draw_plots.cpp')

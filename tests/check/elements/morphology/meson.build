@@ -1,0 +1,1 @@
+test_sources += files('morphology.cpp', 'morphology_definition.cpp', 'morphology_temporal.cpp')
