@@ -11,7 +11,10 @@ if npp_prefix != ''
   npp_dirs = [npp_prefix / 'lib']
   npp_include = include_directories(npp_prefix / 'include', is_system: true)
 endif
-benchmark_deps = [dependency('gstreamer-app-1.0', include_type: 'system')]
+benchmark_deps = [
+  dependency('gio-2.0', include_type: 'system'),
+  dependency('gstreamer-app-1.0', include_type: 'system'),
+]
 foreach library : ['cufft', 'nppif', 'nppim', 'nppist', 'npps']
   benchmark_deps += cpp.find_library(library, dirs: npp_dirs, required: benchmarks_option)
   if not benchmark_deps[-1].found()
@@ -20,18 +23,27 @@ foreach library : ['cufft', 'nppif', 'nppim', 'nppist', 'npps']
 endforeach
 
 benchmark_sources = files(
+  'harness/element.cpp',
   'harness/feeder.cpp',
+  'harness/host_frame.cpp',
   'harness/main.cpp',
+  'harness/motion.cpp',
+  'harness/report.cpp',
   'harness/scene.cpp',
   'harness/timing.cpp',
+  'peers/cvcuda.cpp',
+  'peers/match.cpp',
+  'peers/morphology.cpp',
+  'peers/subset_correlation.cpp',
 )
-foreach name : elements + ['pipelines', 'large_frames']
+foreach name : elements + ['pipelines', 'cameras']
   benchmark_sources += files('cases' / name + '.cpp')
 endforeach
 
 executable('cudavision-bench', benchmark_sources,
   compile_cuda.process(
     'peers/cub_histogram.cu',
+    'peers/match_kernels.cu',
     'peers/meanshift_direct.cu',
     'peers/susan_direct.cu',
   ),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // cudabackground beside a device copy of the frame.
 #include "kernels/background/background.h"
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 
 namespace cudavision::bench {
@@ -9,39 +9,29 @@ namespace {
 
 /// The scene flickers between `states` brightnesses, and each pixel needs a component for each.
 Result run_background(const Bench& bench, int states) {
-  std::vector<HostFrame> frames(states, Video{}.frame(bench));
-  std::vector<DeviceBytes> uploaded;
-  for (HostFrame& frame : frames) {
-    for (std::uint8_t& value : frame.bytes) {
-      value += 50 * uploaded.size();
+  std::vector<HostFrame> frames(states, bench.scene.frame({}));
+  for (int state = 0; state < states; ++state) {
+    for (std::uint8_t& value : frames[state].bytes) {
+      value += 50 * state;
     }
-    uploaded.push_back(allocate_device(frame.bytes.size()));
-    check(cudaMemcpyAsync(uploaded.back().get(), frame.bytes.data(), frame.bytes.size(),
-                          cudaMemcpyHostToDevice, bench.gpu.stream),
-          "upload a frame");
   }
 
   const background::Parameters parameters{.history = 500, .variance_threshold = 16};
   background::Model model;
-  std::vector<const void*> outputs;
-  KernelTimer timer(bench.gpu, frames[0]);
-  const double ours = timer.median_us([&](const Image& /*from*/, const Image& to) {
-    const Image from = view_of(frames[0].info, uploaded[outputs.size() % states].get());
+  std::vector<std::size_t> shown;
+  KernelTimer timer(bench.gpu, frames);
+  const double ours = timer.median_us([&](const Image& from, const Image& to) {
     model.subtract(bench.gpu, from, to, parameters);
-    outputs.push_back(to.channels[0].data);
+    shown.push_back(timer.frame_index());
   });
 
-  // The timer shows the last mask written to its first output.
-  while (outputs.back() != outputs.front()) {
-    outputs.pop_back();
-  }
-  HostFrame expected(frames[0].info);
+  const HostFrame expected(frames[0].info);
   model.reset();
-  for (std::size_t n = 0; n < outputs.size(); ++n) {
-    model.subtract(Cpu{}, frames[n % states].image(), expected.image(), parameters);
+  for (const std::size_t index : shown) {
+    model.subtract(Cpu{}, frames[index].image(), expected.image(), parameters);
   }
   require_close(timer.output(), expected, 0);
-  return {ours, "device copy", timer.copy_us(frames[0].info.size)};
+  return {ours, {timer.device_copy(expected.info.size)}};
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -49,6 +39,7 @@ void add_cases(std::vector<Case>& cases) {
     cases.push_back({"background-" + std::to_string(states),
                      [=](const Bench& bench) { return run_background(bench, states); }});
   }
+  add_element_cases(cases, {.name = "background"});
 }
 
 const Registration registration(add_cases);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The bilateral kernels beside NPP's.
+// The bilateral kernels beside NPP's and CV-CUDA's.
 #include <nppi_filtering_functions.h>
 
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/cvcuda.h"
 #include "benchmarks/peers/npp.h"
 #include "kernels/bilateral/bilateral.h"
 
@@ -35,12 +36,29 @@ void npp_bilateral(const NppStreamContext& context, const Image& input, const Im
   check_npp(status);
 }
 
+/// Its window is round, and it gives the channels of a pixel one weight, so its output need only be
+/// nearer to ours than the input is.
+Peer cvcuda_bilateral(CvCuda& cvcuda, const HostFrame& input, const HostFrame& expected,
+                      const bilateral::Parameters& parameters) {
+  CvCuda::Timed timed =
+      cvcuda.run("bilateral", input,
+                 {1.0 * parameters.radius, parameters.sigma_color, parameters.sigma_space});
+  HostFrame output(input.info);
+  output.bytes = std::move(timed.output);
+  if (mean_difference(output, expected) >= mean_difference(input, expected)) {
+    throw std::runtime_error("CV-CUDA did not smooth the frame");
+  }
+  return {input.image().is_rgb() ? "CV-CUDA, round window, one weight a pixel"
+                                 : "CV-CUDA, round window",
+          timed.us};
+}
+
 Result run_bilateral(const Bench& bench, const Video& video, int radius) {
-  HostFrame input = video.frame(bench);
+  const HostFrame& input = bench.scene.frame(video);
   const int level = static_cast<int>(input.image().channels[0].sample.max_value() / 255);
   const bilateral::Parameters parameters{
       .sigma_space = radius / 1.5, .sigma_color = 25.0 * level, .radius = radius};
-  HostFrame expected(input.info);
+  const HostFrame expected(input.info);
   bilateral::filter(Cpu{}, input.image(), expected.image(), parameters);
 
   KernelTimer timer(bench.gpu, input);
@@ -53,7 +71,11 @@ Result run_bilateral(const Bench& bench, const Video& video, int radius) {
       [&](const Image& from, const Image& to) { npp_bilateral(context, from, to, parameters); });
   // NPP truncates, but must have done the same work.
   require_close(timer.output(), expected, 2 * level);
-  return {ours, "NPP FilterBilateralGaussBorder", peer};
+  Result result{ours, {{"NPP FilterBilateralGaussBorder", peer}}};
+  if (bench.cvcuda != nullptr) {
+    result.peers.push_back(cvcuda_bilateral(*bench.cvcuda, input, expected, parameters));
+  }
+  return result;
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -61,7 +83,7 @@ void add_cases(std::vector<Case>& cases) {
     cases.push_back({"bilateral-" + variant + "r" + std::to_string(radius),
                      [=](const Bench& bench) { return run_bilateral(bench, video, radius); }});
   };
-  for (const int radius : {1, 2, 3, 4, 5, 6, 7, 8, 12, 32}) {
+  for (const int radius : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16, 24, 32}) {
     add("", {}, radius);
   }
   add("rgb-", {.format = GST_VIDEO_FORMAT_RGB}, 4);
@@ -71,6 +93,7 @@ void add_cases(std::vector<Case>& cases) {
   add("1080p-", {.width = 1920, .height = 1080}, 4);
   add("odd-", {.width = 2731, .height = 1537}, 4);
   add("8k-", {.width = 7680, .height = 4320}, 4);
+  add_element_cases(cases, {.name = "bilateral", .tolerance = 1});
 }
 
 const Registration registration(add_cases);

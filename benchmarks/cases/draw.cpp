@@ -2,6 +2,7 @@
 // cudadraw beside a device copy of the frame.
 #include <random>
 
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/filter.h"
 #include "kernels/draw/draw.h"
 
@@ -21,7 +22,7 @@ Result run_draw(const Bench& bench, const Video& video, int boxes, int largest) 
     overlay.counting_lines.push_back({{100, 900, video.width - 100.0, 700}, 1234});
   }
   draw::Painter painter;
-  return run_filter(bench, video.frame(bench),
+  return run_filter(bench, bench.scene.frame(video),
                     [&](const Executor& executor, const Image& from, const Image& to) {
                       painter.paint(executor, from, to, overlay);
                     });
@@ -46,7 +47,7 @@ Result run_field(const Bench& bench, const Video& video, int step, draw::Quantit
                             .step_y = 1.0 * step});
   draw::SteadyRange range;
   draw::Painter painter;
-  return run_filter(bench, video.frame(bench),
+  return run_filter(bench, bench.scene.frame(video),
                     [&](const Executor& executor, const Image& from, const Image& to) {
                       overlay.range = range.follow(overlay.fields, quantity);
                       painter.paint(executor, from, to, overlay);
@@ -74,6 +75,10 @@ void add_cases(std::vector<Case>& cases) {
   add_field("draw-arrows", 9, draw::Quantity::arrows);
   add_field("draw-map", 9, draw::Quantity::u);
   add_field("draw-map-coarse", 128, draw::Quantity::u);
+  add_element_cases(cases, {.name = "draw", .analyser = "cudalabel min-area=50 max-items=0"});
+  add_element_case(
+      cases, {.name = "draw", .properties = "field=exx", .analyser = "cudanormxcorr max-items=0"},
+      "-map");
 }
 
 const Registration registration(add_cases);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// cudahistogram beside CUB.
+// cudahistogram beside CUB and CV-CUDA.
 #include <algorithm>
 #include <stdexcept>
 
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/peers/cub_histogram.h"
+#include "benchmarks/peers/cvcuda.h"
 #include "kernels/histogram/histogrammer.h"
 
 namespace cudavision::bench {
@@ -22,7 +23,7 @@ struct Shape {
   bool flat = false;
 
   [[nodiscard]] HostFrame frame(const Bench& bench) const {
-    HostFrame frame = bench.scene.frame(format, width, height);
+    HostFrame frame = bench.scene.frame({format, width, height});
     if (flat) {
       std::ranges::fill(frame.bytes, 100);
     }
@@ -43,7 +44,7 @@ histogram::Binning binning_for(const Image& image) {
   return {.bins = bins, .high = 1.0 * histogram::bin_count(image)};
 }
 
-void download(const Gpu& gpu, const std::uint32_t* from, std::span<std::uint32_t> to) {
+void queue_download(const Gpu& gpu, const std::uint32_t* from, std::span<std::uint32_t> to) {
   check(cudaMemcpyAsync(to.data(), from, to.size_bytes(), cudaMemcpyDeviceToHost, gpu.stream),
         "download a histogram");
 }
@@ -64,7 +65,7 @@ double counting_us(const Gpu& gpu, KernelTimer& timer, const Image& shape, Summa
     on_device = counter.count(gpu, from, Tiling::whole(from));
   });
   std::vector<std::uint32_t> counts(histogram::bin_count(shape));
-  download(gpu, on_device, counts);
+  queue_download(gpu, on_device, counts);
   check(cudaStreamSynchronize(gpu.stream), "download a histogram");
   histogram::Binner binner;
   return counting + host_us([&] {
@@ -82,7 +83,7 @@ double survey_us(const Gpu& gpu, KernelTimer& timer, Summary& summary) {
 }
 
 Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
-  HostFrame input = shape.frame(bench);
+  const HostFrame input = shape.frame(bench);
   const Image image = input.image();
   Summary expected;
   histogram::Histogrammer on_cpu;
@@ -104,15 +105,23 @@ Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
   const double peer = timer.median_us([&](const Image& from, const Image& /*to*/) {
     cub_histogram(bench.gpu, from.channels[0], bins, on_device, temporary);
     if (to_host) {
-      download(bench.gpu, on_device, counts);
+      queue_download(bench.gpu, on_device, counts);
     }
   });
-  download(bench.gpu, on_device, counts);
+  queue_download(bench.gpu, on_device, counts);
   check(cudaStreamSynchronize(bench.gpu.stream), "download a histogram");
   if (!std::ranges::equal(counts, found.bins)) {
     throw std::runtime_error("The bins differ from CUB's");
   }
-  return {ours, to_host ? "CUB HistogramEven and a download" : "CUB HistogramEven", peer};
+  Result result{ours, {{to_host ? "CUB HistogramEven and a download" : "CUB HistogramEven", peer}}};
+  if (bench.cvcuda != nullptr && !to_host) {
+    const CvCuda::Timed timed = bench.cvcuda->run("histogram", input);
+    if (!std::ranges::equal(std::as_bytes(std::span(timed.output)), std::as_bytes(counts))) {
+      throw std::runtime_error("The bins differ from CV-CUDA's");
+    }
+    result.peers.push_back({"CV-CUDA", timed.us});
+  }
+  return result;
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -134,6 +143,7 @@ void add_cases(std::vector<Case>& cases) {
   add_histogram("histogram-flat", {.flat = true});
   add_histogram("histogram-to-host", {}, true);
   add_histogram("histogram-10bit", {.format = GST_VIDEO_FORMAT_I420_10LE}, true);
+  add_element_cases(cases, {.name = "histogram"});
 }
 
 const Registration registration(add_cases);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Labelling, up to the table in host memory, beside NPP's labels alone.
+// Labelling, up to the table in host memory, beside NPP's labels alone and CV-CUDA.
 #include <nppi_filtering_functions.h>
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
+#include "benchmarks/peers/cvcuda.h"
 #include "benchmarks/peers/npp.h"
 #include "kernels/label/label.h"
 
@@ -23,16 +25,11 @@ struct Work {
   bool diagonals = true;
   label::AreaLimits area{};
   label::LabelOutput painting = label::LabelOutput::none;
+  bool peer_statistics = false;  ///< Whether CV-CUDA is also timed with them, which is slower.
 };
 
-HostFrame blank_frame(GstVideoFormat format, const Work& work) {
-  GstVideoInfo info;
-  gst_video_info_set_format(&info, format, work.width, work.height);
-  return HostFrame(info);
-}
-
 HostFrame mask_of(const Work& work, const auto& is_foreground) {
-  HostFrame frame = blank_frame(GST_VIDEO_FORMAT_GRAY8, work);
+  HostFrame frame(Video{GST_VIDEO_FORMAT_GRAY8, work.width, work.height}.info());
   const Channel grey = frame.image().channels[0];
   for (int y = 0; y < work.height; ++y) {
     for (int x = 0; x < work.width; ++x) {
@@ -57,7 +54,7 @@ HostFrame input_for(const Bench& bench, const Work& work) {
         return (ring % 2 == 0) != (x == ring && y == ring + 1);
       });
     default:
-      return bench.scene.frame(work.format, work.width, work.height);
+      return bench.scene.frame({work.format, work.width, work.height});
   }
 }
 
@@ -77,15 +74,49 @@ double npp_us(const Bench& bench, const HostFrame& mask, bool diagonals) {
   });
 }
 
+/// Throws unless the foreground has `regions` different labels.
+void require_label_count(const HostFrame& mask, const CvCuda::Timed& timed, std::size_t regions) {
+  const Channel foreground = mask.image().channels[0];
+  const auto* labels = reinterpret_cast<const std::uint32_t*>(timed.output.data());
+  std::vector<bool> seen(foreground.width * foreground.height + 1);
+  for (int y = 0; y < foreground.height; ++y) {
+    for (int x = 0; x < foreground.width; ++x, ++labels) {
+      if (*foreground.at(x, y) != 0) {
+        seen.at(*labels) = true;
+      }
+    }
+  }
+  if (std::cmp_not_equal(std::count(seen.begin(), seen.end(), true), regions)) {
+    throw std::runtime_error("CV-CUDA finds another number of regions");
+  }
+}
+
+/// It has no 8-connected form.
+void add_cvcuda_peers(CvCuda& cvcuda, const HostFrame& mask, bool with_statistics,
+                      std::vector<Peer>& peers) {
+  const label::Parameters parameters{
+      .roi = {0, 0, mask.info.width, mask.info.height}, .diagonals = false, .area = {}};
+  const std::size_t regions = label::Labeller().label(Cpu{}, mask.image(), {}, parameters).size();
+  const auto add = [&](const std::string& name, double max_regions) {
+    const CvCuda::Timed timed = cvcuda.run("label", mask, {max_regions});
+    require_label_count(mask, timed, regions);
+    peers.push_back({"CV-CUDA, 4-connected, " + name, timed.us});
+  };
+  add("labels alone", 0);
+  if (with_statistics) {
+    add("with statistics", static_cast<double>(regions + 1));
+  }
+}
+
 Result run_label(const Bench& bench, const Work& work) {
-  HostFrame input = input_for(bench, work);
+  const HostFrame input = input_for(bench, work);
   const Image pixels = input.image();
   const label::Parameters parameters{.roi = {0, 0, work.width, work.height},
                                      .threshold = 128 * pixels.channels[0].sample.max_value() / 255,
                                      .diagonals = work.diagonals,
                                      .area = work.area,
                                      .painting = work.painting};
-  HostFrame painted(input.info);
+  const HostFrame painted(input.info);
   label::Labeller on_cpu;
   const auto expected = on_cpu.label(Cpu{}, pixels, painted.image(), parameters);
 
@@ -102,10 +133,14 @@ Result run_label(const Bench& bench, const Work& work) {
     require_close(timer.output(), painted, 0);
   }
 
-  // NPP joins equal values, so it is given the mask ready made.
+  // The peers join equal values, so they are given the mask ready made.
   const HostFrame mask =
       mask_of(work, [&](int x, int y) { return pixels.intensity(x, y) > parameters.threshold; });
-  return {ours, "NPP LabelMarkersUF", npp_us(bench, mask, work.diagonals)};
+  Result result{ours, {{"NPP LabelMarkersUF", npp_us(bench, mask, work.diagonals)}}};
+  if (bench.cvcuda != nullptr) {
+    add_cvcuda_peers(*bench.cvcuda, mask, work.peer_statistics, result.peers);
+  }
+  return result;
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -113,8 +148,8 @@ void add_cases(std::vector<Case>& cases) {
     cases.push_back(
         {"label-" + variant, [=](const Bench& bench) { return run_label(bench, work); }});
   };
-  add("picture", {});
-  add("noise", {.content = Content::noise});
+  add("picture", {.peer_statistics = true});
+  add("noise", {.content = Content::noise, .peer_statistics = true});
   add("noise-4-connected", {.content = Content::noise, .diagonals = false});
   // The same work, but with a table of a few thousand rows in place of half a million.
   add("noise-4-connected-large", {.content = Content::noise, .diagonals = false, .area = {200}});
@@ -130,6 +165,7 @@ void add_cases(std::vector<Case>& cases) {
   add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .painting = label::LabelOutput::colors});
   add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::colors});
   add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::labels});
+  add_element_cases(cases, {.name = "label"});
 }
 
 const Registration registration(add_cases);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The mean shift kernels beside a direct kernel of the definition.
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/peers/meanshift_direct.h"
 
@@ -14,12 +14,12 @@ struct Shape {
 };
 
 Result run_meanshift(const Bench& bench, const Shape& shape, int radius) {
-  HostFrame input = bench.scene.frame(shape.format, shape.width, shape.height);
+  const HostFrame& input = bench.scene.frame({shape.format, shape.width, shape.height});
   const double level = input.image().channels[0].sample.max_value() / 255.0;
   const meanshift::Parameters parameters{
       .radius = radius, .sigma_color = 30 * level, .iterations = 5};
   Scratch scratch;
-  HostFrame expected(input.info);
+  const HostFrame expected(input.info);
   meanshift::filter(Cpu{}, input.image(), expected.image(), parameters, scratch);
 
   KernelTimer timer(bench.gpu, input);
@@ -31,7 +31,7 @@ Result run_meanshift(const Bench& bench, const Shape& shape, int radius) {
     direct_meanshift(bench.gpu, from, to, parameters);
   });
   require_close(timer.output(), expected, 0);
-  return {ours, "direct", peer};
+  return {ours, {{"direct", peer}}};
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -46,6 +46,7 @@ void add_cases(std::vector<Case>& cases) {
   add("-720p-r10", {.width = 1280, .height = 720}, 10);
   add("-odd", {.width = 2731, .height = 1537});
   add("-8k-grey", {GST_VIDEO_FORMAT_GRAY8, 7680, 4320});
+  add_element_cases(cases, {.name = "meanshift"});
 }
 
 const Registration registration(add_cases);

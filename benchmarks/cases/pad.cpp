@@ -2,29 +2,23 @@
 // cudapad beside a device copy of the frame.
 #include <algorithm>
 
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 #include "kernels/pad/pad.h"
 
 namespace cudavision::bench {
 namespace {
 
-GstVideoInfo layout_of(const Video& video) {
-  GstVideoInfo layout;
-  gst_video_info_set_format(&layout, video.format, video.width, video.height);
-  return layout;
-}
-
 Result run_pad(const Bench& bench, const Video& from, const Video& to,
                const pad::Parameters& parameters) {
-  HostFrame input = from.frame(bench);
-  HostFrame expected(layout_of(to));
+  const HostFrame& input = bench.scene.frame(from);
+  const HostFrame expected(to.info());
   pad::place(Cpu{}, input.image(), expected.image(), parameters);
 
   // The timer's inputs and outputs have one layout, so they are plain blocks that hold either.
   constexpr int row_bytes = 4096;
   const auto bytes = static_cast<int>(std::max(input.info.size, expected.info.size));
-  HostFrame block(layout_of({.width = row_bytes, .height = divide_up(bytes, row_bytes)}));
+  HostFrame block(Video{.width = row_bytes, .height = divide_up(bytes, row_bytes)}.info());
   std::ranges::copy(input.bytes, block.bytes.begin());
   KernelTimer timer(bench.gpu, block);
   const double ours = timer.median_us([&](const Image& source, const Image& target) {
@@ -33,9 +27,9 @@ Result run_pad(const Bench& bench, const Video& from, const Video& to,
   });
   HostFrame output = timer.output();
   output.info = expected.info;
-  require_close(std::move(output), std::move(expected), 0);
+  require_close(output, expected, 0);
 
-  return {ours, "device copy", timer.copy_us(input.info.size)};
+  return {ours, {timer.device_copy(input.info.size)}};
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -55,6 +49,7 @@ void add_cases(std::vector<Case>& cases) {
   add_border("pad-odd", {.width = 2731, .height = 1537});
   add_border("pad-8k", {.width = 7680, .height = 4320});
   add("pad-depth", {.format = GST_VIDEO_FORMAT_GRAY16_LE}, {}, {.factor = 1.0 / 257});
+  add_element_cases(cases, {.name = "pad", .properties = "x=21 y=32"});
 }
 
 const Registration registration(add_cases);

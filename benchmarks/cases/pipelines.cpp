@@ -3,8 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "benchmarks/harness/case.h"
-#include "benchmarks/harness/feeder.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 #include "kernels/bilateral/bilateral.h"
 
@@ -17,27 +16,28 @@ constexpr const char* filter = "cudabilateral backend=cuda";
 constexpr const char* queue = " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0";
 constexpr const char* cuda_caps = " ! video/x-raw(memory:CUDAMemory)";
 
-HostFrame stream_frame(const Bench& bench) {
-  return bench.scene.frame(GST_VIDEO_FORMAT_NV12, 3840, 2160);
-}
+constexpr Video usual{.format = GST_VIDEO_FORMAT_NV12};
 
-HostFrame filtered_on_cpu(HostFrame& input) {
-  HostFrame expected(input.info);
+/// Sends one more of `frames` through the filter.
+void require_filtered(Feeder& feeder, std::span<const HostFrame> frames) {
+  const HostFrame& input = frames[feeder.next_index()];
+  const HostFrame expected(input.info);
   bilateral::filter(Cpu{}, input.image(), expected.image(), element_defaults);
-  return expected;
+  require_close(frame_of(feeder.step().get()), expected, 1);
 }
 
-double kernels_us(const Bench& bench, const HostFrame& input) {
-  return KernelTimer(bench.gpu, input).median_us([&](const Image& from, const Image& to) {
-    bilateral::filter(bench.gpu, from, to, element_defaults);
-  });
+Peer kernels_alone(const Bench& bench, const Video& video) {
+  return {"its kernels alone", KernelTimer(bench.gpu, bench.scene.frame(video))
+                                   .median_us([&](const Image& from, const Image& to) {
+                                     bilateral::filter(bench.gpu, from, to, element_defaults);
+                                   })};
 }
 
-double filter_us(const Bench& bench, HostFrame& input, const std::string& after, Source source,
-                 Sink sink) {
-  Feeder feeder(bench.context, filter + after, input, source, sink);
+double filter_us(const Bench& bench, const std::string& after, Source source, Sink sink) {
+  const std::span frames = bench.scene.clip(usual).frames;
+  Feeder feeder(bench.context, filter + after, frames, source, sink);
   const double time = feeder.median_us();
-  require_close(feeder.output(), filtered_on_cpu(input), 1);
+  require_filtered(feeder, frames);
   return time;
 }
 
@@ -67,16 +67,17 @@ double transfer_us(std::size_t size, Ways ways) {
 }
 
 Result run_resident(const Bench& bench) {
-  HostFrame input = stream_frame(bench);
-  const double ours = filter_us(bench, input, cuda_caps, Source::cuda_pool, Sink::drops);
-  return {ours, "its kernels alone", kernels_us(bench, input)};
+  return {filter_us(bench, cuda_caps, Source::cuda_pool, Sink::drops),
+          {kernels_alone(bench, usual)}};
 }
 
 /// A thread for each pipeline, and one context for all.
 Result run_many(const Bench& bench) {
   constexpr int pipelines = 32;
   constexpr int frames_each = 100;
-  HostFrame input = bench.scene.frame(GST_VIDEO_FORMAT_NV12, 1920, 1080);
+  constexpr Video video{GST_VIDEO_FORMAT_NV12, 1920, 1080};
+  // Together they hold far more than L2 does.
+  const auto input = std::span(bench.scene.clip(video).frames).first(12);
   std::deque<Feeder> feeders;
   for (int n = 0; n < pipelines; ++n) {
     feeders.emplace_back(bench.context, std::string(filter) + cuda_caps, input, Source::cuda_pool,
@@ -93,44 +94,42 @@ Result run_many(const Bench& bench) {
       batch.get();
     }
   });
-  const HostFrame expected = filtered_on_cpu(input);
   for (Feeder& feeder : feeders) {
-    require_close(feeder.output(), expected, 1);
+    require_filtered(feeder, input);
   }
-  return {ours, "its kernels alone", kernels_us(bench, input)};
+  return {ours, {kernels_alone(bench, video)}};
 }
 
 Result run_system(const Bench& bench) {
-  HostFrame input = stream_frame(bench);
-  const double ours = filter_us(bench, input, queue, Source::system_pool, Sink::maps);
-  return {ours, "pinned upload and download at once", transfer_us(input.info.size, Ways::both)};
+  return {filter_us(bench, queue, Source::system_pool, Sink::maps),
+          {{"pinned upload and download at once", transfer_us(usual.info().size, Ways::both)}}};
 }
 
 Result run_foreign(const Bench& bench) {
-  HostFrame input = stream_frame(bench);
-  const double ours = filter_us(bench, input, queue, Source::pageable, Sink::maps);
+  const double ours = filter_us(bench, queue, Source::pageable, Sink::maps);
+  const std::span frames = bench.scene.clip(usual).frames;
   Feeder peer(bench.context,
               std::string("cudaupload") + cuda_caps + queue + " ! cudadownload ! video/x-raw",
-              input, Source::pageable, Sink::maps);
-  const double peer_us = peer.median_us();
-  require_close(peer.output(), input, 0);
-  return {ours, "cudaupload ! queue ! cudadownload", peer_us};
+              frames, Source::pageable, Sink::maps);
+  const double peer_us = peer.median_us(100);
+  const HostFrame& input = frames[peer.next_index()];
+  require_close(frame_of(peer.step().get()), input, 0);
+  return {ours, {{"cudaupload ! queue ! cudadownload", peer_us}}};
 }
 
 /// `labelling` follows the mask, and ends in cudalabel's properties.
 Result run_count(const Bench& bench, const std::string& labelling) {
-  const HostFrame input = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, 3840, 2160);
+  const std::span frames = bench.scene.clip({}).frames;
   const auto chain = [&](const std::string& backend) {
     return "cudathreshold" + backend + " ! cudamorphology operation=open size=5" + backend +
            labelling + backend;
   };
-  Feeder feeder(bench.context, chain(" backend=cuda"), input, Source::system_pool, Sink::drops);
+  Feeder feeder(bench.context, chain(" backend=cuda"), frames, Source::system_pool);
   const double ours = feeder.median_us();
-  Feeder on_cpu(bench.context, chain(" backend=cpu"), input, Source::pageable, Sink::drops);
-  if (!g_bytes_equal(feeder.table().get(), on_cpu.table().get())) {
-    throw std::runtime_error("The regions differ from the CPU's");
-  }
-  return {ours, "one pinned upload", transfer_us(input.info.size, Ways::up)};
+  Feeder on_cpu(bench.context, chain(" backend=cpu"), frames.subspan(feeder.next_index(), 1),
+                Source::pageable);
+  require_same_output(feeder.step().get(), on_cpu.step().get(), 0);
+  return {ours, {{"one pinned upload", transfer_us(frames[0].info.size, Ways::up)}}};
 }
 
 void add_cases(std::vector<Case>& cases) {

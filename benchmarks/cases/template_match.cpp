@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Template matching, up to the matches in host memory, beside NPP's map of scores alone.
-#include <nppi_statistics_functions.h>
+// Template matching, up to the matches in host memory, beside the peers' map of scores alone.
+#include <gst/app/gstappsrc.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "benchmarks/harness/case.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
-#include "benchmarks/peers/npp.h"
+#include "benchmarks/peers/match.h"
 #include "kernels/template_match/template_match.h"
 
 namespace cudavision::bench {
@@ -38,41 +38,23 @@ template_match::Template cut_template(const Image& image, const Work& work) {
   return cut;
 }
 
-/// The faster of NPP's two variants, on an 8-bit frame of the same size.
-double npp_us(const Bench& bench, const Work& work) {
-  const HostFrame grey = bench.scene.frame(GST_VIDEO_FORMAT_GRAY8, work.width, work.height);
-  const NppiSize frame{work.width, work.height};
-  const NppiSize patch{work.side, work.side};
-  const NppiSize places{work.width - work.side + 1, work.height - work.side + 1};
-  const int map_stride = places.width * static_cast<int>(sizeof(Npp32f));
-  const NppStreamContext context = npp_context(bench.gpu);
-
-  std::size_t plain_size = 0;
-  std::size_t advanced_size = 0;
-  check_npp(nppiValidNormLevelGetBufferHostSize_8u32f_C1R_Ctx(frame, &plain_size, context));
-  check_npp(nppiCrossCorrValid_NormLevel_GetAdvancedScratchBufferSize(frame, patch, sizeof(Npp32f),
-                                                                      1, &advanced_size));
-  const DeviceBytes plain_scratch = allocate_device(plain_size);
-  const DeviceBytes advanced_scratch = allocate_device(advanced_size);
-  const DeviceBytes map = allocate_device(static_cast<std::size_t>(map_stride) * places.height);
-
-  KernelTimer timer(bench.gpu, grey);
-  const auto time = [&](const auto& correlate, auto*... scratch) {
-    return timer.median_us([&](const Image& from, const Image& /*to*/) {
-      const Channel& source = from.channels[0];
-      const auto stride = static_cast<int>(source.row_stride);
-      check_npp(correlate(source.data, stride, frame, source.at(work.width / 3, work.height / 3),
-                          stride, patch, reinterpret_cast<Npp32f*>(map.get()), map_stride,
-                          scratch..., context));
-    });
-  };
-  return std::min(time(nppiCrossCorrValid_NormLevel_8u32f_C1R_Ctx, plain_scratch.get()),
-                  time(nppiCrossCorrValid_NormLevelAdvanced_8u32f_C1R_Ctx, plain_scratch.get(),
-                       advanced_scratch.get()));
+std::vector<Peer> peers_of(const Bench& bench, const Work& work) {
+  const HostFrame& grey = bench.scene.frame({.width = work.width, .height = work.height});
+  const Rect patch{work.width / 3, work.height / 3, work.side, work.side};
+  if (work.metric == Metric::sad || work.metric == Metric::zsad) {
+    return {direct_sad(bench.gpu, grey, patch, work.metric == Metric::zsad)};
+  }
+  // These are slow to time, and their work depends on the sizes alone.
+  static std::map<std::array<int, 3>, std::vector<Peer>> timed;
+  std::vector<Peer>& peers = timed[{work.side, work.width, work.height}];
+  if (peers.empty()) {
+    peers = {npp_zncc(bench.gpu, grey, patch), cufft_zncc(bench.gpu, grey, patch)};
+  }
+  return peers;
 }
 
 Result run_match(const Bench& bench, const Work& work) {
-  HostFrame input = bench.scene.frame(work.format, work.width, work.height);
+  const HostFrame& input = bench.scene.frame({work.format, work.width, work.height});
   const Image pixels = input.image();
   const template_match::Template wanted = cut_template(pixels, work);
   // With no limit on the score, every part of the frame has a best place to work out.
@@ -91,13 +73,24 @@ Result run_match(const Bench& bench, const Work& work) {
   if (matches != on_cpu.find(Cpu{}, pixels, parameters)) {
     throw std::runtime_error("The matches differ from the CPU's");
   }
-  // NPP takes seconds to time, and its work depends on the sizes alone.
-  static std::map<std::array<int, 3>, double> peer_times;
-  const auto [peer, is_new] = peer_times.try_emplace({work.side, work.width, work.height});
-  if (is_new) {
-    peer->second = npp_us(bench, work);
-  }
-  return {ours, "NPP CrossCorrValid_NormLevel", peer->second};
+  return {ours, peers_of(bench, work)};
+}
+
+/// Saves 32x32 pixels of the frame as the element's template.
+std::string template_from(const HostFrame& frame, const TemporaryFolder& folder) {
+  const Work work{.width = frame.info.width, .height = frame.info.height};
+  HostFrame patch(Video{.width = work.side, .height = work.side}.info());
+  std::ranges::copy(cut_template(frame.image(), work).values, patch.bytes.begin());
+  const std::string path = '"' + folder.file("template.png") + '"';
+  const Pipeline pipeline("appsrc name=source ! pngenc ! filesink location=" + path);
+  const auto element = pipeline.element("source");
+  GstAppSrc* source = GST_APP_SRC(element.get());
+  gst_app_src_set_caps(source, adopt(gst_video_info_to_caps(&patch.info)).get());
+  pipeline.play();
+  gst_app_src_push_buffer(source, patch.buffer().release());
+  gst_app_src_end_of_stream(source);
+  pipeline.play_to_end();
+  return "template=" + path;
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -116,6 +109,7 @@ void add_cases(std::vector<Case>& cases) {
   add("ssd-32", {.metric = Metric::ssd});
   add("sad-32", {.metric = Metric::sad});
   add("zsad-32", {.metric = Metric::zsad});
+  add_element_cases(cases, {.name = "templatematch", .prepare = template_from});
 }
 
 const Registration registration(add_cases);

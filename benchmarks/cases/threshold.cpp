@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // cudathreshold beside a device copy of the frame.
 #include "kernels/threshold/threshold.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/filter.h"
 
 namespace cudavision::bench {
@@ -8,7 +9,7 @@ namespace {
 
 Result run_threshold(const Bench& bench, const Video& video, threshold::Method method, int window) {
   threshold::Workspace workspace;
-  return run_filter(bench, video.frame(bench),
+  return run_filter(bench, bench.scene.frame(video),
                     [&](const Executor& executor, const Image& from, const Image& to) {
                       const double level = from.channels[0].sample.max_value() / 255.0;
                       threshold::binarize(executor, from, to,
@@ -38,6 +39,8 @@ void add_cases(std::vector<Case>& cases) {
   add_threshold("threshold-odd", {.width = 2731, .height = 1537}, Method::fixed);
   add_threshold("threshold-8k", {.width = 7680, .height = 4320}, Method::fixed);
   add_threshold("adaptive-255", {}, Method::adaptive, 255);
+  add_element_case(cases, {.name = "threshold"});
+  add_size_cases(cases, {.name = "threshold", .properties = "method=otsu"});
 }
 
 const Registration registration(add_cases);

@@ -1,118 +1,115 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// cudatracker on 1080p: wall time from a frame to its table in host memory.
+// cudatracker on 1080p video that moves, from a frame to its table in host memory.
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <random>
 
-#include "benchmarks/harness/case.h"
-#include "benchmarks/harness/feeder.h"
+#include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 #include "kernels/tracker/tracker.h"
 
 namespace cudavision::bench {
 namespace {
 
+using tracker::Box;
+
 constexpr int width = 1920;
 constexpr int height = 1080;
 constexpr int checked_frames = 4;
-constexpr int frames_per_batch = 20;
+constexpr std::size_t replayed_boxes = 8;
 
-enum class Content {
-  still,
-  moving,  ///< To and fro, with enough noise that the boxes learn.
-  gone,    ///< Noise alone, so that each box is sought as widely as it ever is.
-};
+/// With enough noise that the boxes learn.
+constexpr Motion moving{.speed = 5, .noise = 1.0 / 16};
+/// Noise alone, so that each box is sought as widely as it ever is.
+constexpr Motion gone{.speed = 5, .noise = 1};
+/// More than the picture moves.
+constexpr int margin = 110;
 
 struct Work {
   int boxes = 100;
   int side = 64;
-  Content content = Content::moving;
+  Motion motion = moving;
   GstVideoFormat format = GST_VIDEO_FORMAT_NV12;
 };
 
-std::vector<tracker::Box> boxes_of(const Work& work) {
+std::vector<Box> boxes_of(const Work& work) {
   std::mt19937 random(1);
-  const auto below = [&](int limit) { return static_cast<double>(random() % limit); };
+  const auto position = [&](int extent) {
+    const int gap = std::min(margin, (extent - work.side) / 2);
+    return static_cast<double>(gap + random() % (extent - work.side - 2 * gap + 1));
+  };
   const double side = work.side;
-  std::vector<tracker::Box> boxes(work.boxes);
-  std::ranges::generate(boxes, [&] {
-    return tracker::Box{below(width - work.side), below(height - work.side), side, side};
-  });
+  std::vector<Box> boxes(work.boxes);
+  std::ranges::generate(boxes, [&] { return Box{position(width), position(height), side, side}; });
   return boxes;
 }
 
-HostFrame later_frame(HostFrame first, Content content, int step) {
-  HostFrame later = first;
-  if (content == Content::still) {
-    return later;
-  }
-  const Image from = first.image();
-  const Image to = later.image();
-  std::minstd_rand random(step);
-  for (int c = 0; c < (from.is_rgb() ? 3 : 1); ++c) {
-    const SampleFormat& sample = from.channels[c].sample;
-    for (int y = 0; y < height; ++y) {
-      for (int x = 0; x < width; ++x) {
-        const unsigned noise = random() & sample.max_value();
-        const unsigned value = sample.load(
-            from.channels[c].at(replicate(x - 5 * step, width), replicate(y - 3 * step, height)));
-        sample.store(to.channels[c].at(x, y),
-                     content == Content::gone ? noise : (15 * value + noise) / 16);
-      }
-    }
-  }
-  return later;
-}
-
 Result run_kernels(const Bench& bench, const Work& work) {
-  std::vector<HostFrame> frames{bench.scene.frame(work.format, width, height)};
-  frames.push_back(later_frame(frames[0], work.content, 1));
-  frames.push_back(later_frame(frames[0], work.content, 2));
-  std::vector<DeviceBytes> uploaded;
-  for (const HostFrame& frame : frames) {
-    uploaded.push_back(allocate_device(frame.bytes.size()));
-    check(cudaMemcpyAsync(uploaded.back().get(), frame.bytes.data(), frame.bytes.size(),
-                          cudaMemcpyHostToDevice, bench.gpu.stream),
-          "upload a frame");
-  }
-  const auto on_device = [&](int n) { return view_of(frames[0].info, uploaded[n].get()); };
+  const Video video{work.format, width, height};
+  const Clip& clip = bench.scene.clip(video, work.motion);
+  const HostFrame first = shifted(bench.scene.frame(video), clip.shifts.back());
+  const std::vector<Box> boxes = boxes_of(work);
 
   tracker::Tracker on_gpu;
-  tracker::Tracker on_cpu;
-  on_gpu.start(bench.gpu, on_device(0), boxes_of(work));
-  on_cpu.start(Cpu{}, frames[0].image(), boxes_of(work));
-  std::chrono::duration<double, std::micro> cpu_time{};
-  for (int n = 0; n < checked_frames; ++n) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto expected = on_cpu.follow(Cpu{}, frames[1 + n % 2].image(), {});
-    cpu_time = std::chrono::steady_clock::now() - start;
-    if (on_gpu.follow(bench.gpu, on_device(1 + n % 2), {}) != expected) {
-      throw std::runtime_error("The boxes differ from the CPU's");
-    }
-  }
-  const double ours = median_wall_us(frames_per_batch, [&](int count) {
-    for (int n = 0; n < count; ++n) {
-      on_gpu.follow(bench.gpu, on_device(1 + n % 2), {});
-    }
+  const DeviceBytes uploaded = upload(std::as_bytes(std::span(first.bytes)));
+  on_gpu.start(bench.gpu, view_of(first.info, uploaded.get()), boxes);
+  std::vector<std::vector<tracker::Observation>> seen;
+  KernelTimer timer(bench.gpu, clip.frames);
+  const double ours = timer.median_us([&](const Image& from, const Image& /*to*/) {
+    seen.push_back(on_gpu.follow(bench.gpu, from, {}));
   });
-  return {ours, "the CPU back end", cpu_time.count()};
+
+  // Gives the time of the last frame.
+  const auto replay_on_cpu = [&](std::size_t box_count, std::size_t frames) {
+    tracker::Tracker on_cpu;
+    on_cpu.start(Cpu{}, first.image(), std::span(boxes).first(box_count));
+    double time = 0;
+    for (std::size_t n = 0; n < frames; ++n) {
+      std::vector<tracker::Observation> expected;
+      const Image frame = clip.frames[n % clip.frames.size()].image();
+      time = wall_us([&] { expected = on_cpu.follow(Cpu{}, frame, {}); });
+      if (!std::equal(expected.begin(), expected.end(), seen[n].begin())) {
+        throw std::runtime_error("The boxes differ from the CPU's");
+      }
+    }
+    return time;
+  };
+  // No box affects another, so a few can be checked through all the frames.
+  replay_on_cpu(std::min(boxes.size(), replayed_boxes), seen.size());
+  return {ours, {{"the CPU back end", replay_on_cpu(boxes.size(), checked_frames)}}};
+}
+
+std::string boxes_property(std::span<const Box> boxes) {
+  std::string text = "boxes=\"";
+  for (const Box& box : boxes) {
+    for (const double number : {box.x, box.y, box.width, box.height}) {
+      text += std::to_string(std::lround(number)) + ",";
+    }
+    text.back() = ';';
+  }
+  return text + '"';
 }
 
 /// The element has attached its table when the push returns, so time a frame is its latency.
-Result run_element(const Bench& bench, Source source) {
-  const Work work{.content = Content::still};
-  std::string chain = "cudatracker backend=cuda boxes=\"";
-  for (const tracker::Box& box : boxes_of(work)) {
-    for (const double number : {box.x, box.y, box.width, box.height}) {
-      chain += std::to_string(std::lround(number)) + ",";
+Result run_stream(const Bench& bench, Source source) {
+  const Work work;
+  const Element element{.name = "tracker", .properties = boxes_property(boxes_of(work))};
+  const Clip& clip = bench.scene.clip({work.format, width, height}, work.motion);
+  return {element_us(bench, element, clip, source),
+          {{"its kernels alone", run_kernels(bench, work).ours_us}}};
+}
+
+/// As many boxes to a pixel at any size: 28 in a 4K frame.
+std::string spread_boxes(const HostFrame& frame, const TemporaryFolder& /*folder*/) {
+  constexpr int spacing = 540;
+  constexpr double side = 64;
+  std::vector<Box> boxes;
+  for (int y = spacing; y <= frame.info.height; y += spacing) {
+    for (int x = spacing; x <= frame.info.width; x += spacing) {
+      boxes.push_back({x - spacing / 2.0, y - spacing / 2.0, side, side});
     }
-    chain.back() = ';';
   }
-  const double kernels = run_kernels(bench, work).ours_us;
-  Feeder feeder(bench.context, chain + '"', bench.scene.frame(work.format, width, height), source,
-                Sink::drops);
-  return {feeder.median_us(), "its kernels alone", kernels};
+  return boxes_property(boxes);
 }
 
 void add_cases(std::vector<Case>& cases) {
@@ -126,13 +123,14 @@ void add_cases(std::vector<Case>& cases) {
   add("100-small", {.side = 24});
   add("100-large", {.side = 256});
   add("1-huge", {.boxes = 1, .side = 1000});
-  add("100-lost", {.content = Content::gone});
+  add("100-lost", {.motion = gone});
   add("100-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
   add("100-rgb", {.format = GST_VIDEO_FORMAT_RGB});
   cases.push_back({"tracker-stream-resident",
-                   [](const Bench& bench) { return run_element(bench, Source::cuda_pool); }});
+                   [](const Bench& bench) { return run_stream(bench, Source::cuda_pool); }});
   cases.push_back({"tracker-stream-system",
-                   [](const Bench& bench) { return run_element(bench, Source::system_pool); }});
+                   [](const Bench& bench) { return run_stream(bench, Source::system_pool); }});
+  add_element_cases(cases, {.name = "tracker", .prepare = spread_boxes});
 }
 
 const Registration registration(add_cases);

@@ -11,34 +11,33 @@
 
 namespace cudavision::bench {
 
+class CvCuda;
+
 /// What every case works with. The context is current.
 struct Bench {
   GstCudaContext* context;
   Gpu gpu;
   const Scene& scene;
+  CvCuda* cvcuda;           ///< Null without --cvcuda.
+  std::string camera_clip;  ///< Empty without --clip.
 };
 
-/// The frames of a case.
-struct Video {
-  GstVideoFormat format = GST_VIDEO_FORMAT_GRAY8;
-  int width = 3840;
-  int height = 2160;
-
-  [[nodiscard]] HostFrame frame(const Bench& bench) const {
-    return bench.scene.frame(format, width, height);
-  }
+struct Peer {
+  std::string name;
+  double us = 0;
 };
 
 struct Result {
   double ours_us = 0;
-  std::string peer;
-  double peer_us = 0;
+  /// Never empty. The first needs no option, so that every run of a case has it.
+  std::vector<Peer> peers;
 };
 
 /// Throws if the output is wrong.
 struct Case {
   std::string name;
   std::function<Result(const Bench&)> run;
+  bool needs_camera_clip = false;
 };
 
 /// Each file of cases has one of these, at namespace scope.

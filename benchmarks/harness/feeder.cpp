@@ -3,17 +3,13 @@
 
 #include <gst/base/gstbasesink.h>
 
-#include <algorithm>
-
 #include "benchmarks/harness/timing.h"
-#include "gst/results/table.h"
 
 namespace cudavision::bench {
 namespace {
 
-guint pool_buffers(const HostFrame& frame) {
-  return std::clamp<std::size_t>(rotated_bytes / frame.info.size, 2, 12);
-}
+/// Marks a buffer with the frame that it holds.
+GQuark frame_mark() { return g_quark_from_static_string("cudavision-bench-frame"); }
 
 void map_once(GstBuffer* buffer, GstMapFlags access) {
   GstMapInfo map;
@@ -28,13 +24,14 @@ void on_handoff(GstElement* /*sink*/, GstBuffer* buffer, GstPad* /*pad*/, gpoint
 
 }  // namespace
 
-Feeder::Feeder(GstCudaContext* context, const std::string& chain, HostFrame frame, Source source,
-               Sink sink)
-    : pipeline_(chain + " ! fakesink name=sink sync=false async=false enable-last-sample=false"),
-      frame_(std::move(frame)),
+Feeder::Feeder(GstCudaContext* context, const std::string& chain, std::span<const HostFrame> frames,
+               Source source, Sink sink)
+    : context_(context),
+      pipeline_(chain + " ! fakesink name=sink sync=false async=false enable-last-sample=false"),
+      frames_(frames),
       source_(source),
       pad_(GST_PAD(gst_object_ref_sink(gst_pad_new("src", GST_PAD_SRC)))),
-      caps_(gst_video_info_to_caps(&frame_.info)) {
+      caps_(gst_video_info_to_caps(&frames.front().info)) {
   if (sink == Sink::maps) {
     g_object_set(pipeline_.element("sink").get(), "signal-handoffs", TRUE, nullptr);
     g_signal_connect(pipeline_.element("sink").get(), "handoff", G_CALLBACK(on_handoff), nullptr);
@@ -45,7 +42,7 @@ Feeder::Feeder(GstCudaContext* context, const std::string& chain, HostFrame fram
   }
   gst_element_set_context(pipeline_.get(), adopt(gst_context_new_cuda_context(context)).get());
   start_stream();
-  fill_pool();
+  start_pool();
 }
 
 Feeder::~Feeder() { gst_buffer_pool_set_active(pool_.get(), FALSE); }
@@ -63,8 +60,8 @@ void Feeder::start_stream() {
   }
 }
 
-void Feeder::fill_pool() {
-  guint size = frame_.info.size;
+void Feeder::start_pool() {
+  guint size = frames_.front().info.size;
   GstBufferPool* pool = nullptr;
   if (source_ == Source::pageable) {
     pool = gst_video_buffer_pool_new();
@@ -75,20 +72,38 @@ void Feeder::fill_pool() {
   }
   pool_.reset(pool);
   GstStructure* config = gst_buffer_pool_get_config(pool);
-  gst_buffer_pool_config_set_params(config, caps_.get(), size, pool_buffers(frame_),
-                                    pool_buffers(frame_));
+  gst_buffer_pool_config_set_params(config, caps_.get(), size, frames_.size(), frames_.size());
   pipeline_.require(gst_buffer_pool_set_config(pool, config) &&
                     gst_buffer_pool_set_active(pool, TRUE));
-  set_picture(frame_);
 }
 
-void Feeder::set_picture(HostFrame frame) {
-  drain();
-  frame_ = std::move(frame);
-  std::vector<Ref<GstBuffer>> all;
-  for (guint n = 0; n < pool_buffers(frame_); ++n) {
-    all.push_back(acquire());
-    copy_picture({frame_.buffer().get(), frame_.info}, {all.back().get(), frame_.info});
+void Feeder::fill(GstBuffer* buffer, const HostFrame& frame) const {
+  if (source_ != Source::cuda_pool) {
+    copy_picture({frame.buffer().get(), frame.info}, {buffer, frame.info});
+    return;
+  }
+  // A map for the CPU would pin as much host memory for each buffer, which is slow.
+  const ContextScope scope(context_);
+  const GstVideoInfo layout = checked_layout({buffer, frame.info});
+  GstMapInfo map;
+  pipeline_.require(gst_buffer_map(buffer, &map, GstMapFlags(GST_MAP_WRITE | GST_MAP_CUDA)));
+  for (unsigned plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&layout); ++plane) {
+    const auto [row_bytes, rows] = plane_extent(layout, plane);
+    check(cudaMemcpy2D(map.data + layout.offset[plane], layout.stride[plane],
+                       &frame.bytes[frame.info.offset[plane]], frame.info.stride[plane], row_bytes,
+                       rows, cudaMemcpyHostToDevice),
+          "upload a frame");
+  }
+  check(cudaDeviceSynchronize(), "upload a frame");
+  gst_buffer_unmap(buffer, &map);
+}
+
+void Feeder::fill_pool() {
+  for (const HostFrame& frame : frames_) {
+    waiting_.push_back(acquire());
+    fill(waiting_.back().get(), frame);
+    gst_mini_object_set_qdata(GST_MINI_OBJECT(waiting_.back().get()), frame_mark(),
+                              const_cast<HostFrame*>(&frame), nullptr);
   }
 }
 
@@ -98,14 +113,38 @@ Ref<GstBuffer> Feeder::acquire() {
   return adopt(buffer);
 }
 
-void Feeder::push_batch(int frames) {
-  for (int n = 0; n < frames; ++n) {
+Ref<GstBuffer> Feeder::acquire_next() {
+  while (!waiting_[next_]) {
     Ref<GstBuffer> buffer = acquire();
+    const auto* frame = static_cast<const HostFrame*>(
+        gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer.get()), frame_mark()));
+    if (frame == nullptr) {
+      throw std::runtime_error("The pool discarded a buffer that came back shared or changed");
+    }
+    waiting_[frame - frames_.data()] = std::move(buffer);
+  }
+  return std::move(waiting_[next_]);
+}
+
+void Feeder::push(Ref<GstBuffer> buffer) {
+  if (!metas_.empty()) {
+    gst_buffer_copy_into(buffer.get(), metas_[next_].get(), GST_BUFFER_COPY_META, 0, -1);
+  }
+  next_ = (next_ + 1) % frames_.size();
+  pipeline_.require(gst_pad_push(pad_.get(), buffer.release()) == GST_FLOW_OK);
+}
+
+void Feeder::push_batch(int frames) {
+  if (waiting_.empty()) {
+    fill_pool();
+  }
+  for (int n = 0; n < frames; ++n) {
+    Ref<GstBuffer> buffer = acquire_next();
     if (source_ != Source::cuda_pool) {
       // As a decoder does, so that the frame has to be uploaded again.
       map_once(buffer.get(), GST_MAP_WRITE);
     }
-    pipeline_.require(gst_pad_push(pad_.get(), buffer.release()) == GST_FLOW_OK);
+    push(std::move(buffer));
   }
   drain();
 }
@@ -116,28 +155,20 @@ double Feeder::median_us(int frames_per_batch) {
   return median_wall_us(frames_per_batch, [this](int frames) { push_batch(frames); });
 }
 
-Ref<GstBuffer> Feeder::one_more() {
-  const auto sink = pipeline_.element("sink");
-  gst_base_sink_set_last_sample_enabled(GST_BASE_SINK(sink.get()), TRUE);
-  pipeline_.require(gst_pad_push(pad_.get(), acquire().release()) == GST_FLOW_OK);
+Ref<GstSample> Feeder::step() {
+  // The pool may discard a buffer whose memory the sample shares, so it is filled afresh.
+  waiting_.clear();
+  Ref<GstBuffer> buffer = acquire();
+  fill(buffer.get(), frames_[next_]);
+  const auto element = pipeline_.element("sink");
+  GstBaseSink* sink = GST_BASE_SINK(element.get());
+  gst_base_sink_set_last_sample_enabled(sink, TRUE);
+  push(std::move(buffer));
   drain();
-  const auto sample = adopt(gst_base_sink_get_last_sample(GST_BASE_SINK(sink.get())));
+  auto sample = adopt(gst_base_sink_get_last_sample(sink));
+  gst_base_sink_set_last_sample_enabled(sink, FALSE);
   pipeline_.require(sample != nullptr);
-  return share(gst_sample_get_buffer(sample.get()));
-}
-
-HostFrame Feeder::output() {
-  HostFrame frame(frame_.info);
-  copy_picture({one_more().get(), frame.info}, {frame.buffer().get(), frame.info});
-  return frame;
-}
-
-Ref<GBytes> Feeder::table() {
-  const Ref<GstBuffer> buffer = one_more();
-  GBytes* table = nullptr;
-  gst_structure_get(results_on(buffer.get()).at(0).structure(), "table", G_TYPE_BYTES, &table,
-                    nullptr);
-  return adopt(table);
+  return sample;
 }
 
 }  // namespace cudavision::bench

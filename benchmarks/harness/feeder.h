@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
+#include "benchmarks/harness/host_frame.h"
 #include "benchmarks/harness/pipeline.h"
-#include "benchmarks/harness/scene.h"
 #include "gst/backend/cuda/compat.h"
 
 namespace cudavision::bench {
@@ -17,17 +19,19 @@ enum class Source {
 
 enum class Sink { drops, maps };
 
-/// Pushes one picture through a chain of elements, again and again, as fast as it goes.
+/// Pushes frames through a chain of elements, round and round, as fast as they go. Each frame has
+/// a buffer of its own in the pool, so none is copied while the clock runs.
 class Feeder {
  public:
-  Feeder(GstCudaContext* context, const std::string& chain, HostFrame frame, Source source,
-         Sink sink);
+  /// `frames` must outlive this.
+  Feeder(GstCudaContext* context, const std::string& chain, std::span<const HostFrame> frames,
+         Source source, Sink sink = Sink::drops);
   ~Feeder();
   Feeder(const Feeder&) = delete;
   Feeder& operator=(const Feeder&) = delete;
 
-  /// Another picture of the same format and size, for the frames to come.
-  void set_picture(HostFrame frame);
+  /// From now on frame n carries the metas of buffer n. They must outlive this.
+  void set_metas(std::span<const Ref<GstBuffer>> metas) { metas_ = metas; }
 
   /// Returns with the chain drained.
   void push_batch(int frames);
@@ -35,24 +39,32 @@ class Feeder {
   /// Wall time a frame, over several batches.
   double median_us(int frames_per_batch = 200);
 
-  /// Sends one more frame, and gives what reaches the sink.
-  HostFrame output();
-  /// The same for the table of the first analyser.
-  Ref<GBytes> table();
+  [[nodiscard]] std::size_t next_index() const { return next_; }
+
+  /// Sends the next frame, and gives what reaches the sink. Release that before the next call.
+  Ref<GstSample> step();
 
  private:
   void start_stream();
+  void start_pool();
+  void fill(GstBuffer* buffer, const HostFrame& frame) const;
   void fill_pool();
   Ref<GstBuffer> acquire();
+  Ref<GstBuffer> acquire_next();
+  void push(Ref<GstBuffer> buffer);
   void drain();
-  Ref<GstBuffer> one_more();
 
+  GstCudaContext* context_;
   Pipeline pipeline_;
-  HostFrame frame_;
+  std::span<const HostFrame> frames_;
+  std::span<const Ref<GstBuffer>> metas_;
   Source source_;
   Ref<GstPad> pad_;
   Ref<GstCaps> caps_;
   Ref<GstBufferPool> pool_;
+  /// By frame, the buffers that wait for their turn. Empty until the pool is filled.
+  std::vector<Ref<GstBuffer>> waiting_;
+  std::size_t next_ = 0;
 };
 
 }  // namespace cudavision::bench

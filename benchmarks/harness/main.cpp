@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// cudavision-bench [--json FILE] [--photos FOLDER] [CASE...]
+// cudavision-bench [--json FILE] [--photos FOLDER] [--clip FILE] [--cvcuda SCRIPT] [CASE...]
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <stdexcept>
 
 #include "benchmarks/harness/case.h"
 #include "benchmarks/harness/pipeline.h"
+#include "benchmarks/harness/report.h"
+#include "benchmarks/peers/cvcuda.h"
 #include "kernels/core/cuda.h"
 
 namespace cudavision::bench {
@@ -15,16 +16,24 @@ namespace {
 struct Options {
   std::string json_path;
   std::string photo_folder;
-  std::vector<std::string> case_names;
+  std::string camera_clip;
+  std::string cvcuda_script;
+  std::vector<std::string> patterns;
 };
 
 Options parse_options(int argc, char** argv) {
   gchar* json = nullptr;
   gchar* photos = nullptr;
+  gchar* clip = nullptr;
+  gchar* cvcuda = nullptr;
   const GOptionEntry entries[] = {
       {"json", 0, 0, G_OPTION_ARG_FILENAME, &json, "Also write the results to FILE", "FILE"},
       {"photos", 0, 0, G_OPTION_ARG_FILENAME, &photos,
        "Tile the pictures in FOLDER, not a generated one", "FOLDER"},
+      {"clip", 0, 0, G_OPTION_ARG_FILENAME, &clip,
+       "What the cameras play, from scripts/make-camera-clip", "FILE"},
+      {"cvcuda", 0, 0, G_OPTION_ARG_FILENAME, &cvcuda,
+       "Also time CV-CUDA, through this path to cvcuda_peer.py", "SCRIPT"},
       {}};
   const std::unique_ptr<GOptionContext, ReleaseWith<g_option_context_free>> parser(
       g_option_context_new("[CASE...]"));
@@ -37,27 +46,34 @@ Options parse_options(int argc, char** argv) {
   const auto take = [](gchar* text) {
     return text != nullptr ? std::string(adopt(text).get()) : "";
   };
-  return {take(json), take(photos), {argv + 1, argv + argc}};
+  return {take(json), take(photos), take(clip), take(cvcuda), {argv + 1, argv + argc}};
 }
 
-std::vector<Case> choose_cases(const std::vector<std::string>& names) {
+std::vector<Case> choose_cases(const Options& options) {
   std::vector<Case> all;
   for (const auto add_cases : Registration::all()) {
     add_cases(all);
   }
+  if (options.patterns.empty()) {
+    std::erase_if(
+        all, [&](const Case& one) { return one.needs_camera_clip && options.camera_clip.empty(); });
+    return all;
+  }
   std::vector<Case> chosen;
-  for (const std::string& name : names) {
-    const auto found = std::ranges::find(all, name, &Case::name);
-    if (found == all.end()) {
-      std::string message = "There is no case " + name + ". The cases are:";
+  for (const std::string& pattern : options.patterns) {
+    const std::size_t before = chosen.size();
+    std::ranges::copy_if(all, std::back_inserter(chosen), [&](const Case& one) {
+      return g_pattern_match_simple(pattern.c_str(), one.name.c_str());
+    });
+    if (chosen.size() == before) {
+      std::string message = "There is no case " + pattern + ". The cases are:";
       for (const Case& known : all) {
         message += " " + known.name;
       }
       throw std::runtime_error(message);
     }
-    chosen.push_back(*found);
   }
-  return names.empty() ? all : chosen;
+  return chosen;
 }
 
 /// Has an element make the context, since it says why when it cannot.
@@ -70,35 +86,19 @@ Ref<GstCudaContext> open_gpu() {
       gst_structure_get_value(gst_context_get_structure(context.get()), GST_CUDA_CONTEXT_TYPE))));
 }
 
-std::string gpu_name() {
-  int device = 0;
-  cudaDeviceProp properties{};
-  check(cudaGetDevice(&device), "query the GPU");
-  check(cudaGetDeviceProperties(&properties, device), "query the GPU");
-  return properties.name;
-}
-
-void save(const std::string& path, const std::string& text) {
-  std::ofstream file(path);
-  if (!(file << text << std::flush)) {
-    throw std::runtime_error("Could not write " + path + ": " + g_strerror(errno));
-  }
-}
-
 /// False if a case failed.
 bool run(const Options& options) {
-  const std::vector<Case> cases = choose_cases(options.case_names);
+  const std::vector<Case> cases = choose_cases(options);
+  const auto cvcuda =
+      options.cvcuda_script.empty() ? nullptr : std::make_unique<CvCuda>(options.cvcuda_script);
   const Scene scene(options.photo_folder);
   const Ref<GstCudaContext> context = open_gpu();
   const ContextScope scope(context.get());
   const Stream stream = make_stream();
-  const Bench bench{context.get(), current_gpu(stream.get()), scene};
-  const std::string gpu = gpu_name();
+  const Bench bench{context.get(), current_gpu(stream.get()), scene, cvcuda.get(),
+                    options.camera_clip};
 
-  std::printf("%s, %s, %s\n\n", gpu.c_str(), adopt(gst_version_string()).get(),
-              options.photo_folder.empty() ? "a generated picture" : "tiled photographs");
-  std::printf("| case | ours, us | peer | peer, us | ratio |\n|---|--:|---|--:|--:|\n");
-  std::string rows;
+  Report report(options.json_path, !options.photo_folder.empty());
   bool all_ran = true;
   for (const Case& one : cases) {
     Result result;
@@ -109,19 +109,7 @@ bool run(const Options& options) {
       all_ran = false;
       continue;
     }
-    std::printf("| %s | %.1f | %s | %.1f | %.2f |\n", one.name.c_str(), result.ours_us,
-                result.peer.c_str(), result.peer_us, result.peer_us / result.ours_us);
-    std::fflush(stdout);
-    rows +=
-        adopt(
-            g_strdup_printf(
-                R"(%s  {"case": "%s", "ours_us": %.2f, "peer": "%s", "peer_us": %.2f, "gpu": "%s"})",
-                rows.empty() ? "" : ",\n", one.name.c_str(), result.ours_us, result.peer.c_str(),
-                result.peer_us, gpu.c_str()))
-            .get();
-    if (!options.json_path.empty()) {
-      save(options.json_path, "[\n" + rows + "\n]\n");
-    }
+    report.add(one.name, result);
   }
   return all_ran;
 }

@@ -31,22 +31,38 @@ class Pipeline {
     return adopt(gst_bin_get_by_name(GST_BIN(get()), name));
   }
 
-  void play() const {
-    require(gst_element_set_state(get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE);
+  void play() const { set_state(GST_STATE_PLAYING); }
+
+  /// Returns once every sink has its first buffer.
+  void preroll() const {
+    set_state(GST_STATE_PAUSED);
+    require(gst_element_get_state(get(), nullptr, nullptr, timeout) == GST_STATE_CHANGE_SUCCESS);
   }
 
   void play_to_end() const {
     play();
-    require(adopt(gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(get()), 10 * GST_SECOND,
-                                             GST_MESSAGE_EOS)) != nullptr);
+    const auto message = adopt(gst_bus_timed_pop_filtered(
+        GST_ELEMENT_BUS(get()), timeout, GstMessageType(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
+    if (!message || GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
+      fail(message);
+    }
   }
 
   /// Throws the pipeline's error unless `succeeded`.
   void require(bool succeeded) const {
-    if (succeeded) {
-      return;
+    if (!succeeded) {
+      fail(adopt(gst_bus_pop_filtered(GST_ELEMENT_BUS(get()), GST_MESSAGE_ERROR)));
     }
-    const auto message = adopt(gst_bus_pop_filtered(GST_ELEMENT_BUS(get()), GST_MESSAGE_ERROR));
+  }
+
+ private:
+  static constexpr GstClockTime timeout = 120 * GST_SECOND;
+
+  void set_state(GstState state) const {
+    require(gst_element_set_state(get(), state) != GST_STATE_CHANGE_FAILURE);
+  }
+
+  [[noreturn]] static void fail(const Ref<GstMessage>& message) {
     if (!message) {
       throw std::runtime_error("The pipeline failed");
     }
@@ -55,7 +71,6 @@ class Pipeline {
     throw std::runtime_error(adopt(error)->message);
   }
 
- private:
   Ref<GstElement> pipeline_;
 };
 

@@ -28,30 +28,16 @@ HostFrame first_frame(const std::string& source, const std::string& location = "
   if (!sample) {
     throw std::runtime_error("Could not decode " + location);
   }
-  GstVideoInfo info;
-  gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get()));
-  HostFrame frame(info);
-  copy_picture({gst_sample_get_buffer(sample.get()), frame.info},
-               {frame.buffer().get(), frame.info});
-  return frame;
-}
-
-HostFrame blank_frame(GstVideoFormat format, int width, int height) {
-  GstVideoInfo info;
-  gst_video_info_set_format(&info, format, width, height);
-  return HostFrame(info);
+  return frame_of(sample.get());
 }
 
 }  // namespace
 
-Ref<GstBuffer> HostFrame::buffer() {
-  return adopt(gst_buffer_new_wrapped_full({}, bytes.data(), bytes.size(), 0, bytes.size(), nullptr,
-                                           nullptr));
-}
-
-Scene::Scene(const std::string& photo_folder) : has_photos_(!photo_folder.empty()) {
+Scene::Scene(const std::string& photo_folder) {
   if (photo_folder.empty()) {
-    tiles_.push_back(first_frame("videotestsrc ! video/x-raw,format=RGBA,width=512,height=512"));
+    tiles_.push_back(
+        first_frame("videotestsrc pattern=snow ! video/x-raw,width=128,height=128"
+                    " ! videoscale method=lanczos ! video/x-raw,width=512,height=512"));
     return;
   }
   const std::filesystem::directory_iterator folder(photo_folder);
@@ -64,8 +50,24 @@ Scene::Scene(const std::string& photo_folder) : has_photos_(!photo_folder.empty(
   }
 }
 
-HostFrame Scene::frame(GstVideoFormat format, int width, int height) const {
-  HostFrame mosaic = blank_frame(GST_VIDEO_FORMAT_RGBA, width, height);
+const HostFrame& Scene::frame(const Video& video) const {
+  if (!frames_.contains(video)) {
+    frames_.emplace(video, tiled(video));
+  }
+  return frames_.at(video);
+}
+
+const Clip& Scene::clip(const Video& video, const Motion& motion) const {
+  const std::pair key(video, motion);
+  if (!clips_.contains(key)) {
+    clips_.emplace(key, make_clip(frame(video), motion, rotated_frames(video.info())));
+  }
+  return clips_.at(key);
+}
+
+HostFrame Scene::tiled(const Video& video) const {
+  const auto [format, width, height] = video;
+  HostFrame mosaic(Video{GST_VIDEO_FORMAT_RGBA, width, height}.info());
   for (int left = 0, n = 0; left < width; ++n) {
     const HostFrame& tile = tiles_[n % tiles_.size()];
     const std::size_t columns = std::min(tile.info.width, width - left);
@@ -76,34 +78,17 @@ HostFrame Scene::frame(GstVideoFormat format, int width, int height) const {
     left += tile.info.width;
   }
 
-  HostFrame result = blank_frame(format, width, height);
+  HostFrame result(video.info());
   const Ref<GstBuffer> from = mosaic.buffer();
   const Ref<GstBuffer> to = result.buffer();
   HostMapping source({from.get(), mosaic.info}, GST_MAP_READ);
   HostMapping target({to.get(), result.info}, GST_MAP_WRITE);
   const std::unique_ptr<GstVideoConverter, ReleaseWith<gst_video_converter_free>> converter(
-      gst_video_converter_new(&mosaic.info, &result.info, nullptr));
+      gst_video_converter_new(&mosaic.info, &result.info,
+                              gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_THREADS,
+                                                G_TYPE_UINT, g_get_num_processors(), nullptr)));
   gst_video_converter_frame(converter.get(), source.frame(), target.frame());
   return result;
-}
-
-void require_close(HostFrame actual, HostFrame expected, int tolerance) {
-  const Image ours = actual.image();
-  const Image theirs = expected.image();
-  for (int c = 0; c < ours.channel_count; ++c) {
-    const Channel& one = ours.channels[c];
-    const Channel& other = theirs.channels[c];
-    for (int y = 0; y < one.height; ++y) {
-      for (int x = 0; x < one.width; ++x) {
-        const auto difference =
-            static_cast<int>(one.sample.load(one.at(x, y)) - other.sample.load(other.at(x, y)));
-        if (std::abs(difference) > tolerance) {
-          throw std::runtime_error("The output is " + std::to_string(difference) +
-                                   " levels off at " + std::to_string(x) + "," + std::to_string(y));
-        }
-      }
-    }
-  }
 }
 
 }  // namespace cudavision::bench

@@ -1,44 +1,39 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-#include <gst/video/video.h>
-
-#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "gst/util/ref.h"
-#include "gst/video/video_buffer.h"
+#include "benchmarks/harness/host_frame.h"
+#include "benchmarks/harness/motion.h"
 
 namespace cudavision::bench {
 
-/// A frame in host memory, in the default layout.
-struct HostFrame {
-  explicit HostFrame(const GstVideoInfo& layout) : info(layout), bytes(layout.size) {}
+/// How many frames must take turns for none to be found in L2.
+inline std::size_t rotated_frames(const GstVideoInfo& info) {
+  constexpr std::size_t rotated_bytes = std::size_t{192} << 20;
+  return 2 + rotated_bytes / info.size;
+}
 
-  [[nodiscard]] Image image() { return view_of(info, bytes.data()); }
-  /// A buffer that borrows the bytes.
-  [[nodiscard]] Ref<GstBuffer> buffer();
-
-  GstVideoInfo info;
-  std::vector<std::uint8_t> bytes;
-};
-
-/// The picture that the cases work on.
+/// The picture that the cases work on. What it gives lasts as long as it does.
 class Scene {
  public:
-  /// Tiles the pictures in a folder or, if that is empty, a generated one.
+  /// Tiles the pictures in a folder or, if that is empty, generated speckle.
   explicit Scene(const std::string& photo_folder);
 
-  [[nodiscard]] HostFrame frame(GstVideoFormat format, int width, int height) const;
-  [[nodiscard]] bool has_photos() const { return has_photos_; }
+  [[nodiscard]] const HostFrame& frame(const Video& video) const;
+
+  /// That picture in motion, over more frames than L2 can hold.
+  [[nodiscard]] const Clip& clip(const Video& video, const Motion& motion = {}) const;
 
  private:
-  std::vector<HostFrame> tiles_;
-  bool has_photos_;
-};
+  [[nodiscard]] HostFrame tiled(const Video& video) const;
 
-/// Throws if any sample is more than `tolerance` levels off.
-void require_close(HostFrame actual, HostFrame expected, int tolerance);
+  std::vector<HostFrame> tiles_;
+  // Making them takes longer than most cases.
+  mutable std::map<Video, HostFrame> frames_;
+  mutable std::map<std::pair<Video, Motion>, Clip> clips_;
+};
 
 }  // namespace cudavision::bench

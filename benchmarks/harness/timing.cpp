@@ -3,56 +3,64 @@
 
 #include <algorithm>
 #include <chrono>
-#include <span>
 #include <thread>
 
 namespace cudavision::bench {
 namespace {
 
+// peers/cvcuda_peer.py has the first three too.
 constexpr std::size_t timed_frames = 51;
+constexpr std::size_t timed_slow_frames = 5;
+constexpr double slow_us = 2000;
 constexpr int timed_batches = 7;
+
+}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
 }
 
-}  // namespace
+double wall_us(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
+}
 
 double median_wall_us(int frames, const std::function<void(int)>& run_batch) {
   run_batch(frames);
-  std::vector<double> times;
-  for (int n = 0; n < timed_batches; ++n) {
-    const auto start = std::chrono::steady_clock::now();
-    run_batch(frames);
-    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-    times.push_back(time.count() / frames);
-  }
+  std::vector<double> times(timed_batches);
+  std::ranges::generate(times, [&] { return wall_us([&] { run_batch(frames); }) / frames; });
   return median(times);
 }
 
-KernelTimer::KernelTimer(const Gpu& gpu, const HostFrame& input) : gpu_(gpu), info_(input.info) {
-  for (std::size_t n = 0; n < 2 + rotated_bytes / info_.size; ++n) {
+DeviceBytes upload(std::span<const std::byte> bytes) {
+  DeviceBytes copy = allocate_device(bytes.size());
+  check(cudaMemcpy(copy.get(), bytes.data(), bytes.size(), cudaMemcpyHostToDevice), "upload");
+  check(cudaDeviceSynchronize(), "upload");
+  return copy;
+}
+
+KernelTimer::KernelTimer(const Gpu& gpu, std::span<const HostFrame> frames)
+    : gpu_(gpu), info_(frames.front().info), frame_count_(frames.size()) {
+  const std::size_t slots = round_up(rotated_frames(info_), static_cast<int>(frame_count_));
+  for (std::size_t n = 0; n < slots; ++n) {
     inputs_.push_back(allocate_device(info_.size));
     outputs_.push_back(allocate_device(info_.size));
-    check(cudaMemcpyAsync(inputs_[n].get(), n == 0 ? input.bytes.data() : inputs_[0].get(),
-                          info_.size, cudaMemcpyDefault, gpu_.stream),
+    const void* from = n < frame_count_ ? frames[n].bytes.data() : inputs_[n % frame_count_].get();
+    check(cudaMemcpyAsync(inputs_[n].get(), from, info_.size, cudaMemcpyDefault, gpu_.stream),
           "upload a frame");
   }
 }
 
-double KernelTimer::median_us(const Work& work) {
-  // So that an output that is not written fails its check.
-  check(cudaMemsetAsync(outputs_[0].get(), 0xA5, info_.size, gpu_.stream), "clear a frame");
-  const auto run = [&](std::size_t n) {
-    n %= inputs_.size();
-    work(view_of(info_, inputs_[n].get()), view_of(info_, outputs_[n].get()));
-  };
-  for (std::size_t n = 0; n < inputs_.size(); ++n) {
-    run(n);
-  }
+void KernelTimer::run(const Work& work) {
+  ++calls_;
+  work(view_of(info_, inputs_[slot()].get()), view_of(info_, outputs_[slot()].get()));
+}
 
-  std::vector<Event> marks(timed_frames + 1);
+std::vector<double> KernelTimer::time_each(const Work& work, std::size_t count) {
+  std::vector<Event> marks(count + 1);
   std::ranges::generate(marks, [] { return make_event(cudaEventDefault); });
   // A head start for the host, or short kernels would be timed by how fast it launches them.
   const auto pause = [](void* /*data*/) {
@@ -60,36 +68,48 @@ double KernelTimer::median_us(const Work& work) {
   };
   check(cudaLaunchHostFunc(gpu_.stream, pause, nullptr), "pause a stream");
   record(marks[0], gpu_.stream);
-  for (std::size_t n = 0; n < timed_frames; ++n) {
-    run(n);
+  for (std::size_t n = 0; n < count; ++n) {
+    run(work);
     record(marks[n + 1], gpu_.stream);
   }
   check(cudaStreamSynchronize(gpu_.stream), "run the kernels");
 
   std::vector<double> times;
-  for (std::size_t n = 0; n < timed_frames; ++n) {
+  for (std::size_t n = 0; n < count; ++n) {
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, marks[n].get(), marks[n + 1].get()), "read a time");
     times.push_back(milliseconds * 1e3);
   }
-  return median(times);
+  return times;
 }
 
-double KernelTimer::copy_us(std::size_t bytes) {
-  const auto start = [](const Image& image) {
-    return std::ranges::min(std::span(image.channels, image.channel_count), {}, &Channel::data)
-        .data;
-  };
-  return median_us([&](const Image& from, const Image& to) {
-    check(cudaMemcpyAsync(start(to), start(from), bytes, cudaMemcpyDeviceToDevice, gpu_.stream),
-          "copy a frame");
-  });
+double KernelTimer::median_us(const Work& work) {
+  calls_ = 0;
+  const bool slow = std::ranges::min(time_each(work, 3)) > slow_us;
+  while (!slow && calls_ < inputs_.size()) {
+    run(work);
+  }
+  const double time = median(time_each(work, slow ? timed_slow_frames : timed_frames));
+
+  // So that an output that is not written fails its check.
+  check(cudaMemsetAsync(outputs_[calls_ % outputs_.size()].get(), 0xA5, info_.size, gpu_.stream),
+        "clear a frame");
+  run(work);
+  check(cudaStreamSynchronize(gpu_.stream), "run the kernels");
+  return time;
+}
+
+Peer KernelTimer::device_copy(std::size_t bytes) {
+  return {"device copy", median_us([&](const Image& /*from*/, const Image& /*to*/) {
+            check(cudaMemcpyAsync(outputs_[slot()].get(), inputs_[slot()].get(), bytes,
+                                  cudaMemcpyDeviceToDevice, gpu_.stream),
+                  "copy a frame");
+          })};
 }
 
 HostFrame KernelTimer::output() const {
   HostFrame frame(info_);
-  check(cudaMemcpy(frame.bytes.data(), outputs_[0].get(), info_.size, cudaMemcpyDeviceToHost),
-        "download a frame");
+  frame.bytes = download<std::uint8_t>(gpu_, outputs_[slot()].get(), info_.size);
   return frame;
 }
 

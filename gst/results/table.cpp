@@ -150,7 +150,7 @@ std::optional<TableView> TableView::of(const GstStructure* structure) {
 }
 
 std::optional<std::size_t> TableView::column(std::string_view name) const {
-  return index_of(names_, name, std::metadata{});
+  return index_of(names_, name, std::identity{});
 }
 
 void register_results_meta() {
