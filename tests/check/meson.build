@@ -1,7 +1,10 @@
 test_sources = files(
   'main.cpp',
+  'support/descriptor.cpp',
   'support/harness.cpp',
+  'support/large_frames.cpp',
   'support/memory_use.cpp',
+  'support/outputs.cpp',
   'support/png.cpp',
   'support/property_fuzzer.cpp',
   'support/results.cpp',
@@ -14,6 +17,7 @@ test_sources = files(
 # Each of these files registers the suite of its name, with - for _.
 shared_files = files(
   'base/common.cpp',
+  'base/descriptors.cpp',
   'base/live.cpp',
   'base/negotiation.cpp',
   'base/result_files.cpp',
@@ -28,6 +32,7 @@ if get_option('b_sanitize') == 'none'
   shared_files += files('long/endurance.cpp', 'long/large_frames.cpp')
 endif
 cuda_files = files(
+  'cuda/against_cpu.cpp',
   'cuda/cuda_failure.cpp',
   'cuda/cuda_memory.cpp',
   'cuda/resources.cpp',

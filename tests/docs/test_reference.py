@@ -4,17 +4,14 @@
 import re
 
 import pytest
+from element_cases import by_factory
 from pages import ROOT, quoted, reference, table
 
 ELEMENTS = sorted(path.stem for path in ROOT.glob("docs/elements/cuda*.md"))
 INHERITED = {"name", "parent", "qos"}
 # The largest int, float, double and guint64, as gst-inspect-1.0 prints them.
 UNBOUNDED = {2**31 - 1, 3.402823e38, 1.797693e308, float(2**64 - 1)}
-FOR_ALL_COLUMNS = {
-    "cudahistogram": "bins=2",
-    "cudalabel": "count-line=0,0,9,9",
-    "cudatemplatematch": "template=picture.png",
-}
+FOR_ALL_COLUMNS = by_factory("ALL_COLUMNS")
 
 
 def inspected(printed):
@@ -28,8 +25,8 @@ def inspected(printed):
         if enum := re.search(r'Enum "\w+" Default: \d+, "(.*)"', text):
             found[name] = enum[1], set(re.findall(r"\(\d+\): (\S+)", text))
         elif number := re.search(r"Range: *(\S+) - *(\S+) Default: *(\S+)", text):
-            least, most, default = map(float, number.groups())
-            found[name] = default, (least, None if most in UNBOUNDED else most)
+            low, high, default = map(float, number.groups())
+            found[name] = default, (low, None if high in UNBOUNDED else high)
         else:
             found[name] = re.search(r"Default: (\S+)", text)[1].replace("null", "none"), None
     return found
@@ -48,8 +45,8 @@ def documented(page):
             elif allowed.endswith(" or more"):
                 found[name] = float(default), (float(allowed.removesuffix(" or more")), None)
             else:
-                least, *_, most = map(float, re.split(" to |, ", allowed))
-                found[name] = float(default), (least, most)
+                low, *_, high = map(float, re.split(" to |, ", allowed))
+                found[name] = float(default), (low, high)
     return found
 
 

@@ -37,7 +37,7 @@ def rms(errors, axis):
 
 
 def well_inside(places):
-    """Whether places are at least 20 px inside a Challenge picture."""
+    """Whether positions are at least 20 px inside a Challenge picture."""
     return np.all((places >= 20) & (places <= 511 - 20), axis=-1)
 
 
@@ -128,10 +128,10 @@ def test_icgn_as_with_scipys_splines(backend, interpolation, order, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "most_rms", "most_bias"),
+    ("settings", "max_rms", "max_bias"),
     [("refine=peak", 0.02, 0.02), ("", 0.005, 0.003), ("interpolation=quintic", 0.005, 0.002)],
 )
-def test_challenge_shifts(backend, light, data, settings, most_rms, most_bias, tmp_path):
+def test_challenge_shifts(backend, light, data, settings, max_rms, max_bias, tmp_path):
     folder = data("dic/sample3")
     files = [folder / "Sample3_Reference.tif", *sorted(folder.glob("Sample3-*"))]
     table = measure(f"backend={backend} {settings}", light([read(f) for f in files]), tmp_path)
@@ -140,8 +140,8 @@ def test_challenge_shifts(backend, light, data, settings, most_rms, most_bias, t
     errors = pair(table, "u", "v") - np.arange(11)[:, None, None] / 10
     worst_rms, worst_bias = rms(errors, 1).max(), np.abs(errors.mean(1)).max()
     print(f"in the worst frame, RMS {worst_rms:.4f} px and bias {worst_bias:.4f} px")
-    assert worst_rms <= most_rms
-    assert worst_bias <= most_bias
+    assert worst_rms <= max_rms
+    assert worst_bias <= max_bias
 
 
 @pytest.mark.parametrize("reference", ["first", "previous"])
@@ -170,8 +170,8 @@ def test_challenge_rotation(backend, light, data, reference, tmp_path):
 
 # The table was made with a cubic spline, whose bias on this fine speckle is most of the difference
 # from the quintic.
-@pytest.mark.parametrize(("interpolation", "most"), [("cubic", 0.003), ("quintic", 0.005)])
-def test_tensile_test_as_opencorr(backend, light, data, interpolation, most, tmp_path):
+@pytest.mark.parametrize(("interpolation", "limit"), [("cubic", 0.003), ("quintic", 0.005)])
+def test_tensile_test_as_opencorr(backend, light, data, interpolation, limit, tmp_path):
     frames = light([read(data(f"dic/sample12/oht_cfrp_{n}.bmp")) for n in (0, 4)])
     theirs = np.loadtxt(
         data("dic/sample12/oht_cfrp_4_fftcc_icgn1_r16.csv.gz"), delimiter=",", skiprows=1
@@ -182,4 +182,4 @@ def test_tensile_test_as_opencorr(backend, light, data, interpolation, most, tmp
     assert np.array_equal(pair(points, "x", "y"), theirs[:, :2])
     differences = np.nan_to_num(np.abs(pair(points, "u", "v") - theirs[:, 2:4]), nan=np.inf)
     print(f"median difference {np.median(differences, axis=0).max():.4f} px")
-    assert np.median(differences, axis=0).max() <= most
+    assert np.median(differences, axis=0).max() <= limit

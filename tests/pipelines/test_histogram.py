@@ -30,13 +30,13 @@ def bins_of(settings, pixels, video_format, folder):
     return np.array(row.split(",")[2 + len(STATISTICS) :], int)
 
 
-@pytest.mark.parametrize(("bins", "most"), [(100, 99), (40, 100)])
-def test_agrees_with_arrayfire(backend, bins, most, data, tmp_path):
-    text = data(f"arrayfire/histogram/{bins}bin0min{most}max.test").read_text()
+@pytest.mark.parametrize(("bins", "high"), [(100, 99), (40, 100)])
+def test_agrees_with_arrayfire(backend, bins, high, data, tmp_path):
+    text = data(f"arrayfire/histogram/{bins}bin0min{high}max.test").read_text()
     numbers = np.array(text.split(), int)
     width, height = numbers[1:3]
     pixels = numbers[7:-bins].reshape(height, width).astype(np.uint8)
-    found = bins_of(f"backend={backend} bins={bins} max={most}", pixels, "gray8", tmp_path)
+    found = bins_of(f"backend={backend} bins={bins} max={high}", pixels, "gray8", tmp_path)
     assert np.array_equal(found, numbers[-bins:])
 
 

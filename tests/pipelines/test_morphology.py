@@ -20,8 +20,8 @@ OPENCV_OPERATIONS = {
 
 def speckles(random, shape, dtype):
     """Noise whose extremes are rare, so that large masks do not level it."""
-    most = np.iinfo(dtype).max
-    return np.clip(most / 2 + random.standard_t(2, shape) * most / 200, 0, most).astype(dtype)
+    white = np.iinfo(dtype).max
+    return np.clip(white / 2 + random.standard_t(2, shape) * white / 200, 0, white).astype(dtype)
 
 
 def mask_property(mask):

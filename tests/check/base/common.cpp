@@ -2,33 +2,48 @@
 // What every element must do, on each back end.
 #include <gst/base/gstbasetransform.h>
 
-#include <algorithm>
-
-#include "tests/check/suites.h"
-#include "tests/check/support/harness.h"
+#include "tests/check/support/outputs.h"
 #include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
 
-std::string element(int index) { return elements_under_test.at(index).description; }
+const ElementUnderTest& tested(int index) { return elements_under_test().at(index); }
+std::string element(int index) { return tested(index).description; }
 
-void expect_as_on_cpu(int index, const Samples& input) {
+Outputs run_fresh(int index, const std::vector<Samples>& clip) {
+  return run_clip(Harness(element(index)), clip);
+}
+
+Outputs expect_caps_and_alpha_kept(int index, const std::vector<Samples>& clip) {
   const Harness harness(element(index));
-  const Samples output = harness.run(input);
-  const Samples expected = run_alone(element(index) + " backend=cpu", input);
-  fail_unless(largest_difference(output, expected) <= elements_under_test.at(index).tolerance,
-              "%s %dx%d", input.info.finfo->name, input.info.width, input.info.height);
+  Outputs outputs = run_clip(harness, clip);
+  const Samples& input = clip.back();
   fail_unless(gst_caps_is_equal(harness.output_caps().get(), input.caps().get()));
   if (GST_VIDEO_INFO_HAS_ALPHA(&input.info)) {
-    fail_unless(output.components[3].values == input.components[3].values);
+    fail_unless(outputs.back().picture.components[3].values == input.components[3].values);
   }
+  return outputs;
 }
 
 GST_START_TEST(keeps_every_listed_format_and_alpha) {
   for (const std::string& format : listed_formats()) {
-    expect_as_on_cpu(__i__, random_samples(format, 67, 35));
+    const Outputs outputs =
+        expect_caps_and_alpha_kept(__i__, random_clip(tested(__i__), format, 67, 35));
+    fail_unless(has_findings(outputs) == tested(__i__).descriptor->is_analyser(),
+                "%s finds nothing in %s", element(__i__).c_str(), format.c_str());
   }
+}
+GST_END_TEST
+
+/// Otherwise the comparisons below could not see a frame that was misread.
+GST_START_TEST(gives_another_result_for_another_clip) {
+  Outputs one = run_fresh(__i__, random_clip(tested(__i__), "I420", 61, 37, 1));
+  const Outputs other = run_fresh(__i__, random_clip(tested(__i__), "I420", 61, 37, 2));
+  for (std::size_t n = 0; n < one.size() && tested(__i__).descriptor->is_analyser(); ++n) {
+    one[n].picture = other[n].picture;
+  }
+  fail_if(difference(one, other).empty(), "%s", element(__i__).c_str());
 }
 GST_END_TEST
 
@@ -61,12 +76,9 @@ GST_START_TEST(takes_every_other_raw_format) {
 GST_END_TEST
 
 GST_START_TEST(takes_odd_and_extreme_sizes) {
-  for (const char* format : {"GRAY8", "I420", "NV12", "YUY2", "P010_10LE", "RGBA"}) {
-    for (const auto& [width, height] :
-         {std::pair{1, 1}, {1, 37}, {37, 1}, {2, 3}, {321, 241}, {16384, 2}, {2, 16384}}) {
-      expect_as_on_cpu(__i__, random_samples(format, width, height));
-    }
-  }
+  for_each_odd_and_extreme_clip(tested(__i__), [&](const std::vector<Samples>& clip) {
+    expect_caps_and_alpha_kept(__i__, clip);
+  });
 }
 GST_END_TEST
 
@@ -112,44 +124,56 @@ GST_START_TEST(ignores_strides_offsets_and_padding) {
                                  {"I420", 61, 37, 67, 40, 3},
                                  {"GRAY16_LE", 61, 37, 131, 37, 1},
                                  {"GRAY16_LE", 61, 37, 130, 37, 2},
+                                 {"GRAY8", 61, 37, -67, 37, 1},
+                                 {"GRAY16_LE", 61, 37, -128, 37, 0},
                                  {"RGB", 61, 37, -190, 37, 0}}) {
-    const Samples input = random_samples(padding.format, padding.width, padding.height);
+    const std::vector<Samples> clip =
+        random_clip(tested(__i__), padding.format, padding.width, padding.height);
     const Harness harness(element(__i__));
-    const Samples expected = harness.run(input);
+    const Outputs expected = run_clip(harness, clip);
     const Ref<GstBuffer> pooled = acquire(harness.offered_pool().get());
     GstAllocator* offered = gst_buffer_peek_memory(pooled.get(), 0)->allocator;
     for (GstAllocator* allocator : {static_cast<GstAllocator*>(nullptr), offered}) {
-      const Ref<GstBuffer> output = harness.transform(padded_buffer(input, padding, allocator));
-      fail_unless_equals_int(largest_difference(harness.read(output), expected), 0);
+      flush(harness);
+      const auto padded = [&](const Samples& frame) {
+        return padded_buffer(frame, padding, allocator);
+      };
+      expect_same(tested(__i__), run_clip(harness, clip, padded), expected);
     }
   }
 }
 GST_END_TEST
 
-GST_START_TEST(takes_a_memory_for_each_plane) {
-  const Samples input = random_samples("NV12", 64, 32);
-  const Ref<GstBuffer> whole = tight_buffer(input);
-  const gsize luma = input.info.offset[1];
+Ref<GstBuffer> nv12_in_two_memories(const Samples& frame) {
+  const Ref<GstBuffer> whole = tight_buffer(frame);
+  const gsize luma = frame.info.offset[1];
   auto split = adopt(gst_buffer_append(
       gst_buffer_copy_region(whole.get(), GST_BUFFER_COPY_MEMORY, 0, luma),
       gst_buffer_copy_region(whole.get(), GST_BUFFER_COPY_MEMORY, luma, luma / 2)));
-  describe_layout(split.get(), input.info);
-  const Harness harness(element(__i__));
-  const Samples expected = harness.run(input);
-  fail_unless_equals_int(
-      largest_difference(harness.read(harness.transform(std::move(split))), expected), 0);
+  describe_layout(split.get(), frame.info);
+  return split;
+}
+
+GST_START_TEST(takes_a_memory_for_each_plane) {
+  const std::vector<Samples> clip = random_clip(tested(__i__), "NV12", 64, 40);
+  expect_same(tested(__i__), run_clip(Harness(element(__i__)), clip, nv12_in_two_memories),
+              run_fresh(__i__, clip));
 }
 GST_END_TEST
 
 GST_START_TEST(gives_the_default_layout_to_a_plain_sink) {
-  const Samples input = random_samples("I420", 61, 37);
+  const std::vector<Samples> clip = random_clip(tested(__i__), "I420", 61, 37);
   const Harness harness(element(__i__));
-  const Samples expected = harness.run(input);
-  const Ref<GstBuffer> output =
-      harness.transform(padded_buffer(input, {"I420", 61, 37, 128, 40, 8}, nullptr));
-  const auto bytes_only = bytes_of(output);
-  fail_unless_equals_int(gst_buffer_get_size(bytes_only.get()), input.info.size);
-  fail_unless_equals_int(largest_difference(harness.read(bytes_only), expected), 0);
+  harness.set_caps(clip[0].caps());
+  Outputs outputs;
+  for (const Samples& frame : clip) {
+    const Ref<GstBuffer> output =
+        harness.transform(padded_buffer(frame, {"I420", 61, 37, 128, 40, 8}, nullptr));
+    const auto bytes_only = bytes_of(output);
+    fail_unless_equals_int(gst_buffer_get_size(bytes_only.get()), frame.info.size);
+    outputs.push_back({harness.read(bytes_only), read_output(harness, output).tables});
+  }
+  expect_same(tested(__i__), outputs, run_fresh(__i__, clip));
 }
 GST_END_TEST
 
@@ -175,13 +199,30 @@ GST_START_TEST(names_what_is_wrong_with_a_buffer) {
 }
 GST_END_TEST
 
-GST_START_TEST(forgets_old_frames_when_caps_change) {
+GST_START_TEST(starts_afresh_at_a_new_size) {
   const Harness harness(element(__i__));
-  for (const Samples& input :
-       {random_samples("I420", 160, 120), random_samples("I420", 322, 242),
-        random_samples("I420", 64, 48), random_samples("I420_10LE", 64, 48)}) {
-    fail_unless_equals_int(largest_difference(harness.run(input), run_alone(element(__i__), input)),
-                           0);
+  for (const auto& [format, width, height] : {std::tuple{"I420", 160, 120},
+                                              {"I420", 322, 242},
+                                              {"I420", 64, 48},
+                                              {"I420_10LE", 64, 50}}) {
+    const std::vector<Samples> clip = random_clip(tested(__i__), format, width, height, width);
+    expect_same(tested(__i__), run_clip(harness, clip), run_fresh(__i__, clip));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(follows_a_new_format_at_the_same_size) {
+  const Harness harness(element(__i__));
+  for (const char* format : {"I420", "I420_10LE", "RGBA", "GRAY8"}) {
+    const std::vector<Samples> clip = random_clip(tested(__i__), format, 64, 48);
+    Outputs outputs = run_clip(harness, clip);
+    fail_unless(gst_caps_is_equal(harness.output_caps().get(), clip[0].caps().get()));
+    // What becomes of its state is for the element's own suite to say.
+    if (tested(__i__).descriptor->keeps_state) {
+      flush(harness);
+      outputs = run_clip(harness, clip);
+    }
+    expect_same(tested(__i__), outputs, run_fresh(__i__, clip));
   }
 }
 GST_END_TEST
@@ -194,19 +235,17 @@ GST_START_TEST(lets_go_of_inputs_and_starts_afresh_on_a_flush) {
   write_samples(before, input.get());
   fail_unless(harness.transform(share(input.get())) != nullptr);
 
-  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_start()));
-  fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_stop(TRUE)));
+  flush(harness);
   ASSERT_BUFFER_REFCOUNT(input.get(), "input", 1);
-  const Samples after = random_samples("NV12", 320, 240, 2);
-  fail_unless_equals_int(largest_difference(harness.run(after), run_alone(element(__i__), after)),
-                         0);
+  const std::vector<Samples> after = random_clip(tested(__i__), "NV12", 320, 240, 2);
+  expect_same(tested(__i__), run_clip(harness, after), run_fresh(__i__, after));
 }
 GST_END_TEST
 
-std::string bouncing_ball() {
-  return "videotestsrc pattern=ball foreground-color=0xff909090 background-color=0xff808080 "
-         "animation-mode=running-time ! video/x-raw,format=I420,width=96,height=64,framerate=10/1 "
-         "! ";
+/// Rings that drift slowly enough to be followed.
+std::string rings(const std::string& settings = "") {
+  return "videotestsrc pattern=zone-plate kx2=60 ky2=40 kxy=9 kt=3 " + settings +
+         " ! video/x-raw,format=I420,width=96,height=64,framerate=10/1 ! ";
 }
 
 void play_between(const Pipeline& pipeline, GstClockTime start, GstClockTime stop) {
@@ -220,41 +259,27 @@ void play_between(const Pipeline& pipeline, GstClockTime start, GstClockTime sto
   pipeline.play_to_end();
 }
 
-void expect_same_frames(const std::vector<Samples>& frames, const std::vector<Samples>& expected) {
-  fail_if(expected.empty());
-  fail_unless_equals_int(frames.size(), expected.size());
-  for (std::size_t n = 0; n < frames.size(); ++n) {
-    fail_unless_equals_int(largest_difference(frames[n], expected[n]), 0);
-  }
-}
-
 GST_START_TEST(plays_after_a_seek_as_from_a_fresh_start) {
   const std::string sink = "appsink name=sink sync=false wait-on-eos=false";
-  const Pipeline plain(bouncing_ball() + sink);
-  const Pipeline filtered(bouncing_ball() + element(__i__) + " ! " + sink);
+  const Pipeline plain(rings() + sink);
+  const Pipeline filtered(rings() + element(__i__) + " ! " + sink);
   for (const GstClockTime start : {3 * GST_SECOND, GST_SECOND, 7 * GST_SECOND}) {
     play_between(plain, start, start + GST_SECOND / 2);
     play_between(filtered, start, start + GST_SECOND / 2);
-    std::vector<Samples> expected = plain.frames();
-    const Harness fresh(element(__i__));
-    fresh.set_caps(expected.at(0).caps());
-    for (Samples& frame : expected) {
-      frame = fresh.read(fresh.transform(tight_buffer(frame)));
-    }
-    expect_same_frames(filtered.frames(), expected);
+    expect_same(tested(__i__), outputs_at_sink(filtered), run_fresh(__i__, plain.frames()));
   }
 }
 GST_END_TEST
 
 GST_START_TEST(gives_the_same_frames_after_a_restart) {
-  const Pipeline pipeline("videotestsrc num-buffers=4 pattern=zone-plate kx2=20 ky2=20 kt=9 ! " +
-                          element(__i__) + " ! appsink name=sink sync=false wait-on-eos=false");
+  const Pipeline pipeline(rings("num-buffers=4") + element(__i__) +
+                          " ! appsink name=sink sync=false wait-on-eos=false");
   pipeline.play_to_end();
-  const std::vector<Samples> expected = pipeline.frames();
+  const Outputs expected = outputs_at_sink(pipeline);
   for (const GstState state : {GST_STATE_READY, GST_STATE_NULL, GST_STATE_READY}) {
     gst_element_set_state(pipeline.get(), state);
     pipeline.play_to_end();
-    expect_same_frames(pipeline.frames(), expected);
+    expect_same(tested(__i__), outputs_at_sink(pipeline), expected);
   }
 }
 GST_END_TEST
@@ -293,15 +318,15 @@ GST_END_TEST
 
 GST_START_TEST(does_not_starve_a_pool_of_one_buffer) {
   const Harness harness(element(__i__));
-  const Samples input = random_samples("NV12", 320, 240);
-  const Samples expected = harness.run(input);
+  const std::vector<Samples> clip(5, random_samples("NV12", 320, 240));
+  harness.set_caps(clip[0].caps());
   const Ref<GstBufferPool> pool = harness.offered_pool(1);
-  for (int n = 0; n < 5; ++n) {
+  const auto pooled = [&](const Samples& frame) {
     Ref<GstBuffer> buffer = acquire(pool.get());
-    write_samples(input, buffer.get());
-    fail_unless_equals_int(
-        largest_difference(harness.read(harness.transform(std::move(buffer))), expected), 0);
-  }
+    write_samples(frame, buffer.get());
+    return buffer;
+  };
+  expect_same(tested(__i__), run_clip(harness, clip, pooled), run_fresh(__i__, clip));
 }
 GST_END_TEST
 
@@ -330,6 +355,7 @@ GST_END_TEST
 
 void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_every_listed_format_and_alpha);
+  ADD_TEST_FOR_EACH_ELEMENT(tests, gives_another_result_for_another_clip);
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_the_spare_byte_of_rgbx);
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_every_other_raw_format);
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_odd_and_extreme_sizes);
@@ -338,7 +364,8 @@ void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_a_memory_for_each_plane);
   ADD_TEST_FOR_EACH_ELEMENT(tests, gives_the_default_layout_to_a_plain_sink);
   ADD_TEST_FOR_EACH_ELEMENT(tests, names_what_is_wrong_with_a_buffer);
-  ADD_TEST_FOR_EACH_ELEMENT(tests, forgets_old_frames_when_caps_change);
+  ADD_TEST_FOR_EACH_ELEMENT(tests, starts_afresh_at_a_new_size);
+  ADD_TEST_FOR_EACH_ELEMENT(tests, follows_a_new_format_at_the_same_size);
   ADD_TEST_FOR_EACH_ELEMENT(tests, lets_go_of_inputs_and_starts_afresh_on_a_flush);
   ADD_TEST_FOR_EACH_ELEMENT(tests, plays_after_a_seek_as_from_a_fresh_start);
   ADD_TEST_FOR_EACH_ELEMENT(tests, gives_the_same_frames_after_a_restart);

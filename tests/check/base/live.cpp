@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "tests/check/suites.h"
+#include "tests/check/support/descriptor.h"
 #include "tests/check/support/parts.h"
 #include "tests/check/support/suite.h"
 #include "tests/check/support/watchdog.h"
@@ -130,8 +130,7 @@ void expect_to_catch_up(LivePipeline& pipeline) {
 }
 
 GST_START_TEST(adds_no_latency_and_drops_nothing_for_a_quick_sink) {
-  LivePipeline pipeline(elements_under_test.at(__i__).description + std::string(" qos=true"),
-                        frame_time / 2);
+  LivePipeline pipeline(elements_under_test().at(__i__).description + " qos=true", frame_time / 2);
   pipeline.play();
   pipeline.expect_latency(0);
   expect_each_frame_shown_or_dropped(pipeline);
@@ -140,7 +139,7 @@ GST_START_TEST(adds_no_latency_and_drops_nothing_for_a_quick_sink) {
 GST_END_TEST
 
 GST_START_TEST(with_qos_drops_and_reports_frames_for_a_slow_sink) {
-  LivePipeline pipeline(elements_under_test.at(__i__).description + std::string(" qos=true"), slow);
+  LivePipeline pipeline(elements_under_test().at(__i__).description + " qos=true", slow);
   expect_to_catch_up(pipeline);
 }
 GST_END_TEST

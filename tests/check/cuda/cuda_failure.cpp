@@ -3,7 +3,7 @@
 // runs only when its suite is named.
 #include <deque>
 
-#include "tests/check/suites.h"
+#include "tests/check/support/descriptor.h"
 #include "tests/check/support/gpu.h"
 #include "tests/check/support/suite.h"
 #include "tests/check/support/watchdog.h"
@@ -37,7 +37,7 @@ std::vector<std::string> chains() {
       "cudapad ! tee name=fork ! queue ! cudalabel ! fakesink fork. ! queue ! cudaequalize",
   };
   std::string every_element = "queue";
-  for (const ElementUnderTest& element : elements_under_test) {
+  for (const ElementUnderTest& element : elements_under_test()) {
     all.emplace_back(element.description);
     every_element.append(" ! ").append(element.description).append(" ! queue max-size-buffers=2");
   }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Frames in GStreamer's CUDA memory: formats, streams and contexts.
 #include "kernels/core/cuda.h"
-#include "tests/check/suites.h"
 #include "tests/check/support/gpu.h"
+#include "tests/check/support/outputs.h"
 #include "tests/check/support/suite.h"
 
 namespace cudavision::test {
@@ -12,28 +12,39 @@ bool in_cuda_memory(const Ref<GstBuffer>& buffer) {
   return gst_is_cuda_memory(gst_buffer_peek_memory(buffer.get(), 0));
 }
 
+/// Sends a clip in buffers of the CUDA pool that the element offers.
+Outputs run_in_cuda_memory(const Harness& harness, const std::vector<Samples>& clip,
+                           bool expect_cuda_output) {
+  harness.set_caps(cuda_caps(clip[0]));
+  const Ref<GstBufferPool> pool = harness.offered_pool();
+  Outputs outputs;
+  for (const Samples& frame : clip) {
+    Ref<GstBuffer> buffer = acquire(pool.get());
+    write_samples(frame, buffer.get());
+    const Ref<GstBuffer> output = harness.transform(std::move(buffer));
+    fail_unless_equals_int(in_cuda_memory(output), expect_cuda_output);
+    outputs.push_back(read_output(harness, output));
+  }
+  return outputs;
+}
+
 GST_START_TEST(takes_either_memory_on_either_side) {
-  const std::string element = elements_under_test.at(__i__).description;
+  const ElementUnderTest& element = elements_under_test().at(__i__);
   int formats_tried = 0;
   for (const std::string& format : listed_formats()) {
-    for (const Samples& input : {random_samples(format, 130, 36), random_samples(format, 67, 35)}) {
-      const Harness to_system(element, "video/x-raw");
-      if (!gst_pad_peer_query_accept_caps(to_system.gst()->srcpad, cuda_caps(input).get())) {
+    for (const auto& [width, height] : {std::pair{130, 36}, {67, 35}}) {
+      const std::vector<Samples> clip = random_clip(element, format, width, height);
+      const Harness to_system(element.description, "video/x-raw");
+      if (!gst_pad_peer_query_accept_caps(to_system.gst()->srcpad, cuda_caps(clip[0]).get())) {
         continue;
       }
       ++formats_tried;
-      const Samples expected = run_alone(element, input);
-      const Harness to_cuda(element, any_cuda_caps);
-      fail_unless_equals_int(largest_difference(to_cuda.run(input), expected), 0);
-      for (const Harness* harness : {&to_system, &to_cuda}) {
-        harness->set_caps(cuda_caps(input));
-        Ref<GstBuffer> buffer = acquire(harness->offered_pool().get());
-        write_samples(input, buffer.get());
-        const Ref<GstBuffer> output = harness->transform(std::move(buffer));
-        fail_unless_equals_int(in_cuda_memory(output), harness == &to_cuda);
-        fail_unless(largest_difference(harness->read(output), expected) == 0, "%s %dx%d",
-                    format.c_str(), input.info.width, input.info.height);
-      }
+      const Outputs expected = run_clip(Harness(element.description), clip);
+      expect_same(element, run_in_cuda_memory(to_system, clip, false), expected);
+      const Harness to_cuda(element.description, any_cuda_caps);
+      expect_same(element, run_clip(to_cuda, clip), expected);
+      flush(to_cuda);
+      expect_same(element, run_in_cuda_memory(to_cuda, clip, true), expected);
     }
   }
   fail_unless(formats_tried >= 40);

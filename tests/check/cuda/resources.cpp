@@ -2,7 +2,7 @@
 // Contexts, and GPUs that are missing or full. These measure and exhaust the whole GPU's memory, so
 // nothing else may use it meanwhile.
 #include "kernels/core/cuda.h"
-#include "tests/check/suites.h"
+#include "tests/check/support/descriptor.h"
 #include "tests/check/support/gpu.h"
 #include "tests/check/support/suite.h"
 
@@ -17,7 +17,7 @@ GstCudaContext* context_of(GstElement* element) {
 
 void expect_one_context_over_restarts(bool with_application_context) {
   std::string chain = std::string("cudabilateral name=filter ! ") + any_cuda_caps;
-  for (const ElementUnderTest& element : elements_under_test) {
+  for (const ElementUnderTest& element : elements_under_test()) {
     chain.append(" ! ").append(element.description);
   }
   const Pipeline pipeline(
@@ -79,7 +79,7 @@ GST_START_TEST(names_a_full_gpu_and_recovers) {
   const ContextScope scope(shared_context());
   const Samples input = flat_samples("Y444", 4096, 2048, 7);
   for (const char* downstream : {"video/x-raw", any_cuda_caps}) {
-    const Harness harness(elements_under_test.at(__i__).description, downstream);
+    const Harness harness(elements_under_test().at(__i__).description, downstream);
     {
       const std::vector<DeviceBytes> ballast = fill_gpu();
       harness.set_caps(input.caps());
@@ -87,7 +87,7 @@ GST_START_TEST(names_a_full_gpu_and_recovers) {
       harness.expect_error("GPU memory: out of memory");
     }
     const Samples small = random_samples("Y444", 64, 48);
-    const Samples expected = run_alone(elements_under_test.at(__i__).description, small);
+    const Samples expected = run_alone(elements_under_test().at(__i__).description, small);
     fail_unless_equals_int(largest_difference(harness.run(small), expected), 0);
   }
 }

@@ -2,15 +2,15 @@
 // The plugin's own memory: what crosses the bus, and how it behaves as a GstMemory.
 #include <algorithm>
 
-#include "tests/check/suites.h"
 #include "tests/check/support/gpu.h"
+#include "tests/check/support/outputs.h"
 #include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
 
 std::string chain_of(int index) {
-  const std::string element = elements_under_test.at(index).description;
+  const std::string element = elements_under_test().at(index).description;
   return element + " ! " + element + " ! " + element;
 }
 
@@ -18,6 +18,8 @@ GST_START_TEST(a_chain_uploads_once_and_downloads_at_most_once) {
   for (const std::string& format : listed_formats()) {
     const Samples input = random_samples(format, 67, 35);
     const Harness harness(chain_of(__i__));
+    const Outputs expected = run_clip(harness, std::vector(4, input));
+    flush(harness);
     harness.set_caps(input.caps());
     const Ref<GstBufferPool> pool = harness.offered_pool();
     const TrafficCount count;
@@ -27,8 +29,11 @@ GST_START_TEST(a_chain_uploads_once_and_downloads_at_most_once) {
       const int earlier = count.downloads;
       const Ref<GstBuffer> output = harness.transform(std::move(buffer));
       fail_unless(count.uploads == n && count.downloads == earlier, "%s", format.c_str());
-      fail_unless_equals_int(largest_difference(harness.read(output), harness.read(output)), 0);
-      // What an analyser passes on is still on the host.
+      for (int reads = 0; reads < 2; ++reads) {
+        const std::string text = difference({read_output(harness, output)}, {expected[n - 1]});
+        fail_unless(text.empty(), "%s", text.c_str());
+      }
+      // One at most for both reads. What an analyser passes on is still on the host.
       fail_unless(count.downloads <= earlier + 1, "%s", format.c_str());
     }
   }
@@ -70,22 +75,41 @@ GST_START_TEST(a_counting_chain_uploads_once_and_keeps_its_original_there) {
 }
 GST_END_TEST
 
-GST_START_TEST(allocates_nothing_for_each_frame) {
+/// With CUDA memory on both sides, nothing but the model is the plugin's to allocate.
+GST_START_TEST(the_count_sees_an_algorithm_allocate) {
   const Samples input = random_samples("NV12", 320, 240);
+  const Harness harness("cudabackground", any_cuda_caps);
+  harness.set_caps(cuda_caps(input));
+  const TrafficCount count;
+  fail_unless(harness.transform(cuda_buffer(input)) != nullptr);
+  fail_unless(count.allocations > 0 && count.uploads == 0);
+}
+GST_END_TEST
+
+GST_START_TEST(allocates_nothing_for_each_frame) {
+  const ElementUnderTest& element = elements_under_test().at(__i__);
+  const std::vector<Samples> clip = random_clip(element, "NV12", 320, 240);
   for (const char* downstream : {"ANY", "video/x-raw,format=BGRx"}) {
-    const Harness harness(elements_under_test.at(__i__).description, downstream);
-    harness.set_caps(input.caps());
+    const Harness harness(element.description, downstream);
+    harness.set_caps(clip[0].caps());
     const Ref<GstBuffer> pooled = acquire(harness.offered_pool().get());
-    write_samples(input, pooled.get());
+    write_samples(clip[0], pooled.get());
+    const auto send = [&](int frames) {
+      for (int n = 0; n < frames; ++n) {
+        // A decoder that keeps its frames mapped has each of them copied like this.
+        Ref<GstBuffer> buffer =
+            n % 2 == 0 ? adopt(gst_buffer_copy_deep(pooled.get())) : tight_buffer(clip.back());
+        fail_unless(harness.transform(std::move(buffer)) != nullptr);
+      }
+    };
+    // The algorithm's working memory reaches its size in these.
+    send(4);
     const TrafficCount count;
-    for (int n = 0; n < 200; ++n) {
-      // A decoder that keeps its frames mapped has each of them copied like this.
-      Ref<GstBuffer> buffer =
-          n % 2 == 0 ? adopt(gst_buffer_copy_deep(pooled.get())) : tight_buffer(input);
-      fail_unless(harness.transform(std::move(buffer)) != nullptr);
-    }
-    // Both sides of at most four copies, three staged frames and one output.
-    fail_unless(count.allocations <= 16, "%d allocations", count.allocations.load());
+    send(200);
+    // Frames are allocated when the host first runs that far ahead: both sides of at most four
+    // copies, three staged frames and one output.
+    fail_unless(count.allocations <= 16, "%s: %d allocations", element.description.c_str(),
+                count.allocations.load());
   }
 }
 GST_END_TEST
@@ -161,6 +185,7 @@ void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, a_chain_uploads_once_and_downloads_at_most_once);
   ADD_TEST_FOR_EACH_ELEMENT(tests, cuda_frames_never_leave_the_gpu);
   ADD_TEST_FOR_EACH_ELEMENT(tests, allocates_nothing_for_each_frame);
+  tcase_add_test(tests, the_count_sees_an_algorithm_allocate);
   tcase_add_test(tests, branches_of_a_tee_share_one_frame_on_the_gpu);
   tcase_add_test(tests, a_counting_chain_uploads_once_and_keeps_its_original_there);
   tcase_add_test(tests, a_writer_waits_for_the_upload);

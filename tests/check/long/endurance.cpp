@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Memory over a long run and many restarts. Nothing else may use the GPU meanwhile.
-#include <array>
+#include <algorithm>
 #include <cinttypes>
 
+#include "tests/check/support/descriptor.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/memory_use.h"
 #include "tests/check/support/results.h"
@@ -13,31 +14,16 @@ namespace {
 
 constexpr std::int64_t mebibyte = 1024;
 
-/// Every element, with little work for a frame and yet rows in every table.
-constexpr std::array light_elements = {
-    "cudabilateral radius=1",
-    "cudameanshift radius=1 iterations=1",
-    "cudaequalize method=histogram smoothing=0.5",
-    "cudapad factor=0.9",
-    "cudahistogram bins=4 max-items=0",
-    "cudasusan max-corners=2 max-items=0",
-    "cudatemplatematch metric=ssd template=DOT_PNG max-items=0",
-    "cudanormxcorr points=8,6 subset=5 refine=peak search-radius=1 max-items=0",
-    "cudatracker boxes=4,2,8,8 search-radius=1 adapt-scale=false max-items=0",
-    "cudabackground history=4",
-    "cudathreshold method=otsu",
-    "cudamorphology frames=3",
-    "cudalabel count-line=8,0,8,12 max-items=1",
-    "cudadraw",
-};
-constexpr std::size_t analysers = 6;
+std::string light(const ElementDescriptor& element) {
+  return element.factory + " " + element.light;
+}
 
-/// With a thread for each core, at most.
+/// Every element, with a thread for each core at most.
 std::string light_chain() {
-  const std::size_t per_thread = 1 + (light_elements.size() - 1) / g_get_num_processors();
-  std::string chain = light_elements[0];
-  for (std::size_t n = 1; n < light_elements.size(); ++n) {
-    chain.append(n % per_thread == 0 ? " ! queue ! " : " ! ").append(light_elements[n]);
+  const std::size_t per_thread = 1 + (descriptors().size() - 1) / g_get_num_processors();
+  std::string chain = light(descriptors()[0]);
+  for (std::size_t n = 1; n < descriptors().size(); ++n) {
+    chain.append(n % per_thread == 0 ? " ! queue ! " : " ! ").append(light(descriptors()[n]));
   }
   return chain;
 }
@@ -76,6 +62,8 @@ GST_START_TEST(memory_stays_level_over_200000_frames) {
   constexpr guint64 frames = 200000;
   constexpr guint64 warm_up = 5000;
   constexpr guint64 under_way = 16;
+  const std::size_t analysers =
+      std::ranges::count_if(descriptors(), &ElementDescriptor::is_analyser);
   std::vector<Ref<GstBuffer>> pictures(7);
   for (unsigned n = 0; n < pictures.size(); ++n) {
     pictures[n] = tight_buffer(random_samples("GRAY8", 16, 12, n / 3));
@@ -124,8 +112,8 @@ GST_START_TEST(memory_stays_level_over_200_restarts) {
   std::string description =
       "videotestsrc num-buffers=2 ! video/x-raw,format=NV12,width=320,height=240 ! tee name=fork";
   // Side by side, since the time to negotiate a chain grows with the square of its length.
-  for (bool cuda_memory = false; const char* element : light_elements) {
-    description.append(" fork. ! queue ! ").append(element);
+  for (bool cuda_memory = false; const ElementDescriptor& element : descriptors()) {
+    description.append(" fork. ! queue ! ").append(light(element));
     description.append(cuda_memory ? " ! video/x-raw(memory:CUDAMemory)" : "")
         .append(" ! fakesink");
     cuda_memory = target().is_cuda() && !cuda_memory;

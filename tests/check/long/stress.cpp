@@ -5,7 +5,7 @@
 #include <array>
 #include <deque>
 
-#include "tests/check/suites.h"
+#include "tests/check/support/descriptor.h"
 #include "tests/check/support/property_fuzzer.h"
 #include "tests/check/support/scene_source.h"
 #include "tests/check/support/suite.h"
@@ -50,7 +50,7 @@ class RandomChain {
  public:
   /// Consecutive seeds lead with each element in turn.
   RandomChain(unsigned seed, Random& random) : random_(random) {
-    text = element(seed % elements_under_test.size()) + " name=head";
+    text = element(seed % elements_under_test().size()) + " name=head";
     add_branch(random.between(0, 4));
   }
 
@@ -59,7 +59,7 @@ class RandomChain {
 
  private:
   std::string element(std::size_t index) {
-    const std::string description = elements_under_test.at(index).description;
+    const std::string description = elements_under_test().at(index).description;
     return description + (target().is_cuda() && random_.one_in(10) ? " backend=cpu" : "");
   }
 
@@ -67,7 +67,7 @@ class RandomChain {
 
   void add_branch(int length) {
     for (; length > 0; --length) {
-      const std::string next = element(random_.seed() % elements_under_test.size());
+      const std::string next = element(random_.seed() % elements_under_test().size());
       if (random_.one_in(6)) {
         const std::string tee = "tee" + std::to_string(tees_++);
         text += " ! tee name=" + tee + " ! " + queue();
@@ -78,11 +78,11 @@ class RandomChain {
       text += (random_.one_in(3) ? " ! " + queue() : "") + " ! " + next;
       if (random_.one_in(8)) {
         text += " ! capsfilter caps=video/x-raw,format=" + random_.pick(listed_formats()) + " ! " +
-                element(random_.seed() % elements_under_test.size());
+                element(random_.seed() % elements_under_test().size());
       } else if (target().is_cuda() && !next.ends_with("backend=cpu") && random_.one_in(3)) {
         // This peer takes CUDA memory whatever follows it.
         text += " ! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\" ! " +
-                std::string(random_.pick(elements_under_test).description);
+                random_.pick(elements_under_test()).description;
       }
     }
     // No preroll: a branch that delays frames would starve while the other's queue is full.

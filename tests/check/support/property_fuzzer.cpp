@@ -2,41 +2,29 @@
 #include "tests/check/support/property_fuzzer.h"
 
 #include <algorithm>
-#include <map>
 #include <span>
 
 namespace cudavision::test {
 namespace {
 
-/// Numbers that decide the work, or that a frame can make an error of.
-const std::map<std::string, std::pair<int, int>> affordable = {
-    {"radius", {0, 6}},     {"sigma-space", {0, 4}}, {"iterations", {0, 3}},
-    {"size", {1, 40}},      {"size-y", {0, 40}},     {"frames", {1, 5}},
-    {"subset", {5, 21}},    {"grid-step", {12, 60}}, {"search-radius", {0, 6}},
-    {"tiles", {1, 4}},      {"width", {0, 200}},     {"height", {0, 150}},
-    {"max-items", {0, 40}}, {"bins", {1, 1100}},     {"max-matches", {1, 20}},
-    {"depth", {0, 16}},     {"factor", {0, 3}},      {"min", {0, 1}},
-};
-
-/// Some are malformed. A list that is not here keeps its value.
-const std::map<std::string, std::vector<const char*>> lists = {
-    {"roi", {"", "3,2,40,30", "-9,-9,20,200", "500,500,8,8", "1,1,1,1", "1,2,3"}},
-    {"mask", {"", "010,111,010", "1001", "10,01/01,10/11,00", "12"}},
-    {"points", {"", "12,12", "20.5,14;-4,3;70,50", "x"}},
-    {"boxes", {"", "2,3,20,14", "10,10,30,30;-8,40,24,24;900,0,16,16", "1,1,0,0"}},
-    {"count-line", {"", "30,0,30,200", "0,0,99,70", "1,1,1,1"}},
-    {"field-range", {"", "-1,1", "2,1"}},
-};
-
-bool can_vary(const GParamSpec* spec) {
-  // A channel that the format lacks ends the stream.
-  return (spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0 && !g_str_equal(spec->name, "channel") &&
-         (spec->value_type != G_TYPE_STRING || lists.contains(spec->name));
+/// With those of the properties that analysers share.
+FuzzLimits limits_of(const std::string& factory) {
+  FuzzLimits limits = descriptor_of(factory).fuzz;
+  limits.ranges.insert({"max-items", {0, 40}});
+  limits.values.insert(
+      {"roi", {"", "3,2,40,30", "-9,-9,20,200", "500,500,8,8", "1,1,1,1", "1,2,3"}});
+  return limits;
 }
 
-double random_number(const char* name, double min, double max, Random& random) {
+bool can_vary(const GParamSpec* spec, const FuzzLimits& limits) {
+  return (spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0 &&
+         (spec->value_type != G_TYPE_STRING || limits.values.contains(spec->name));
+}
+
+double random_number(const char* name, double min, double max, const FuzzLimits& limits,
+                     Random& random) {
   std::pair range{-40, 300};
-  if (const auto limited = affordable.find(name); limited != affordable.end()) {
+  if (const auto limited = limits.ranges.find(name); limited != limits.ranges.end()) {
     range = limited->second;
   } else if (random.one_in(6)) {
     return random.one_in(2) ? min : max;
@@ -48,13 +36,16 @@ double random_number(const char* name, double min, double max, Random& random) {
   return min + (max - min) * random.between(0, steps) / steps;
 }
 
-void set_at_random(GstElement* element, GParamSpec* spec, Random& random) {
+void set_at_random(GstElement* element, GParamSpec* spec, const FuzzLimits& limits,
+                   Random& random) {
   const auto set = [&](auto value) { g_object_set(element, spec->name, value, nullptr); };
   const auto number = [&](auto* range) {
     return static_cast<decltype(range->minimum)>(
-        random_number(spec->name, range->minimum, range->maximum, random));
+        random_number(spec->name, range->minimum, range->maximum, limits, random));
   };
-  if (G_IS_PARAM_SPEC_INT(spec)) {
+  if (const auto listed = limits.values.find(spec->name); listed != limits.values.end()) {
+    gst_util_set_object_arg(G_OBJECT(element), spec->name, random.pick(listed->second));
+  } else if (G_IS_PARAM_SPEC_INT(spec)) {
     set(number(G_PARAM_SPEC_INT(spec)));
   } else if (G_IS_PARAM_SPEC_DOUBLE(spec)) {
     set(number(G_PARAM_SPEC_DOUBLE(spec)));
@@ -62,13 +53,9 @@ void set_at_random(GstElement* element, GParamSpec* spec, Random& random) {
     set(random.between(FALSE, TRUE));
   } else if (G_IS_PARAM_SPEC_ENUM(spec)) {
     const GEnumClass* choices = G_PARAM_SPEC_ENUM(spec)->enum_class;
-    const GEnumValue& choice = choices->values[random.seed() % choices->n_values];
-    // The only template that fits every frame is flat, which zncc refuses.
-    if (!g_str_equal(choice.value_nick, "zncc")) {
-      set(choice.value);
-    }
+    set(choices->values[random.seed() % choices->n_values].value);
   } else {
-    set(random.pick(lists.at(spec->name)));
+    g_error("The property fuzzer knows no values of %s: list some in the descriptor", spec->name);
   }
 }
 
@@ -95,11 +82,13 @@ void query_at_random(GstElement* element, Random& random) {
 
 PropertyFuzzer::PropertyFuzzer(const Pipeline& pipeline, unsigned seed) : random_(seed) {
   for (GstElement* element : pipeline.elements_of_the_plugin()) {
+    const std::string factory = GST_OBJECT_NAME(gst_element_get_factory(element));
+    const FuzzLimits& limits = limits_.emplace(factory, limits_of(factory)).first->second;
     guint count = 0;
     GParamSpec** specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &count);
     for (GParamSpec* spec : std::span(specs, count)) {
-      if (can_vary(spec)) {
-        properties_.push_back({element, spec, value_of(element, spec)});
+      if (can_vary(spec, limits)) {
+        properties_.push_back({element, spec, &limits, value_of(element, spec)});
       }
     }
     g_free(specs);
@@ -134,7 +123,7 @@ void PropertyFuzzer::step() {
     gst_util_set_object_arg(G_OBJECT(property.element), property.spec->name,
                             property.first_value.c_str());
   } else {
-    set_at_random(property.element, property.spec, random_);
+    set_at_random(property.element, property.spec, *property.limits, random_);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "tests/check/support/descriptor.h"
 #include "tests/check/support/harness.h"
 #include "tests/check/support/random.h"
 
@@ -27,6 +28,7 @@ class PropertyFuzzer {
   struct Property {
     GstElement* element;
     GParamSpec* spec;
+    const FuzzLimits* limits;
     std::string first_value;
   };
 
@@ -34,6 +36,7 @@ class PropertyFuzzer {
   void step();
 
   Random random_;
+  std::map<std::string, FuzzLimits> limits_;  ///< By factory.
   std::vector<Property> properties_;
   std::mutex mutex_;
   std::jthread thread_;

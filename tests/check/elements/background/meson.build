@@ -1,1 +1,1 @@
-test_sources += files('background.cpp')
+test_sources += files('background.cpp', 'descriptor.cpp')

@@ -1,1 +1,1 @@
-test_sources += files('bilateral.cpp')
+test_sources += files('bilateral.cpp', 'descriptor.cpp')

@@ -248,7 +248,9 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, follows_a_quarter_turn);
   tcase_add_test(tests, does_not_drift_on_a_still_picture);
   tcase_add_test(tests, is_as_exact_at_the_far_end_of_the_largest_frame);
-  tcase_add_test(tests, agrees_with_the_cpu_with_random_settings);
+  if (target().is_cuda()) {
+    tcase_add_test(tests, agrees_with_the_cpu_with_random_settings);
+  }
 }
 
 const SuiteRegistration registration("dic", add_tests);

@@ -1,1 +1,1 @@
-test_sources += files('equalize.cpp', 'equalize_definition.cpp')
+test_sources += files('descriptor.cpp', 'equalize.cpp', 'equalize_definition.cpp')

@@ -1,1 +1,1 @@
-test_sources += files('histogram.cpp')
+test_sources += files('descriptor.cpp', 'histogram.cpp')

@@ -343,7 +343,9 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_with_random_settings);
   tcase_add_test(tests, matches_the_definition_where_strips_are_full_of_runs);
   tcase_add_test(tests, matches_the_definition_of_colors);
-  tcase_add_test(tests, matches_the_definition_of_colors_in_every_format);
+  if (target().is_cuda()) {
+    tcase_add_test(tests, matches_the_definition_of_colors_in_every_format);
+  }
   tcase_add_test(tests, paints_the_same_colors_in_yuv);
   tcase_add_test(tests, follows_spirals_snakes_and_combs);
   tcase_add_test(tests, takes_extreme_sizes);

@@ -1,1 +1,1 @@
-test_sources += files('meanshift.cpp')
+test_sources += files('descriptor.cpp', 'meanshift.cpp')

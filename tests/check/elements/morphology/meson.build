@@ -1,1 +1,6 @@
-test_sources += files('morphology.cpp', 'morphology_definition.cpp', 'morphology_temporal.cpp')
+test_sources += files(
+  'descriptor.cpp',
+  'morphology.cpp',
+  'morphology_definition.cpp',
+  'morphology_temporal.cpp',
+)

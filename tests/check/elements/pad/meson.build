@@ -1,1 +1,1 @@
-test_sources += files('pad.cpp', 'pad_metas.cpp')
+test_sources += files('descriptor.cpp', 'pad.cpp', 'pad_metas.cpp')

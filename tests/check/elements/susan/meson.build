@@ -1,1 +1,1 @@
-test_sources += files('susan.cpp')
+test_sources += files('descriptor.cpp', 'susan.cpp')

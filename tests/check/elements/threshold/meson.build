@@ -1,1 +1,1 @@
-test_sources += files('threshold.cpp')
+test_sources += files('descriptor.cpp', 'threshold.cpp')

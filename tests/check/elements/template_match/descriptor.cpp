@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "tests/check/support/descriptor.h"
+
+#include "tests/check/support/large_frames.h"
+#include "tests/check/support/png.h"
+
+namespace cudavision::test {
+namespace {
+
+void check_large(LargeFrames& frames) {
+  const PngFile pattern(random_samples("GRAY8", 4, 3));
+  frames.expect_patch_found("cudatemplatematch min-score=0.1 template=\"" + pattern.path() + "\"");
+}
+
+const ElementRegistration registration({
+    .factory = "cudatemplatematch",
+    .stage = Stage::picture_analysis,
+    .usual = {"metric=ssd max-matches=3 template=DOT_PNG"},
+    .light = "metric=ssd template=DOT_PNG max-items=0",
+    .large = check_large,
+    // The only template that fits every frame is flat, which zncc refuses.
+    .fuzz = {.ranges = {{"max-matches", {1, 20}}},
+             .values = {{"metric", {"sad", "zsad", "lsad", "ssd", "zssd", "lssd", "ncc", "shd"}}}},
+});
+
+}  // namespace
+}  // namespace cudavision::test
