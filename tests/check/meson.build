@@ -2,6 +2,7 @@ test_sources = files(
   'main.cpp',
   'support/descriptor.cpp',
   'support/harness.cpp',
+  'support/interface_facts.cpp',
   'support/large_frames.cpp',
   'support/memory_use.cpp',
   'support/outputs.cpp',
@@ -18,6 +19,7 @@ test_sources = files(
 shared_files = files(
   'base/common.cpp',
   'base/descriptors.cpp',
+  'base/interface.cpp',
   'base/live.cpp',
   'base/negotiation.cpp',
   'base/result_files.cpp',
@@ -39,6 +41,9 @@ cuda_files = files(
   'cuda/transfers.cpp',
 )
 alone_on_the_gpu = ['cuda-failure', 'endurance', 'resources']
+
+configure_file(input: 'base/interface_record.h.in', output: 'interface_record.h',
+  configuration: {'RECORD': fs.read('base/interface.txt')})
 
 test_sources += shared_files
 if have_cuda
