@@ -129,7 +129,7 @@ Result run_label(const Bench& bench, const Work& work) {
   if (!std::ranges::equal(regions, expected)) {
     throw std::runtime_error("The regions differ from the CPU's");
   }
-  if (work.painting != label::LabelOutput::none) {
+  if (work.output != label::LabelOutput::none) {
     require_close(timer.output(), painted, 0);
   }
 

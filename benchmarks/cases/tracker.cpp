@@ -119,7 +119,7 @@ void add_cases(std::vector<Case>& cases) {
   };
   add("1", {.boxes = 1});
   add("100", {});
-  add("1024", {.boxes = tracker::most_boxes});
+  add("1024", {.boxes = tracker::max_boxes});
   add("100-small", {.side = 24});
   add("100-large", {.side = 256});
   add("1-huge", {.boxes = 1, .side = 1000});

@@ -86,13 +86,12 @@ class Histogram {
     Roi roi;
 
     static Properties<Settings> properties() {
-      using histogram::most_values;
+      using histogram::max_values;
       return {
-          number(&Settings::bins, 1, most_values,
-                 {"bins", "Bins", "How many equal bins there are"}),
+          number(&Settings::bins, 1, max_values, {"bins", "Bins", "How many equal bins there are"}),
           number(&Settings::min, 0, G_MAXUINT16,
                  {"min", "Minimum", "The level at which the first bin starts"}),
-          number(&Settings::max, all_values, most_values,
+          number(&Settings::max, all_values, max_values,
                  {"max", "Maximum",
                   "The level at which the last bin ends (-1 = one above the largest value)"}),
           choice(&Settings::channel, channel_type(), {"channel", "Channel", "What is counted"}),

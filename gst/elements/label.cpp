@@ -143,7 +143,7 @@ class Label {
          .diagonals = settings.connectivity == Connectivity::eight,
          .area = {static_cast<unsigned>(settings.min_area),
                   settings.max_area > 0 ? static_cast<unsigned>(settings.max_area) : G_MAXUINT},
-         .painting = settings.output});
+         .output = settings.output});
 
     const std::optional<CountLine>& line = settings.count_line.value;
     std::vector<label::Observation> observations;

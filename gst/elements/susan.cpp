@@ -73,7 +73,7 @@ class Susan {
                           .max_corners = settings.max_corners});
     Cells cells = results.add_rows(corners.size());
     for (const susan::Corner& corner : corners) {
-      cells.put(corner.x(), corner.y(), settings.geom_threshold - corner.alike());
+      cells.put(corner.x(), corner.y(), settings.geom_threshold - corner.usan_pixels());
     }
   }
 

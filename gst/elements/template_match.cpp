@@ -87,7 +87,7 @@ class TemplateMatch {
           number(&Settings::max_score, -1, G_MAXDOUBLE,
                  {"max-score", "Maximum score",
                   "The highest score of a match, for the other metrics (negative = no limit)"}),
-          number(&Settings::max_matches, 1, template_match::most_matches,
+          number(&Settings::max_matches, 1, template_match::max_match_count,
                  {"max-matches", "Maximum matches", "How many matches a frame may have"}),
           roi_property(&Settings::roi),
       };

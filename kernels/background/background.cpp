@@ -18,7 +18,7 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
   const double rate =
       1.0 / static_cast<double>(std::min<std::int64_t>(2 * (frames_ + 1), parameters.history));
   const Learning learning{.rate = static_cast<float>(rate),
-                          .least_weight = static_cast<float>(rate * pruning),
+                          .min_weight = static_cast<float>(rate * pruning),
                           .variance_threshold = static_cast<float>(std::min<double>(
                               parameters.variance_threshold, std::numeric_limits<float>::max()))};
   const int pitch = divide_up(width_, row_alignment) * row_alignment;

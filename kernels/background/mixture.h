@@ -10,8 +10,8 @@ namespace cudavision::background {
 
 inline constexpr int max_components = 5;
 inline constexpr float first_variance = 15;
-inline constexpr float least_variance = 4;
-inline constexpr float most_variance = 75;
+inline constexpr float min_variance = 4;
+inline constexpr float max_variance = 75;
 inline constexpr float match_variances = 9;
 inline constexpr float background_ratio = 0.9F;
 inline constexpr float pruning = 0.05F;
@@ -19,7 +19,7 @@ inline constexpr float pruning = 0.05F;
 /// What is the same for every pixel of a frame.
 struct Learning {
   float rate = 0;
-  float least_weight = 0;  ///< Also what every weight loses.
+  float min_weight = 0;  ///< Also what every weight loses.
   float variance_threshold = 0;
 };
 
@@ -54,7 +54,7 @@ struct Mixture {
     float total = 0;
     for (int i = 0; i < max_components && i < count; ++i) {
       Component& component = components[i];
-      float weight = times(retained, component.weight) - learning.least_weight;
+      float weight = times(retained, component.weight) - learning.min_weight;
       bool matches = false;
       if (!matched) {
         const float error = component.mean - value;
@@ -67,12 +67,12 @@ struct Mixture {
           const float step = learning.rate / weight;
           const float variance = component.variance + times(step, square - component.variance);
           component.mean -= times(step, error);
-          component.variance = variance < least_variance  ? least_variance
-                               : variance > most_variance ? most_variance
-                                                          : variance;
+          component.variance = variance < min_variance   ? min_variance
+                               : variance > max_variance ? max_variance
+                                                         : variance;
         }
       }
-      if (weight < learning.least_weight) {
+      if (weight < learning.min_weight) {
         weight = 0;
         --count;
       }

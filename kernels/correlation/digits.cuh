@@ -124,7 +124,7 @@ template <int Bytes>
 __device__ void square_digits(unsigned low, [[maybe_unused]] unsigned high,
                               unsigned (&squares)[2 * Bytes]) {
   if constexpr (Bytes == 1) {
-    // A byte in second place has its square in the upper half.
+    // A byte in second position has its square in the upper half.
     const auto two_squares = [](unsigned a, unsigned b) { return a * a + b * b; };
     const unsigned first = two_squares(low & 0xFF, low & 0xFF00);
     const unsigned second = two_squares(__byte_perm(low, 0, 0x4442), __byte_perm(low, 0, 0x4434));

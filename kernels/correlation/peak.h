@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The best place that a search found, and its refinement to a fraction of a pixel.
+// The best position that a search found, and its refinement to a fraction of a pixel.
 #pragma once
 
 #include <cmath>
@@ -8,7 +8,7 @@
 
 namespace cudavision::correlation {
 
-/// The score of a place where the pattern does not lie wholly inside the scene.
+/// The score of a position where the pattern does not lie wholly inside the scene.
 inline constexpr float no_score = -2;
 
 struct Peak {
@@ -22,11 +22,11 @@ struct Peak {
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE float score() const { return scores[1][1]; }
 
-  /// False if there was no place to try.
+  /// False if there was no position to try.
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool exists() const { return score() != no_score; }
 
   /// False if the scores still rise beyond the search radius.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_summit() const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_local_maximum() const {
     bool highest = exists();
     for (const auto& row : scores) {
       for (const float other : row) {
@@ -38,7 +38,7 @@ struct Peak {
 };
 
 struct PeakFit {
-  float dx = 0;  ///< To add to the peak's place. Within a pixel.
+  float dx = 0;  ///< To add to the peak's position. Within a pixel.
   float dy = 0;
   float score = 0;  ///< The quadratic's height there, at most 1.
 };

@@ -3,16 +3,17 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/parallel.h"
-#include "kernels/correlation/places.h"
+#include "kernels/correlation/positions.h"
 #include "kernels/correlation/sums.h"
 
 namespace cudavision::correlation {
 namespace {
 
-std::vector<float> scores_at(const Query& query, const Rect& places) {
+std::vector<float> scores_at(const Query& query, const Rect& positions) {
   const Samples& pattern = query.pattern;
-  const Samples covered = query.scene.crop(
-      {places.x, places.y, places.width + pattern.width - 1, places.height + pattern.height - 1});
+  const Samples covered =
+      query.scene.crop({positions.x, positions.y, positions.width + pattern.width - 1,
+                        positions.height + pattern.height - 1});
   const Moments own = moments_of(pattern);
   const std::vector<Moments> windows = window_moments(covered, pattern.width, pattern.height);
   const std::vector<std::uint64_t> products = window_products(covered, pattern);
@@ -24,7 +25,7 @@ std::vector<float> scores_at(const Query& query, const Rect& places) {
 }
 
 Peak find_peak(const Query& query) {
-  const Rect scored = places_within(query, query.radius + 1);
+  const Rect scored = positions_within(query, query.radius + 1);
   const std::vector<float> scores = scores_at(query, scored);
   const auto score_at = [&](int x, int y) {
     x -= scored.x;
@@ -34,7 +35,7 @@ Peak find_peak(const Query& query) {
   };
   const auto rank = [&](int x, int y) { return tie_rank(x - query.x, y - query.y); };
 
-  const Rect tried = places_within(query, query.radius);
+  const Rect tried = positions_within(query, query.radius);
   Peak peak;
   float best = no_score;
   for (int y = tried.y; y < tried.y + tried.height; ++y) {
@@ -71,7 +72,7 @@ void search(const Cpu& /*cpu*/, const Batch& batch, const Query* queries, Peak* 
   check_limits(batch);
   parallel_for(batch.count, divide_up(batch.count + 1, 256), [&](int begin, int end) {
     for (int i = begin; i < end; ++i) {
-      peaks[i] = has_places(batch, queries[i]) ? find_peak(queries[i]) : Peak{};
+      peaks[i] = has_positions(batch, queries[i]) ? find_peak(queries[i]) : Peak{};
     }
   });
 }

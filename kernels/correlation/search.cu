@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A block finds the peak of one tile of one query. A tile's outermost places only serve as
+// A block finds the peak of one tile of one query. A tile's outermost positions only serve as
 // neighbours, so a peak never needs another tile's scores.
 #include "kernels/correlation/search.h"
 
 #include <algorithm>
 #include <cfloat>
 
-#include "kernels/correlation/places.h"
+#include "kernels/correlation/positions.h"
 #include "kernels/correlation/reduce.cuh"
 #include "kernels/correlation/score.h"
 #include "kernels/correlation/tile.cuh"
@@ -22,7 +22,7 @@ using SmallWordShape = TileShape<2, std::uint64_t, warps, 5, 3, 32, true>;
 using WordShape = TileShape<2, std::uint64_t, warps, 5, 3, 32>;
 constexpr int inner_width = ByteShape::width - 2;
 constexpr int inner_height = ByteShape::height - 2;
-constexpr int most_tiles_at_once = 1 << 18;
+constexpr int max_tiles_at_once = 1 << 18;
 
 /// More blocks hide the wait for samples, which is worth a few spilled registers.
 template <class Shape>
@@ -31,7 +31,7 @@ constexpr int resident_blocks = Shape::bytes == 2       ? 4
                                 : Shape::one_chunk      ? 6
                                                         : 5;
 
-/// Lower for a better place.
+/// Lower for a better position.
 __device__ std::uint64_t rank_of(float score, unsigned tie) {
   const unsigned bits = __float_as_uint(score);
   return std::uint64_t{score < 0 ? bits : 0x7FFFFFFF - bits} << 32 | tie;
@@ -53,10 +53,10 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
   Query query = queries[blockIdx.x];
   query.pattern.bytes = query.scene.bytes = Shape::bytes;
   Peak& peak = peaks[(blockIdx.x * gridDim.z + blockIdx.z) * gridDim.y + blockIdx.y];
-  Rect tried = places_within(query, query.radius);
+  Rect tried = positions_within(query, query.radius);
   tried.width = min(tried.width - static_cast<int>(blockIdx.y) * inner_width, inner_width);
   tried.height = min(tried.height - static_cast<int>(blockIdx.z) * inner_height, inner_height);
-  if (!has_places(batch, query) || tried.width <= 0 || tried.height <= 0) {
+  if (!has_positions(batch, query) || tried.width <= 0 || tried.height <= 0) {
     if (threadIdx.x == 0) {
       peak = {};
     }
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
            row - 1U < static_cast<unsigned>(tried.height);
   };
 
-  // An exact score is dear, so only the places of a lane with about the best estimate get one.
+  // An exact score is dear, so only the positions of a lane with about the best estimate get one.
   constexpr int owned = 4 * Shape::run;
   float best_in_column[] = {-FLT_MAX, -FLT_MAX};
 #pragma unroll
@@ -160,7 +160,7 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
 }
 
 /// A warp for each query.
-__global__ void choose_peaks(const Query* queries, const Peak* candidates, int tiles, Peak* peaks) {
+__global__ void merge_peaks(const Query* queries, const Peak* candidates, int tiles, Peak* peaks) {
   const Query& query = queries[blockIdx.x];
   const Peak* best = candidates + blockIdx.x * tiles;
   std::uint64_t lowest = ~std::uint64_t{0};
@@ -199,11 +199,11 @@ void search(const Gpu& gpu, const Batch& batch, const Query* queries, Peak* peak
   dim3 grid(0, divide_up(side, inner_width), divide_up(side, inner_height));
   const int tiles = static_cast<int>(grid.y * grid.z);
   for (int first = 0; first < batch.count; first += static_cast<int>(grid.x)) {
-    grid.x = std::min(batch.count - first, most_tiles_at_once / tiles);
+    grid.x = std::min(batch.count - first, max_tiles_at_once / tiles);
     Peak* const found = tiles == 1 ? peaks + first : scratch.reserve<Peak>(gpu, grid.x * tiles);
     launch(gpu, kernel, {grid, ByteShape::threads}, batch, queries + first, found);
     if (tiles > 1) {
-      launch(gpu, choose_peaks, {grid.x, warp_size}, queries + first, found, tiles, peaks + first);
+      launch(gpu, merge_peaks, {grid.x, warp_size}, queries + first, found, tiles, peaks + first);
     }
   }
 }

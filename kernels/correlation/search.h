@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Seeks many patterns at once by ZNCC, each near its own place. Both back ends give the same bits.
+// Seeks many patterns at once by ZNCC, each near its own position. Both back ends give the same
+// bits.
 #pragma once
 
 #include "kernels/correlation/peak.h"
@@ -30,10 +31,10 @@ struct Batch {
   int bytes = 1;  ///< Of every pattern and scene.
 };
 
-/// Writes a peak for each query: the highest score among the places within its radius where the
+/// Writes a peak for each query: the highest score among the positions within its radius where the
 /// pattern lies wholly inside the scene. Ties go to the nearest, then to the first in raster order;
-/// so a flat pattern or scene gives the expected place and a score of 0. The queries, their samples
-/// and the peaks are in the processor's memory; a GPU only queues the work.
+/// so a flat pattern or scene gives the expected position and a score of 0. The queries, their
+/// samples and the peaks are in the processor's memory; a GPU only queues the work.
 void search(const Cpu& cpu, const Batch& batch, const Query* queries, Peak* peaks,
             Scratch& scratch);
 #ifdef CUDAVISION_HAVE_CUDA

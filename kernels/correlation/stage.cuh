@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// What a block keeps in shared memory while it correlates one tile of places.
+// What a block keeps in shared memory while it correlates one tile of positions.
 #pragma once
 
 #include <climits>
@@ -10,10 +10,10 @@
 
 namespace cudavision::correlation {
 
-/// A warp has this many places side by side, and takes the scene in strips as wide.
+/// A warp has this many positions side by side, and takes the scene in strips as wide.
 inline constexpr int strip_width = 16;
 
-/// `Sum` holds the sum of a window's squares. A lane has four runs of `Run` places, each down a
+/// `Sum` holds the sum of a window's squares. A lane has four runs of `Run` positions, each down a
 /// column; an odd `Run` spreads the lanes over the banks. A chunk has up to `Strips` strips and
 /// `Rows` rows. `OneChunk` takes only patterns that fit one, and needs fewer registers.
 template <int Bytes, class SumType, int Warps, int Run, int Strips, int Rows, bool OneChunk = false>
@@ -44,7 +44,7 @@ struct TileShape {
   }
 };
 
-/// Some of a pattern's rows, and some of the strips that they cover from a warp's places.
+/// Some of a pattern's rows, and some of the strips that they cover from a warp's positions.
 struct Chunk {
   int left = 0;
   int top = 0;
@@ -70,7 +70,7 @@ struct Stage {
   /// Word i of a row starts at column i - pattern_margin of the chunk, so every shift is at hand.
   alignas(uint4) unsigned pattern[bytes][Shape::chunk_rows][pattern_pitch];
 
-  /// (x, y) is the tile's first place.
+  /// (x, y) is the tile's first position.
   __device__ void load_scene(const Samples& samples, int x, int y, const Chunk& chunk) {
     const Rect area{x + chunk.left, y + chunk.top, pieces_in_row * piece_size,
                     Shape::height + chunk.rows};
@@ -145,9 +145,9 @@ struct Stage {
 
   /// With no branch between them, a thread's loads wait for memory together.
   __device__ void load_inner_scene(const Samples& area) {
-    constexpr int most =
+    constexpr int max_pieces =
         divide_up((Shape::height + Shape::chunk_rows) * pieces_in_row, Shape::threads);
-    constexpr int together = Shape::one_chunk ? most : 4 / bytes;
+    constexpr int together = Shape::one_chunk ? max_pieces : 4 / bytes;
     const unsigned count = area.height * pieces_in_row;
 #pragma unroll 1
     for (unsigned first = threadIdx.x; first < count; first += together * Shape::threads) {

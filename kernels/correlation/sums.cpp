@@ -8,7 +8,7 @@
 namespace cudavision::correlation {
 namespace {
 
-constexpr int places_at_once = 4;
+constexpr int positions_at_once = 4;
 constexpr int vector_length = 16;
 constexpr int word_bias = 1 << 15;
 
@@ -26,14 +26,14 @@ void pack_columns(const Samples& scene, int x, int width, std::int16_t* packed) 
 
 /// Adds the products of `digits` with each of the runs that start `step` apart in `packed`.
 void add_products(const std::int16_t* packed, std::ptrdiff_t step, const std::int16_t* digits,
-                  int length, int weight, std::int64_t (&totals)[places_at_once]) {
-  int sums[places_at_once] = {};
+                  int length, int weight, std::int64_t (&totals)[positions_at_once]) {
+  int sums[positions_at_once] = {};
   for (int i = 0; i < length; ++i) {
-    for (int n = 0; n < places_at_once; ++n) {
+    for (int n = 0; n < positions_at_once; ++n) {
       sums[n] += packed[n * step + i] * digits[i];
     }
   }
-  for (int n = 0; n < places_at_once; ++n) {
+  for (int n = 0; n < positions_at_once; ++n) {
     totals[n] += std::int64_t{sums[n]} * weight;
   }
 }
@@ -104,19 +104,19 @@ std::vector<std::uint64_t> window_products(const Samples& scene, const Samples& 
   const std::uint64_t bias = scene.bytes == 1 ? 0 : word_bias * moments_of(pattern).sum;
 
   std::vector<std::uint64_t> products(static_cast<std::size_t>(across) * down);
-  std::vector<std::int16_t> packed((scene.height + places_at_once) * step + vector_length);
+  std::vector<std::int16_t> packed((scene.height + positions_at_once) * step + vector_length);
   run_vectorised([&] {
     for (int x = 0; x < across; ++x) {
       pack_columns(scene, x, pattern.width, packed.data());
-      for (int y = 0; y < down; y += places_at_once) {
-        std::int64_t totals[places_at_once] = {};
+      for (int y = 0; y < down; y += positions_at_once) {
+        std::int64_t totals[positions_at_once] = {};
         for (int byte = 0; byte < pattern.bytes; ++byte) {
           for (int start = 0; start < length; start += stretch) {
             add_products(&packed[y * step + start], step, &digits[byte * length + start],
                          std::min(stretch, length - start), 1 << 8 * byte, totals);
           }
         }
-        for (int n = 0; n < std::min(places_at_once, down - y); ++n) {
+        for (int n = 0; n < std::min(positions_at_once, down - y); ++n) {
           products[static_cast<std::size_t>(y + n) * across + x] = totals[n] + bias;
         }
       }

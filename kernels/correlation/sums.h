@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Exact sums on the CPU, on the caller's thread. Each result has an entry, in raster order, for
-// every place where the pattern lies wholly inside the scene.
+// every position where the pattern lies wholly inside the scene.
 #pragma once
 
 #include <vector>

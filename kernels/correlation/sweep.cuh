@@ -2,9 +2,10 @@
 // A warp's products of a staged pattern and scene, on integer tensor cores.
 //
 // One row of the pattern, shifted by 0 to 15, makes the 16 rows of a matrix. Its product with a
-// strip of 8 scene rows adds that row's share to 16 x 8 places. The 8 rows are `run` apart, so the
-// words that serve place n of a run with one pattern row serve place n - 1 with the next, and each
-// is loaded once. The inner dimension holds two strips: one for each half of the pattern's rows.
+// strip of 8 scene rows adds that row's share to 16 x 8 positions. The 8 rows are `run` apart, so
+// the words that serve position n of a run with one pattern row serve position n - 1 with the next,
+// and each is loaded once. The inner dimension holds two strips: one for each half of the pattern's
+// rows.
 #pragma once
 
 #include "kernels/correlation/mma.cuh"
@@ -19,7 +20,7 @@ __device__ inline int lane_group() { return static_cast<int>(threadIdx.x % warp_
 __device__ inline int lane_in_group() { return static_cast<int>(threadIdx.x % 4); }
 
 /// The pattern's column that meets this lane's word of the first strip, for the right one of its
-/// two columns of places. For the left one it is the next, so one load serves both.
+/// two columns of positions. For the left one it is the next, so one load serves both.
 __device__ inline int band_start() { return 4 * lane_in_group() - 2 * lane_group() - 1; }
 
 /// What this lane gives load_right() for the warp's first strip: rows `step` apart, each paired

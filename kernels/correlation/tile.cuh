@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The exact sums of a tile of places: products with the pattern, and the moments of each window.
+// The exact sums of a tile of positions: products with the pattern, and the moments of each window.
 #pragma once
 
 #include "kernels/correlation/sweep.cuh"
 
 namespace cudavision::correlation {
 
-/// A lane's share of a tile. Index [n][i] is the place at column(i), row(n, i).
+/// A lane's share of a tile. Index [n][i] is the position at column(i), row(n, i).
 template <class Shape>
 class Tile {
  public:
@@ -28,13 +28,13 @@ class Tile {
     return (thread % 4 * 2 + i % 2) * run + n;
   }
 
-  /// The whole block calls this, once. `places` starts at the tile's first place, and its width
-  /// lets idle warps rest. Sums mean nothing beyond it, or where the pattern sticks out of the
-  /// scene. If `mask` has data, only samples under its ones count, and the pattern is 0 under its
-  /// zeros.
-  __device__ void correlate(Stage<Shape>& stage, const Samples& scene, const Rect& places,
+  /// The whole block calls this, once. `positions` starts at the tile's first position, and its
+  /// width lets idle warps rest. Sums mean nothing beyond it, or where the pattern sticks out of
+  /// the scene. If `mask` has data, only samples under its ones count, and the pattern is 0 under
+  /// its zeros.
+  __device__ void correlate(Stage<Shape>& stage, const Samples& scene, const Rect& positions,
                             const Samples& pattern, const Samples& mask = {}) {
-    const int columns = places.width - warp_left();
+    const int columns = positions.width - warp_left();
     const bool busy = columns > 0;
     const int span = pattern.width + strip_width - 1;
     Chunk chunk;
@@ -44,7 +44,7 @@ class Tile {
       if (chunk.top + chunk.left > 0) {
         __syncthreads();
       }
-      stage.load_scene(scene, places.x, places.y, chunk);
+      stage.load_scene(scene, positions.x, positions.y, chunk);
       stage.template load_pattern<bytes>(pattern, chunk,
                                          [&](const auto& digits) { count_pattern(digits); });
       __syncthreads();
@@ -114,7 +114,7 @@ class Tile {
     }
   }
 
-  /// `columns` of places are wanted, from the warp's first. Few of them may need fewer strips.
+  /// `columns` of positions are wanted, from the warp's first. Few of them may need fewer strips.
   __device__ void add_products(const Stage<Shape>& stage, Chunk chunk, int width, int columns) {
     chunk.strips = min(chunk.strips, divide_up(width + columns - 1 - chunk.left, strip_width));
     const auto read = [](const unsigned* rows, int digit) {
@@ -161,8 +161,8 @@ class Tile {
   }
 
   /// Without a mask, a window's moments are those of the one above it, less a row and plus a row.
-  /// This adds to `sums[n]` and `squares[n]` the change from the start of a run to the place after
-  /// n, and to `top_sums_` and `top_squares_` the lane's share of the top window's moments.
+  /// This adds to `sums[n]` and `squares[n]` the change from the start of a run to the position
+  /// after n, and to `top_sums_` and `top_squares_` the lane's share of the top window's moments.
   __device__ void add_moment_steps(const Stage<Shape>& stage, const Chunk& chunk, int width) {
     unsigned bands[Shape::strips][4];  // Under the pattern: -1 for one row, and 1 for its partner.
 #pragma unroll

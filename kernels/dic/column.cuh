@@ -10,10 +10,10 @@ namespace cudavision::dic {
 /// from one iteration to the next.
 class ColumnPiece {
  public:
-  static constexpr int most_rows = 8;
+  static constexpr int max_rows = 8;
 
   CUDAVISION_HOST_DEVICE static int count_in(const Square& square) {
-    return square.size * divide_up(square.size, most_rows);
+    return square.size * divide_up(square.size, max_rows);
   }
 
   ColumnPiece() = default;
@@ -25,22 +25,22 @@ class ColumnPiece {
                          unsigned number)
       : x_(square.first() + static_cast<int>(number % square.size)) {
     const int last_row = last_row_in(square);
-    const int start = square.first() + static_cast<int>(number / square.size) * most_rows;
+    const int start = square.first() + static_cast<int>(number / square.size) * max_rows;
     top_ = min(start, square.last() - last_row);
     overlap_ = start - top_;
 
     const Pixel* const first = subset.at(x_, top_);
-    float column[most_rows + 2 * subset_apron];
+    float column[max_rows + 2 * subset_apron];
 #pragma unroll
-    for (int n = -subset_apron; n < most_rows + subset_apron; ++n) {
+    for (int n = -subset_apron; n < max_rows + subset_apron; ++n) {
       const Pixel* const pixel = first + min(n, last_row + subset_apron) * subset.stride;
       column[subset_apron + n] = static_cast<float>(*pixel - pivot);
-      if (n >= 0 && n < most_rows) {
+      if (n >= 0 && n < max_rows) {
         slopes_x_[n] = slope_between(pixel[1] - pixel[-1], pixel[2] - pixel[-2]);
       }
     }
 #pragma unroll
-    for (int n = 0; n < most_rows; ++n) {
+    for (int n = 0; n < max_rows; ++n) {
       const float* const own = &column[subset_apron + n];
       values_[n] = *own;
       slopes_y_[n] = slope_between(own[1] - own[-1], own[2] - own[-2]);
@@ -51,14 +51,14 @@ class ColumnPiece {
   template <int Taps, class Pixel>
   __device__ void compare(const Pairing<Pixel>& pairing, const Square& square,
                           WarpedSums& sums) const {
-    constexpr float reach = basis_of<Taps>().reach;
+    constexpr float valid_radius = basis_of<Taps>().valid_radius;
     const AffineWarp& warp = pairing.warp;
     const int last_row = last_row_in(square);
     const float half = static_cast<float>(last_row) / 2;
     const Axis u(warp.u(x_, top_), warp.uy, half);
     const Axis v(warp.v(x_, top_), warp.vy, half);
-    if (last_row == most_rows - 1 &&
-        __all_sync(whole_warp, fmaxf(u.furthest(half), v.furthest(half)) <= reach)) {
+    if (last_row == max_rows - 1 &&
+        __all_sync(whole_warp, fmaxf(u.furthest(half), v.furthest(half)) <= valid_radius)) {
       add<Taps, true>(pairing, u, v, last_row, sums);
     } else {
       add<Taps, false>(pairing, u, v, last_row, sums);
@@ -89,9 +89,7 @@ class ColumnPiece {
     return Taps == cubic_basis.taps ? cubic_basis : quintic_basis;
   }
 
-  __device__ static int last_row_in(const Square& square) {
-    return min(square.size, most_rows) - 1;
-  }
+  __device__ static int last_row_in(const Square& square) { return min(square.size, max_rows) - 1; }
 
   /// If the piece is `Plain`, with all its rows and in one cell, one new row of taps serves each
   /// pixel.
@@ -104,11 +102,11 @@ class ColumnPiece {
     const float* const corner =
         pairing.spline.at(warp.x + x_ + static_cast<int>(u.cell) + 1 - Taps / 2,
                           warp.y + top_ + static_cast<int>(v.cell) + 1 - Taps / 2);
-    float taps[most_rows + Taps - 1][Taps];
+    float taps[max_rows + Taps - 1][Taps];
     float along_x[2] = {};
     float along_y[2] = {};
 #pragma unroll
-    for (int n = 0; n < most_rows; ++n) {
+    for (int n = 0; n < max_rows; ++n) {
       // Rows beyond the last repeat its reads, and count for nothing.
       const int row = Plain ? n : min(n, last_row);
       const float right = Plain ? 0 : rintf(u.at(row));
@@ -156,9 +154,9 @@ class ColumnPiece {
   int x_ = 0;
   int top_ = 0;
   int overlap_ = 0;  ///< The rows at its top that do not count.
-  float values_[most_rows] = {};
-  float slopes_x_[most_rows] = {};
-  float slopes_y_[most_rows] = {};
+  float values_[max_rows] = {};
+  float slopes_x_[max_rows] = {};
+  float slopes_y_[max_rows] = {};
 };
 
 }  // namespace cudavision::dic

@@ -10,11 +10,11 @@
 namespace cudavision::dic {
 namespace {
 
-/// A team of one.
+/// A group of one.
 struct Alone {
   static int rank() { return 0; }
   static int size() { return 1; }
-  static void meet() {}
+  static void sync() {}
   static void sum(const auto& /*values*/) {}
 };
 
@@ -108,7 +108,7 @@ void pad(const Cpu& /*cpu*/, const correlation::Samples& samples, const Padded& 
   });
 }
 
-void begin(const Cpu& /*cpu*/, const Job& job, const Point* points) {
+void begin(const Cpu& /*cpu*/, const Job& job, const TrackedPoint* points) {
   std::copy_n(points, job.count, job.points);
   std::fill_n(job.spline.tiles_needed, job.spline.tile_count(), 0);
 }
@@ -127,11 +127,11 @@ void aim_searches(const Cpu& /*cpu*/, const Job& job) {
   }
 }
 
-void place_by_peaks(const Cpu& /*cpu*/, const Job& job) {
-  for_each_index(job.count, 1024, [&](int index) { place_by_peak(job, index); });
+void locate_by_peaks(const Cpu& /*cpu*/, const Job& job) {
+  for_each_index(job.count, 1024, [&](int index) { locate_by_peak(job, index); });
 }
 
-void place_by_icgn(const Cpu& /*cpu*/, const Job& job) {
+void locate_by_icgn(const Cpu& /*cpu*/, const Job& job) {
   with_pixel_type(job, [&]<class Pixel>(Pixel) {
     for_each_index(job.spline.tile_count(), 32, [&](int tile) {
       if (std::exchange(job.spline.tiles_needed[tile], 0) != 0) {
@@ -146,7 +146,7 @@ void place_by_icgn(const Cpu& /*cpu*/, const Job& job) {
 const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage) {
   auto* table = storage.reserve<Measurement>(cpu, job.count);
   for_each_index(job.count, 1024, [&](int index) {
-    table[index] = with_strain(job.readings, index, job.grid, job.method.strain_window);
+    table[index] = with_strain(job.measurements, index, job.grid, job.method.strain_window);
   });
   return table;
 }

@@ -38,7 +38,7 @@ void add_row(Floats& sum, const float* coefficients, const auto& weight) {
   sum += weight * row;
 }
 
-/// Adds the spline at each lane's place. `first` is the first tap of lane 0 if it had not moved.
+/// Adds the spline at each lane's position. `first` is the first tap of lane 0 if it had not moved.
 void interpolate(const float* first, int stride, const Taps& across, const Taps& down, int count,
                  Floats& values) {
   const Integers starts = down.whole * stride + across.whole;

@@ -52,7 +52,7 @@ __global__ void aim_kernel(const __grid_constant__ Job job) {
 
 __global__ void peak_kernel(const __grid_constant__ Job job) {
   if (thread_index() < job.count) {
-    place_by_peak(job, thread_index());
+    locate_by_peak(job, thread_index());
   }
 }
 
@@ -61,9 +61,9 @@ __global__ void table_kernel(const __grid_constant__ Job job, Measurement* table
   constexpr int pieces = sizeof(Measurement) / sizeof(uint4);
   __shared__ uint4 staged[points_per_block * pieces];
   if (thread_index() < job.count) {
-    const Measurement reading =
-        with_strain(job.readings, thread_index(), job.grid, job.method.strain_window);
-    memcpy(&staged[threadIdx.x * pieces], &reading, sizeof reading);
+    const Measurement measurement =
+        with_strain(job.measurements, thread_index(), job.grid, job.method.strain_window);
+    memcpy(&staged[threadIdx.x * pieces], &measurement, sizeof measurement);
   }
   __syncthreads();
   const int first = static_cast<int>(blockIdx.x) * points_per_block;
@@ -82,9 +82,9 @@ void pad(const Gpu& gpu, const correlation::Samples& samples, const Padded& padd
          {dim3(divide_up(threads, pad_block_size)), dim3(pad_block_size)}, samples, padded);
 }
 
-void begin(const Gpu& gpu, const Job& job, const Point* points) {
-  check(cudaMemcpyAsync(job.points, points, job.count * sizeof(Point), cudaMemcpyHostToDevice,
-                        gpu.stream),
+void begin(const Gpu& gpu, const Job& job, const TrackedPoint* points) {
+  check(cudaMemcpyAsync(job.points, points, job.count * sizeof(TrackedPoint),
+                        cudaMemcpyHostToDevice, gpu.stream),
         "upload the points");
   check(cudaMemsetAsync(job.spline.tiles_needed, 0, job.spline.tile_count() * sizeof(unsigned),
                         gpu.stream),
@@ -93,7 +93,7 @@ void begin(const Gpu& gpu, const Job& job, const Point* points) {
 
 void aim_searches(const Gpu& gpu, const Job& job) { launch(gpu, aim_kernel, for_points(job), job); }
 
-void place_by_peaks(const Gpu& gpu, const Job& job) {
+void locate_by_peaks(const Gpu& gpu, const Job& job) {
   launch(gpu, peak_kernel, for_points(job), job);
 }
 

@@ -28,10 +28,10 @@ struct Workspace {
   Scratch search;
 
   Scratch points;
-  Scratch textures;
+  Scratch reference_sums;
   Scratch queries;
   Scratch peaks;
-  Scratch readings;
+  Scratch measurements;
   Scratch table;
 };
 
@@ -39,8 +39,8 @@ namespace {
 
 int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
 
-std::vector<Point> points_of(const Layout& layout) {
-  std::vector<Point> points(layout.count());
+std::vector<TrackedPoint> points_of(const Layout& layout) {
+  std::vector<TrackedPoint> points(layout.count());
   for (std::size_t n = 0; n < points.size(); ++n) {
     const Position origin = layout.position(static_cast<int>(n));
     const auto x = static_cast<int>(std::lround(origin.x));
@@ -73,19 +73,19 @@ Job new_job(const auto& processor, const Layout& layout, const correlation::Samp
     job.first = job.frame;
     job.first.data = work.reference.reserve<std::uint8_t>(processor, frame_bytes);
   } else {
-    job.album.rows = layout.subset + 2 * subset_apron;
-    job.album.row_bytes = round_up(job.album.rows * samples.bytes, 4);
+    job.subset_cache.rows = layout.subset + 2 * subset_apron;
+    job.subset_cache.row_bytes = round_up(job.subset_cache.rows * samples.bytes, 4);
     // Vectors may load a little past the last page.
     constexpr std::size_t slack = 16;
-    job.album.data = work.reference.reserve<std::uint8_t>(
-        processor, layout.count() * job.album.rows * job.album.row_bytes + slack);
+    job.subset_cache.data = work.reference.reserve<std::uint8_t>(
+        processor, layout.count() * job.subset_cache.rows * job.subset_cache.row_bytes + slack);
   }
 
-  job.points = work.points.reserve<Point>(processor, job.count);
-  job.textures = work.textures.reserve<ReferenceSums>(processor, job.count);
+  job.points = work.points.reserve<TrackedPoint>(processor, job.count);
+  job.reference_sums = work.reference_sums.reserve<ReferenceSums>(processor, job.count);
   job.queries = work.queries.reserve<correlation::Query>(processor, job.count);
   job.peaks = work.peaks.reserve<correlation::Peak>(processor, job.count);
-  job.readings = work.readings.reserve<Measurement>(processor, job.count);
+  job.measurements = work.measurements.reserve<Measurement>(processor, job.count);
   return job;
 }
 
@@ -99,7 +99,7 @@ const Measurement* take_reference(const auto& processor, const Image& image, con
   if (layout.reference == Reference::first) {
     job.frame = job.first;
   }
-  const std::vector<Point> points = points_of(layout);
+  const std::vector<TrackedPoint> points = points_of(layout);
   begin(processor, job, points.data());
   pad(processor, samples, job.frame);
   take_subsets(processor, job);
@@ -119,11 +119,11 @@ const Measurement* follow(const auto& processor, const Image& image, const Metho
     job.spline.basis = method.interpolation == Interpolation::cubic ? cubic_basis : quintic_basis;
     job.spline.coefficients =
         work.coefficients.reserve<float>(processor, job.spline.coefficient_count());
-    place_by_icgn(processor, job);
+    locate_by_icgn(processor, job);
   } else {
-    place_by_peaks(processor, job);
+    locate_by_peaks(processor, job);
   }
-  if (job.album.data != nullptr) {
+  if (job.subset_cache.data != nullptr) {
     take_subsets(processor, job);
   }
   return collect(processor, job, work.table);
@@ -155,13 +155,13 @@ Position Layout::position(int index) const {
 
 void check_limits(std::size_t points, int subset, int radius) {
   // They bound the memory of a moving reference, and the time that a frame can take.
-  constexpr std::uint64_t most_pixels = std::uint64_t{1} << 30;
-  constexpr std::uint64_t most_products = std::uint64_t{1} << 42;
+  constexpr std::uint64_t max_pixels = std::uint64_t{1} << 30;
+  constexpr std::uint64_t max_products = std::uint64_t{1} << 42;
 
   const std::uint64_t area = static_cast<std::uint64_t>(subset) * subset;
-  const std::uint64_t places = static_cast<std::uint64_t>(2 * radius + 1) * (2 * radius + 1);
+  const std::uint64_t positions = static_cast<std::uint64_t>(2 * radius + 1) * (2 * radius + 1);
   const auto allowed =
-      std::min<std::uint64_t>({most_points, most_pixels / area, most_products / (area * places)});
+      std::min<std::uint64_t>({max_points, max_pixels / area, max_products / (area * positions)});
   if (points > allowed) {
     throw Error(Error::Kind::settings,
                 std::to_string(points) + " points are too many: with a subset of " +
@@ -187,7 +187,7 @@ std::span<const Measurement> DicSolver::measure(const Executor& executor, const 
   const bool has_reference = work.setup && work.setup->layout == layout &&
                              work.setup->width == image.width() &&
                              work.setup->height == image.height() && work.setup->depth == depth;
-  const Measurement* readings = std::visit(
+  const Measurement* measurements = std::visit(
       [&](const auto& processor) {
         if (has_reference) {
           return follow(processor, image, method, work);
@@ -198,7 +198,7 @@ std::span<const Measurement> DicSolver::measure(const Executor& executor, const 
         return first;
       },
       executor);
-  return {readings, layout.count()};
+  return {measurements, layout.count()};
 }
 
 void DicSolver::reset() { workspace_->setup.reset(); }

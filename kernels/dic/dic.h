@@ -16,7 +16,7 @@ inline constexpr int smallest_subset = 5;
 inline constexpr int largest_subset = 255;
 inline constexpr int largest_radius = 128;
 inline constexpr int largest_strain_window = 63;
-inline constexpr int most_points = 1 << 20;
+inline constexpr int max_points = 1 << 20;
 inline constexpr double furthest_point = 1e6;
 
 struct Position {
@@ -93,7 +93,7 @@ class DicSolver {
   DicSolver(const DicSolver&) = delete;
   DicSolver& operator=(const DicSolver&) = delete;
 
-  /// Waits for a reading of each point, valid until the next call. The picture becomes the
+  /// Waits for a measurement of each point, valid until the next call. The picture becomes the
   /// reference if there is none of its size, depth and layout.
   std::span<const Measurement> measure(const Executor& executor, const Image& image,
                                        const Layout& layout, const Method& method);

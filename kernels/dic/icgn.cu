@@ -11,14 +11,14 @@
 namespace cudavision::dic {
 namespace {
 
-constexpr int largest_team = 256;
+constexpr int max_group_size = 256;
 constexpr int prefilter_block_size = 128;
 
-/// A block as a team.
+/// A block as a group.
 struct Block {
   __device__ static int rank() { return static_cast<int>(threadIdx.x); }
   __device__ static int size() { return static_cast<int>(blockDim.x); }
-  __device__ static void meet() { __syncthreads(); }
+  __device__ static void sync() { __syncthreads(); }
 
   template <class Value, int Count>
   __device__ static void sum(Value (&values)[Count]) {
@@ -32,14 +32,14 @@ struct Block {
     if (size() == warp_size) {
       return;
     }
-    __shared__ Value of_warp[largest_team / warp_size][Count];
+    __shared__ Value of_warp[max_group_size / warp_size][Count];
     if (rank() % warp_size == 0) {
 #pragma unroll
       for (int n = 0; n < Count; ++n) {
         of_warp[rank() / warp_size][n] = values[n];
       }
     }
-    meet();
+    sync();
 #pragma unroll
     for (int n = 0; n < Count; ++n) {
       values[n] = of_warp[0][n];
@@ -51,32 +51,32 @@ struct Block {
         values[n] += of_warp[warp][n];
       }
     }
-    meet();
+    sync();
   }
 };
 
-/// A warp for each point wastes least, but a few points are done sooner by larger teams.
-int team_size(const Gpu& gpu, const Job& job) {
+/// A warp for each point wastes least, but a few points are done sooner by larger groups.
+int group_size(const Gpu& gpu, const Job& job) {
   constexpr int enough_threads_per_multiprocessor = 3072;
-  constexpr int fewest_pixels_per_thread = 3;
+  constexpr int min_pixels_per_thread = 3;
   int size = warp_size;
-  while (size < largest_team &&
+  while (size < max_group_size &&
          job.count * size < gpu.multiprocessors * enough_threads_per_multiprocessor &&
-         2 * size * fewest_pixels_per_thread <= job.square.size * job.square.size) {
+         2 * size * min_pixels_per_thread <= job.square.size * job.square.size) {
     size *= 2;
   }
   return size;
 }
 
 /// The length of pieces that gives the busiest thread least to do.
-int piece_rows(int subset, int team) {
+int piece_rows(int subset, int group) {
   constexpr int start_cost_in_rows = 2;
   int best = subset;
-  int least_cost = INT_MAX;
+  int min_cost = INT_MAX;
   for (int rows = subset; rows > 0; --rows) {
-    const int turns = divide_up(subset * divide_up(subset, rows), team);
-    if (const int cost = turns * (rows + start_cost_in_rows); cost < least_cost) {
-      least_cost = cost;
+    const int turns = divide_up(subset * divide_up(subset, rows), group);
+    if (const int cost = turns * (rows + start_cost_in_rows); cost < min_cost) {
+      min_cost = cost;
       best = rows;
     }
   }
@@ -84,7 +84,7 @@ int piece_rows(int subset, int team) {
 }
 
 template <class Pixel>
-__global__ void __launch_bounds__(largest_team) subset_kernel(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_group_size) subset_kernel(const __grid_constant__ Job job) {
   take_subset<Pixel>(Block{}, job, static_cast<int>(blockIdx.x));
 }
 
@@ -116,13 +116,13 @@ __device__ void add_up(WarpedSums sums, float (&total)[sums_count]) {
   }
 }
 
-/// A block makes the Comparisons of a point, and one of its threads takes the steps between them. A
+/// A block makes the WarpedSums of a point, and one of its threads takes the steps between them. A
 /// few points need many times the usual number, and would hold the frame up on a warp each.
 template <class Pixel, int Taps>
-__global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2)
+__global__ void __launch_bounds__(max_group_size, Taps == cubic_basis.taps ? 3 : 2)
     icgn_kernel(const __grid_constant__ Job job) {
   alignas(float4) __shared__ std::byte storage[sizeof(Refiner)];
-  __shared__ float of_warp[largest_team / warp_size][sums_count];
+  __shared__ float of_warp[max_group_size / warp_size][sums_count];
 
   const auto index = static_cast<int>(blockIdx.x);
   const unsigned warps = blockDim.x / warp_size;
@@ -134,7 +134,7 @@ __global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2
     new (storage) Refiner(job, index);
   }
   const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
-  const int pivot = job.textures[index].pivot;
+  const int pivot = job.reference_sums[index].pivot;
   [[maybe_unused]] ColumnPiece piece;  // nvcc 12.0 does not see its use.
   if (job.peaks[index].exists()) {
     piece = ColumnPiece(subset, pivot, job.square, threadIdx.x);
@@ -156,7 +156,7 @@ __global__ void __launch_bounds__(largest_team, Taps == cubic_basis.taps ? 3 : 2
     if (warp_leads) {
       float total = 0;
 #pragma unroll
-      for (unsigned warp = 0; warp < largest_team / warp_size; ++warp) {
+      for (unsigned warp = 0; warp < max_group_size / warp_size; ++warp) {
         total += warp < warps ? of_warp[warp][lane % sums_count] : 0;
       }
 #pragma unroll
@@ -243,19 +243,19 @@ __global__ void __launch_bounds__(prefilter_block_size)
 }  // namespace
 
 void take_subsets(const Gpu& gpu, const Job& job) {
-  const int team = team_size(gpu, job);
+  const int group = group_size(gpu, job);
   Job shared_out = job;
-  shared_out.square.piece_rows = piece_rows(job.square.size, team);
+  shared_out.square.piece_rows = piece_rows(job.square.size, group);
   launch(gpu, job.frame.bytes == 1 ? subset_kernel<std::uint8_t> : subset_kernel<std::uint16_t>,
-         {dim3(job.count), dim3(team)}, shared_out);
+         {dim3(job.count), dim3(group)}, shared_out);
 }
 
-void place_by_icgn(const Gpu& gpu, const Job& job) {
+void locate_by_icgn(const Gpu& gpu, const Job& job) {
   const bool narrow = job.frame.bytes == 1;
   launch(gpu, narrow ? prefilter_kernel<std::uint8_t> : prefilter_kernel<std::uint16_t>,
          {dim3(job.spline.tile_count()), dim3(prefilter_block_size)}, job.frame, job.spline);
   const int warps = divide_up(ColumnPiece::count_in(job.square), warp_size);
-  const int turns = divide_up(warps * warp_size, largest_team);
+  const int turns = divide_up(warps * warp_size, max_group_size);
   launch(gpu,
          narrow ? icgn_kernel_for<std::uint8_t>(job.spline.basis)
                 : icgn_kernel_for<std::uint16_t>(job.spline.basis),

@@ -6,7 +6,7 @@
 
 namespace cudavision::dic {
 
-inline constexpr int most_iterations = 20;
+inline constexpr int max_iterations = 20;
 
 /// Sums over a warped subset. g stands for the frame's value less a pivot; see ReferenceSums for f
 /// and J.
@@ -50,7 +50,7 @@ struct Fit {
 
 struct Problem {
   Square square;
-  ReferenceSums texture;
+  ReferenceSums reference;
   Bounds allowed;  ///< The spline is ready here. A fit that leaves it fails.
   float min_score = 0;
 };
@@ -113,10 +113,10 @@ class GaussNewton {
   static constexpr float small_step = 0.001F;
   static constexpr float tolerable_step = 0.005F;
   static constexpr float near_step = 0.02F;
-  // Below this there is nothing to climb.
+  // Below this there is no maximum to find.
   static constexpr float hopeless_score = 0.2F;
   // A lopsided subset can take blur for stretch, which would carry its centre off.
-  static constexpr float lopsided_leash = 0.5F;
+  static constexpr float max_lopsided_drift = 0.5F;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_allowed(const Problem& problem) const {
     return problem.allowed.contains(fit_.warp.bounds(problem.square));
@@ -124,43 +124,43 @@ class GaussNewton {
 
   /// False if this was the last iteration.
   CUDAVISION_HOST_DEVICE bool iterate(const Problem& problem, WarpedSums sums) {
-    const ReferenceSums& texture = problem.texture;
+    const ReferenceSums& reference = problem.reference;
     const float mean = sums.g() / problem.square.area();
     const float energy = sums.gg() - mean * sums.g();
-    const float covariance = sums.fg() - texture.mean * sums.g();
+    const float covariance = sums.fg() - reference.mean * sums.g();
     // Rounding gives the spline through a flat picture a little texture of its own.
     fit_.score =
-        energy > 0.1F ? fmaxf(fminf(covariance / sqrtf(energy * texture.energy), 1), -1) : 0;
+        energy > 0.1F ? fmaxf(fminf(covariance / sqrtf(energy * reference.energy), 1), -1) : 0;
     if (fit_.score < hopeless_score) {
       return false;
     }
     frame_pivot_ += mean;
 
-    const float gain = texture.energy / covariance;
+    const float gain = reference.energy / covariance;
     float descent[warp_parameters];
     float step[warp_parameters];
     CUDAVISION_UNROLL
     for (int n = 0; n < warp_parameters; ++n) {
       step[n] = descent[n] =
-          gain * (sums.jg(n) * (1 / slope_scale) - texture.mean_slope[n] * sums.g() -
-                  texture.contrast_slope[n] * covariance);
+          gain * (sums.jg(n) * (1 / slope_scale) - reference.mean_slope[n] * sums.g() -
+                  reference.contrast_slope[n] * covariance);
     }
-    texture.solve(step);
-    const float effect = pace_.apply(step, descent);
+    reference.solve(step);
+    const float effect = step_scale_.apply(step, descent);
     AffineWarp& warp = fit_.warp;
     warp.compose_inverse(step);
     const float strayed = fmaxf(fabsf(warp.u0 - start_u_), fabsf(warp.v0 - start_v_));
-    if (!warp.is_plausible() || (texture.is_lopsided && strayed > lopsided_leash)) {
+    if (!warp.is_plausible() || (reference.is_lopsided && strayed > max_lopsided_drift)) {
       return false;
     }
 
     // Measured by its effect on the picture, so that a parameter that cannot be seen need not
     // settle.
-    const float squared_step = fmaxf(2 * effect / (texture.weakest + texture.strongest),
+    const float squared_step = fmaxf(2 * effect / (reference.weakest + reference.strongest),
                                      step[0] * step[0] + step[3] * step[3]);
     const bool is_futile =
         squared_step < near_step * near_step && fit_.score < problem.min_score - 0.05F;
-    if (squared_step < small_step * small_step || is_futile || ++iterations_ == most_iterations) {
+    if (squared_step < small_step * small_step || is_futile || ++iterations_ == max_iterations) {
       fit_.settled = squared_step < tolerable_step * tolerable_step;
       return false;
     }
@@ -171,7 +171,7 @@ class GaussNewton {
   float frame_pivot_ = 0;
   float start_u_;
   float start_v_;
-  StepScale pace_;
+  StepScale step_scale_;
   int iterations_ = 0;
   bool is_busy_;
 };

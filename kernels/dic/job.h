@@ -51,10 +51,11 @@ struct SubsetCache {
   }
 };
 
-struct Point {
+struct TrackedPoint {
   Position origin;
   AffineWarp warp;  ///< Where its subset was last found.
-  /// The subset's centre in the frame that it was taken from, and the point's place in the subset.
+  /// The subset's centre in the frame that it was taken from, and the point's position in the
+  /// subset.
   int anchor_x = 0;
   int anchor_y = 0;
   float offset_x = 0;
@@ -71,33 +72,34 @@ struct Job {
 
   Padded frame;
   Padded first;  ///< The fixed reference.
-  SubsetCache album;
+  SubsetCache subset_cache;
   Spline spline;
 
-  Point* points = nullptr;
-  ReferenceSums* textures = nullptr;
+  TrackedPoint* points = nullptr;
+  ReferenceSums* reference_sums = nullptr;
   correlation::Query* queries = nullptr;
   correlation::Peak* peaks = nullptr;
-  Measurement* readings = nullptr;
+  Measurement* measurements = nullptr;
 };
 
 // `pad` fills job.frame. `begin` sets the points, from host memory, and marks no tile as needed.
-// `collect` waits for the readings with their strains, in host memory. See steps.h for the others.
+// `collect` waits for the measurements with their strains, in host memory. See steps.h for the
+// others.
 void pad(const Cpu& cpu, const correlation::Samples& samples, const Padded& padded);
-void begin(const Cpu& cpu, const Job& job, const Point* points);
+void begin(const Cpu& cpu, const Job& job, const TrackedPoint* points);
 void take_subsets(const Cpu& cpu, const Job& job);
 void aim_searches(const Cpu& cpu, const Job& job);
-void place_by_peaks(const Cpu& cpu, const Job& job);
-void place_by_icgn(const Cpu& cpu, const Job& job);
+void locate_by_peaks(const Cpu& cpu, const Job& job);
+void locate_by_icgn(const Cpu& cpu, const Job& job);
 const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage);
 
 #ifdef CUDAVISION_HAVE_CUDA
 void pad(const Gpu& gpu, const correlation::Samples& samples, const Padded& padded);
-void begin(const Gpu& gpu, const Job& job, const Point* points);
+void begin(const Gpu& gpu, const Job& job, const TrackedPoint* points);
 void take_subsets(const Gpu& gpu, const Job& job);
 void aim_searches(const Gpu& gpu, const Job& job);
-void place_by_peaks(const Gpu& gpu, const Job& job);
-void place_by_icgn(const Gpu& gpu, const Job& job);
+void locate_by_peaks(const Gpu& gpu, const Job& job);
+void locate_by_icgn(const Gpu& gpu, const Job& job);
 const Measurement* collect(const Gpu& gpu, const Job& job, Scratch& storage);
 #endif
 

@@ -44,7 +44,7 @@ struct Basis {
   /// How far from its middle a cell's polynomial is as good as the next one's. The more derivatives
   /// they agree in, the further. Any slack lets a whole column keep its taps when the displacement
   /// wavers about a whole number.
-  float reach;
+  float valid_radius;
 
   /// Turns samples into coefficients along one axis, all but the margins. `Value` is a float or a
   /// vector of them.

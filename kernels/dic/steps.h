@@ -17,7 +17,7 @@ CUDAVISION_HOST_DEVICE inline bool is_in_frame(const Job& job, const AffineWarp&
 }
 
 /// Where IC-GN may take a subset this frame: as far as the search goes, and then a little.
-CUDAVISION_HOST_DEVICE inline Bounds range_of(const Job& job, const Point& point) {
+CUDAVISION_HOST_DEVICE inline Bounds range_of(const Job& job, const TrackedPoint& point) {
   const int drift = 4 + job.square.size / 4;
   return point.warp.bounds(job.square)
       .grown(static_cast<float>(job.method.radius + drift))
@@ -26,31 +26,32 @@ CUDAVISION_HOST_DEVICE inline Bounds range_of(const Job& job, const Point& point
 
 /// The reference pixels, without their apron.
 CUDAVISION_HOST_DEVICE inline correlation::Samples pattern_of(const Job& job, int index,
-                                                              const Point& point) {
+                                                              const TrackedPoint& point) {
   const int size = job.square.size;
-  if (job.album.data == nullptr) {
+  if (job.subset_cache.data == nullptr) {
     return job.first.crop(
         {point.anchor_x + job.square.first(), point.anchor_y + job.square.first(), size, size});
   }
-  const correlation::Samples page{job.album.page(index), job.album.row_bytes, 0, 0,
+  const correlation::Samples page{job.subset_cache.page(index), job.subset_cache.row_bytes, 0, 0,
                                   job.frame.bytes};
   return page.crop({subset_apron, subset_apron, size, size});
 }
 
 template <class Pixel>
-CUDAVISION_HOST_DEVICE Subset<Pixel> subset_of(const Job& job, int index, const Point& point) {
+CUDAVISION_HOST_DEVICE Subset<Pixel> subset_of(const Job& job, int index,
+                                               const TrackedPoint& point) {
   const correlation::Samples pattern = pattern_of(job, index, point);
   const int stride = pattern.row_stride / static_cast<int>(sizeof(Pixel));
   return {reinterpret_cast<const Pixel*>(pattern.data) - job.square.first() * (stride + 1), stride};
 }
 
 /// Makes the frame the reference of a point: of any in the first frame, and later of a found one.
-template <class Pixel, class Team>
-CUDAVISION_HOST_DEVICE void take_subset(const Team& team, const Job& job, int index) {
-  if (!job.is_first && !job.readings[index].found()) {
+template <class Pixel, class Group>
+CUDAVISION_HOST_DEVICE void take_subset(const Group& group, const Job& job, int index) {
+  if (!job.is_first && !job.measurements[index].found()) {
     return;
   }
-  Point point = job.points[index];
+  TrackedPoint point = job.points[index];
   const float x = point.offset_x + point.warp.u(point.offset_x, point.offset_y);
   const float y = point.offset_y + point.warp.v(point.offset_x, point.offset_y);
   const Square& square = job.square;
@@ -67,38 +68,38 @@ CUDAVISION_HOST_DEVICE void take_subset(const Team& team, const Job& job, int in
     point.warp = {point.anchor_x, point.anchor_y};
   }
 
-  ReferenceSums texture;
+  ReferenceSums reference;
   if (is_in_frame(job, point.warp)) {
     const Subset<Pixel> subset{job.frame.at<Pixel>(point.anchor_x, point.anchor_y),
                                job.frame.row_bytes / static_cast<int>(sizeof(Pixel))};
-    texture = measure_texture(team, subset, square);
-    if (job.album.data != nullptr) {
+    reference = sum_reference(group, subset, square);
+    if (job.subset_cache.data != nullptr) {
       const int corner = square.first() - subset_apron;
-      auto* page = reinterpret_cast<Pixel*>(job.album.page(index));
-      const int stride = job.album.row_bytes / static_cast<int>(sizeof(Pixel));
-      for (int n = team.rank(); n < stride * job.album.rows; n += team.size()) {
+      auto* page = reinterpret_cast<Pixel*>(job.subset_cache.page(index));
+      const int stride = job.subset_cache.row_bytes / static_cast<int>(sizeof(Pixel));
+      for (int n = group.rank(); n < stride * job.subset_cache.rows; n += group.size()) {
         page[n] = *subset.at(corner + n % stride, corner + n / stride);
       }
     }
   }
-  team.meet();
-  if (team.rank() == 0) {
+  group.sync();
+  if (group.rank() == 0) {
     job.points[index] = point;
-    job.textures[index] = texture;
+    job.reference_sums[index] = reference;
     if (job.is_first) {
-      job.readings[index] =
-          texture.pins_down(1) ? Measurement{.u = 0, .v = 0, .score = 1} : Measurement{};
+      job.measurements[index] =
+          reference.pins_down(1) ? Measurement{.u = 0, .v = 0, .score = 1} : Measurement{};
     }
   }
 }
 
 /// Writes the point's query, and asks for the tiles of the spline that it may need.
 CUDAVISION_HOST_DEVICE inline void aim_search(const Job& job, int index) {
-  if (!job.textures[index].pins_down(1)) {
+  if (!job.reference_sums[index].pins_down(1)) {
     job.queries[index] = {};
     return;
   }
-  const Point& point = job.points[index];
+  const TrackedPoint& point = job.points[index];
   const int corner = job.square.first() + search_overhang;
   job.queries[index] = {
       pattern_of(job, index, point),
@@ -139,24 +140,26 @@ CUDAVISION_HOST_DEVICE inline AffineWarp moved_to(AffineWarp warp, const Job& jo
 
 CUDAVISION_HOST_DEVICE inline bool is_found(const Job& job, int index, const Fit& fit) {
   return fit.settled && fit.score >= job.method.min_score && is_in_frame(job, fit.warp) &&
-         job.textures[index].pins_down(fit.score);
+         job.reference_sums[index].pins_down(fit.score);
 }
 
-/// Writes the reading. A lost point stays as it was.
+/// Writes the measurement. A lost point stays as it was.
 CUDAVISION_HOST_DEVICE inline void conclude(const Job& job, int index, const Fit& fit) {
-  Measurement reading{.score = fit.score};
+  Measurement measurement{.score = fit.score};
   if (is_found(job, index, fit)) {
-    Point& point = job.points[index];
+    TrackedPoint& point = job.points[index];
     const AffineWarp& warp = fit.warp;
-    reading.u = warp.x - point.origin.x + point.offset_x + warp.u(point.offset_x, point.offset_y);
-    reading.v = warp.y - point.origin.y + point.offset_y + warp.v(point.offset_x, point.offset_y);
+    measurement.u =
+        warp.x - point.origin.x + point.offset_x + warp.u(point.offset_x, point.offset_y);
+    measurement.v =
+        warp.y - point.origin.y + point.offset_y + warp.v(point.offset_x, point.offset_y);
     point.warp = warp;
     point.warp.recentre();
   }
-  job.readings[index] = reading;
+  job.measurements[index] = measurement;
 }
 
-CUDAVISION_HOST_DEVICE inline void place_by_peak(const Job& job, int index) {
+CUDAVISION_HOST_DEVICE inline void locate_by_peak(const Job& job, int index) {
   const correlation::Peak& peak = job.peaks[index];
   if (!peak.exists()) {
     conclude(job, index, {});
@@ -166,57 +169,57 @@ CUDAVISION_HOST_DEVICE inline void place_by_peak(const Job& job, int index) {
                                        ? correlation::fit_peak(peak)
                                        : correlation::PeakFit{.score = peak.score()};
   conclude(job, index,
-           {moved_to({}, job, peak, top), top.score, peak.is_summit() && top.score > 0});
+           {moved_to({}, job, peak, top), top.score, peak.is_local_maximum() && top.score > 0});
 }
 
-/// IC-GN for a point. Its back end makes the Comparisons, so that many threads
+/// IC-GN for a point. Its back end makes the WarpedSums, so that many threads
 /// can share those while one runs this. The spline must be ready in the tiles that aim_search asked
 /// for.
 class Refiner {
  public:
   CUDAVISION_HOST_DEVICE Refiner(const Job& job, int index)
-      : problem_{job.square, job.textures[index],
+      : problem_{job.square, job.reference_sums[index],
                  job.peaks[index].exists() ? range_of(job, job.points[index]) : Bounds{},
                  job.method.min_score},
-        climb_(problem_, job.spline,
-               moved_to(job.points[index].warp, job, job.peaks[index],
-                        correlation::fit_peak(job.peaks[index]))),
+        solver_(problem_, job.spline,
+                moved_to(job.points[index].warp, job, job.peaks[index],
+                         correlation::fit_peak(job.peaks[index]))),
         has_moved_(job.peaks[index].x != job.queries[index].x ||
                    job.peaks[index].y != job.queries[index].y) {
     retry_if_lost(job, index);
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_busy() const { return climb_.is_busy(); }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_busy() const { return solver_.is_busy(); }
 
   /// What to compare next.
   template <class Pixel>
   [[nodiscard]] CUDAVISION_HOST_DEVICE Pairing<Pixel> pairing(const Subset<Pixel>& subset,
                                                               const Spline& spline) const {
-    return {subset, problem_.texture.pivot, spline, climb_.frame_pivot(), climb_.fit().warp};
+    return {subset, problem_.reference.pivot, spline, solver_.frame_pivot(), solver_.fit().warp};
   }
 
   CUDAVISION_HOST_DEVICE void take(const Job& job, int index, const WarpedSums& sums) {
-    climb_.take(problem_, sums);
+    solver_.take(problem_, sums);
     retry_if_lost(job, index);
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE const Fit& best() const {
-    return !is_retry_ || climb_.fit().score > first_.score ? climb_.fit() : first_;
+    return !is_retry_ || solver_.fit().score > first_.score ? solver_.fit() : first_;
   }
 
  private:
   /// The search knows nothing of the warp, so it misses a subset that has turned or stretched far.
-  /// If it leads nowhere, the point may still be near its last place.
+  /// If it leads nowhere, the point may still be near its last position.
   CUDAVISION_HOST_DEVICE void retry_if_lost(const Job& job, int index) {
-    if (!is_busy() && !is_retry_ && has_moved_ && climb_.fit().score < problem_.min_score) {
+    if (!is_busy() && !is_retry_ && has_moved_ && solver_.fit().score < problem_.min_score) {
       is_retry_ = true;
-      first_ = climb_.fit();
-      climb_ = GaussNewton(problem_, job.spline, job.points[index].warp);
+      first_ = solver_.fit();
+      solver_ = GaussNewton(problem_, job.spline, job.points[index].warp);
     }
   }
 
   Problem problem_;
-  GaussNewton climb_;
+  GaussNewton solver_;
   Fit first_;
   bool has_moved_;
   bool is_retry_ = false;

@@ -7,20 +7,21 @@
 
 namespace cudavision::dic {
 
-/// The reading of a point with its Green-Lagrange strain, from planes fitted to the displacements
-/// of the found points in a window of the grid. It has none unless those span an area.
-CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* readings, int index,
+/// The measurement of a point with its Green-Lagrange strain, from planes fitted to the
+/// displacements of the found points in a window of the grid. It has none unless those span an
+/// area.
+CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* measurements, int index,
                                                       const Grid& grid, int window) {
-  Measurement own = readings[index];
+  Measurement own = measurements[index];
   if (grid.step == 0 || !own.found()) {
     return own;
   }
   const int column = index % grid.columns;
   const int row = index / grid.columns;
-  const int reach = window / 2;
-  const int left = replicate(column - reach, grid.columns) - column;
-  const int right = replicate(column + reach, grid.columns) - column;
-  const int bottom = replicate(row + reach, grid.rows) - row;
+  const int radius = window / 2;
+  const int left = replicate(column - radius, grid.columns) - column;
+  const int right = replicate(column + radius, grid.columns) - column;
+  const int bottom = replicate(row + radius, grid.rows) - row;
 
   int count = 0;
   int x = 0;
@@ -30,9 +31,9 @@ CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* reading
   int yy = 0;
   // For u and v: the sums of the value, and of its products with x and y.
   float sums[2][3] = {};
-  for (int j = replicate(row - reach, grid.rows) - row; j <= bottom; ++j) {
+  for (int j = replicate(row - radius, grid.rows) - row; j <= bottom; ++j) {
     for (int i = left; i <= right; ++i) {
-      const Measurement& other = readings[index + j * grid.columns + i];
+      const Measurement& other = measurements[index + j * grid.columns + i];
       if (!other.found()) {
         continue;
       }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A point's subset in its reference, and all that IC-GN can work out from that alone.
 //
-// The functions here are run by a `Team` of threads, which has a `rank()` and a
-// `size()`. Its `meet()` waits for every member, and its `sum(values)` gives each the same totals.
+// The functions here are run by a `Group` of threads, which has a `rank()` and a
+// `size()`. Its `sync()` waits for every member, and its `sum(values)` gives each the same totals.
 #pragma once
 
 #include "kernels/dic/spline.h"
@@ -12,7 +12,7 @@ namespace cudavision::dic {
 /// The square of a subset, in coordinates about its centre.
 struct Square {
   int size = 0;
-  /// A team shares the square out as pieces of columns, this many rows long.
+  /// A group shares the square out as pieces of columns, this many rows long.
   int piece_rows = 0;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int first() const { return -(size / 2); }
@@ -20,10 +20,10 @@ struct Square {
   [[nodiscard]] CUDAVISION_HOST_DEVICE float area() const { return size * size; }
 
   /// Calls `visit(x, top, bottom)` for each of this member's pieces. `bottom` is past the end.
-  template <class Team, class Visit>
-  CUDAVISION_HOST_DEVICE void share_out(const Team& team, const Visit& visit) const {
+  template <class Group, class Visit>
+  CUDAVISION_HOST_DEVICE void share_out(const Group& group, const Visit& visit) const {
     const int pieces = size * divide_up(size, piece_rows);
-    for (int piece = team.rank(); piece < pieces; piece += team.size()) {
+    for (int piece = group.rank(); piece < pieces; piece += group.size()) {
       const int top = piece / size * piece_rows;
       visit(first() + piece % size, first() + top,
             first() + (top + piece_rows < size ? top + piece_rows : size));
@@ -74,9 +74,9 @@ struct ReferenceSums {
   /// edge does not: all the slope that it has along the edge is noise.
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool pins_down(float score) const {
     // With less, rounding to whole levels alone would move it by a tenth of a pixel.
-    constexpr float least_slopes = 16;
+    constexpr float min_slopes = 16;
     const float noise = (1 - score) * energy;
-    return weakest > least_slopes && weakest > 0.002F * strongest &&
+    return weakest > min_slopes && weakest > 0.002F * strongest &&
            (weakest > 0.1F * strongest || weakest > 1.5F * noise);
   }
 
@@ -118,7 +118,7 @@ CUDAVISION_HOST_DEVICE inline void factorise(float (&matrix)[warp_parameters][wa
 struct Moments {
   static constexpr int products = 21;
 
-  // One array, for a team to add up.
+  // One array, for a group to add up.
   float all[2 + 2 * warp_parameters + products] = {};
 
   CUDAVISION_HOST_DEVICE float& f() { return all[0]; }
@@ -145,24 +145,24 @@ struct Moments {
   }
 };
 
-CUDAVISION_HOST_DEVICE inline ReferenceSums texture_from(Moments& sums, int pivot,
-                                                         const Square& square) {
-  ReferenceSums texture{.pivot = pivot, .mean = sums.f() / square.area()};
-  texture.energy = sums.ff() - texture.mean * sums.f();
-  if (texture.energy <= 0) {
+CUDAVISION_HOST_DEVICE inline ReferenceSums reference_sums_from(Moments& sums, int pivot,
+                                                                const Square& square) {
+  ReferenceSums reference{.pivot = pivot, .mean = sums.f() / square.area()};
+  reference.energy = sums.ff() - reference.mean * sums.f();
+  if (reference.energy <= 0) {
     return {};
   }
   // What a change of brightness or contrast could explain is taken out of the Hessian.
-  auto& hessian = texture.factor;
+  auto& hessian = reference.factor;
   CUDAVISION_UNROLL
   for (int row = 0; row < warp_parameters; ++row) {
-    const float covariance = sums.jf(row) - texture.mean * sums.j(row);
-    texture.mean_slope[row] = sums.j(row) / square.area();
-    texture.contrast_slope[row] = covariance / texture.energy;
+    const float covariance = sums.jf(row) - reference.mean * sums.j(row);
+    reference.mean_slope[row] = sums.j(row) / square.area();
+    reference.contrast_slope[row] = covariance / reference.energy;
     CUDAVISION_UNROLL
     for (int column = 0; column <= row; ++column) {
-      hessian[row][column] = sums.jj(row, column) - sums.j(row) * texture.mean_slope[column] -
-                             covariance * texture.contrast_slope[column];
+      hessian[row][column] = sums.jj(row, column) - sums.j(row) * reference.mean_slope[column] -
+                             covariance * reference.contrast_slope[column];
     }
   }
   const float middle = (hessian[0][0] + hessian[3][3]) / 2;
@@ -170,8 +170,8 @@ CUDAVISION_HOST_DEVICE inline ReferenceSums texture_from(Moments& sums, int pivo
   if (middle <= 0.0001F * (sums.jj(0, 0) + sums.jj(3, 3))) {
     return {};  // A ramp, which looks the same wherever it is.
   }
-  texture.weakest = middle - spread;
-  texture.strongest = middle + spread;
+  reference.weakest = middle - spread;
+  reference.strongest = middle + spread;
 
   // A disc's rotation or a corner's scale cannot be seen. Damping leaves those as they were, and
   // moves no optimum.
@@ -180,38 +180,38 @@ CUDAVISION_HOST_DEVICE inline ReferenceSums texture_from(Moments& sums, int pivo
   for (int n = 0; n < warp_parameters; ++n) {
     hessian[n][n] += n % 3 == 0 ? 0 : damping;
   }
-  const float determinant = texture.weakest * texture.strongest;
+  const float determinant = reference.weakest * reference.strongest;
   const float rigid_variances[] = {hessian[3][3] / determinant, hessian[0][0] / determinant};
   factorise(hessian);
 
   // How much less sure the centre is for the subset's freedom to deform. Speckle that fills only a
   // quarter of the square gives 7.
-  constexpr float most_inflation = 10;
+  constexpr float max_inflation = 10;
   CUDAVISION_UNROLL
   for (int axis = 0; axis < 2; ++axis) {
     float variances[warp_parameters] = {};
     variances[3 * axis] = 1;
-    texture.solve(variances);
-    texture.is_lopsided |= variances[3 * axis] > most_inflation * rigid_variances[axis];
+    reference.solve(variances);
+    reference.is_lopsided |= variances[3 * axis] > max_inflation * rigid_variances[axis];
   }
-  return texture;
+  return reference;
 }
 
-template <class Team, class Pixel>
-CUDAVISION_HOST_DEVICE ReferenceSums measure_texture(const Team& team, const Subset<Pixel>& subset,
-                                                     const Square& square) {
+template <class Group, class Pixel>
+CUDAVISION_HOST_DEVICE ReferenceSums sum_reference(const Group& group, const Subset<Pixel>& subset,
+                                                   const Square& square) {
   unsigned total[1] = {};
-  square.share_out(team, [&](int x, int top, int bottom) {
+  square.share_out(group, [&](int x, int top, int bottom) {
     for (int y = top; y < bottom; ++y) {
       total[0] += *subset.at(x, y);
     }
   });
-  team.sum(total);
+  group.sum(total);
   const unsigned count = square.size * square.size;
   const auto pivot = static_cast<int>((total[0] + count / 2) / count);
 
   Moments sums;
-  square.share_out(team, [&](int x, int top, int bottom) {
+  square.share_out(group, [&](int x, int top, int bottom) {
     for (int y = top; y < bottom; ++y) {
       const Pixel* pixel = subset.at(x, y);
       const auto slope = [&](int step) {
@@ -221,8 +221,8 @@ CUDAVISION_HOST_DEVICE ReferenceSums measure_texture(const Team& team, const Sub
       sums.add(*pixel - pivot, slope(1), slope(subset.stride), x, y);
     }
   });
-  team.sum(sums.all);
-  return texture_from(sums, pivot, square);
+  group.sum(sums.all);
+  return reference_sums_from(sums, pivot, square);
 }
 
 }  // namespace cudavision::dic

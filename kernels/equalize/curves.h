@@ -12,8 +12,8 @@ CUDAVISION_HOST_DEVICE Number lesser(Number one, Number other) {
 }
 
 template <class Number>
-CUDAVISION_HOST_DEVICE Number clamped(Number number, Number least, Number most) {
-  return number < least ? least : lesser(number, most);
+CUDAVISION_HOST_DEVICE Number clamped(Number number, Number low, Number high) {
+  return number < low ? low : lesser(number, high);
 }
 
 /// Exact if both ends are the same, so that flat stays flat.

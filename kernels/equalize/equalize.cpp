@@ -12,10 +12,10 @@ namespace {
 
 /// Keeps the entries of all tables to 2^24.
 void check_tiles(int tiles, int depth) {
-  const int most = std::min(1 << (24 - depth) / 2, max_tiles);
-  if (tiles < 1 || tiles > most) {
+  const int limit = std::min(1 << (24 - depth) / 2, max_tiles);
+  if (tiles < 1 || tiles > limit) {
     throw Error(Error::Kind::settings, "tiles (" + std::to_string(tiles) + ") must be from 1 to " +
-                                           std::to_string(most) + " for video of " +
+                                           std::to_string(limit) + " for video of " +
                                            std::to_string(depth) + " bits");
   }
 }

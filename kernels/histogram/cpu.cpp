@@ -12,7 +12,7 @@ namespace {
 
 /// Neighbours are often equal: with a copy each, one increment need not wait for the last.
 constexpr std::size_t neighbours = 4;
-constexpr std::size_t most_bins_in_copies = 4096;
+constexpr std::size_t max_bins_in_copies = 4096;
 /// From here on, private counters repay their clearing and merging.
 constexpr int pixels_per_bin = 16;
 
@@ -73,7 +73,7 @@ void count_tile(const Image& image, const Rect& tile, std::uint32_t* counts) {
     add_area<1>(image, tile, counts);
     return;
   }
-  const auto add = bins <= most_bins_in_copies ? add_privately<neighbours> : add_privately<1>;
+  const auto add = bins <= max_bins_in_copies ? add_privately<neighbours> : add_privately<1>;
   const int grain = std::max(rows_per_task(image) * (image.width() / tile.width), worthwhile_rows);
   std::mutex mutex;
   parallel_for(tile.height, grain, [&](int begin, int end) {

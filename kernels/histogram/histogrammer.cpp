@@ -7,15 +7,15 @@ void Histogrammer::start(const Executor& executor, const Image& image, const Rec
                          const Binning& binning) {
   binning_ = binning;
   values_ = bin_count(image);
-  digest_ = nullptr;
+  partial_ = nullptr;
   counts_ = std::visit(
       [&](const auto& processor) { return counter_.count(processor, image, {region}); }, executor);
 #ifdef CUDAVISION_HAVE_CUDA
   const Gpu* gpu = std::get_if<Gpu>(&executor);
   if (gpu != nullptr && values_ >= PartialStatistics::section_values) {
-    auto* const digest = download_.reserve_pinned<PartialStatistics>(1);
-    make_digest(*gpu, counts_, bin_count(image), binning, digest);
-    digest_ = digest;
+    auto* const partial = download_.reserve_pinned<PartialStatistics>(1);
+    reduce_counts(*gpu, counts_, bin_count(image), binning, partial);
+    partial_ = partial;
   } else if (gpu != nullptr) {
     auto* const counts = download_.reserve_pinned<std::uint32_t>(values_);
     copy_counts(*gpu, counts_, bin_count(image), counts);
@@ -30,8 +30,8 @@ Statistics Histogrammer::finish([[maybe_unused]] const Executor& executor, std::
     check(cudaStreamSynchronize(gpu->stream), "count a histogram");
   }
 #endif
-  return digest_ != nullptr ? binner_.fill(binning_, *digest_, values_, bins)
-                            : binner_.fill(binning_, {counts_, values_}, bins);
+  return partial_ != nullptr ? binner_.fill(binning_, *partial_, values_, bins)
+                             : binner_.fill(binning_, {counts_, values_}, bins);
 }
 
 }  // namespace cudavision::histogram

@@ -23,7 +23,7 @@ class Histogrammer {
   Binning binning_;
   std::uint32_t values_ = 0;
   const std::uint32_t* counts_ = nullptr;
-  const PartialStatistics* digest_ = nullptr;  ///< If not null, it stands for the counts.
+  const PartialStatistics* partial_ = nullptr;  ///< If not null, it stands for the counts.
 };
 
 }  // namespace cudavision::histogram

@@ -7,7 +7,7 @@ namespace {
 
 /// A block for each section, and a thread for each value.
 __global__ void __launch_bounds__(PartialStatistics::section_values)
-    digest_section(const std::uint32_t* counts, const Binning binning, PartialStatistics* digest) {
+    reduce_section(const std::uint32_t* counts, const Binning binning, PartialStatistics* partial) {
   __shared__ std::uint32_t warp_pixels[warp_size];
   __shared__ std::uint64_t warp_sums[2][warp_size];
   const unsigned value = blockIdx.x * blockDim.x + threadIdx.x;
@@ -17,9 +17,9 @@ __global__ void __launch_bounds__(PartialStatistics::section_values)
 
   const BlockSum pixels = block_scan(count, warp_pixels);
   if (ends_bin) {
-    digest->through[bin] = pixels.through();
+    partial->through[bin] = pixels.through();
   }
-  Totals& totals = digest->sections[blockIdx.x];
+  Totals& totals = partial->sections[blockIdx.x];
   if (count > 0 && pixels.through() == count) {
     totals.min = static_cast<int>(value);
   }
@@ -46,11 +46,11 @@ void copy_counts(const Gpu& gpu, const std::uint32_t* from, int values, std::uin
   launch(gpu, copy_count, {1, dim3(values)}, from, to);
 }
 
-void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
-                 PartialStatistics* digest) {
-  launch(gpu, digest_section,
+void reduce_counts(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
+                   PartialStatistics* partial) {
+  launch(gpu, reduce_section,
          {dim3(values / PartialStatistics::section_values), PartialStatistics::section_values},
-         counts, binning, digest);
+         counts, binning, partial);
 }
 
 }  // namespace cudavision::histogram

@@ -10,20 +10,20 @@
 
 namespace cudavision::histogram {
 
-inline constexpr int most_values = 65536;
+inline constexpr int max_values = 65536;
 
 /// Equal bins from `low` up to `high`, which is above it. Both are in `parts` of a stored value, so
 /// that whole levels of another depth are whole numbers and no edge is rounded.
 struct Binning {
-  int bins = 0;  ///< At most `most_values`.
+  int bins = 0;  ///< At most `max_values`.
   double low = 0;
   double high = 0;
   double parts = 1;
 
   /// Outliers go to the end bins.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int bin_of(unsigned value) const {
-    const double place = (value * parts - low) * bins / (high - low);
-    return place < 0 ? 0 : place < bins ? static_cast<int>(place) : bins - 1;
+    const double position = (value * parts - low) * bins / (high - low);
+    return position < 0 ? 0 : position < bins ? static_cast<int>(position) : bins - 1;
   }
 
   bool operator==(const Binning&) const = default;
@@ -41,9 +41,9 @@ struct Totals {
 struct PartialStatistics {
   static constexpr int section_values = 1024;
 
-  Totals sections[most_values / section_values];
+  Totals sections[max_values / section_values];
   /// For each bin that has values: the pixels up to its last one, from the start of that section.
-  std::uint32_t through[most_values];
+  std::uint32_t through[max_values];
 };
 
 #ifdef CUDAVISION_HAVE_CUDA
@@ -51,8 +51,8 @@ struct PartialStatistics {
 void copy_counts(const Gpu& gpu, const std::uint32_t* from, int values, std::uint32_t* to);
 
 /// `counts` are of whole sections.
-void make_digest(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
-                 PartialStatistics* digest);
+void reduce_counts(const Gpu& gpu, const std::uint32_t* counts, int values, const Binning& binning,
+                   PartialStatistics* partial);
 #endif
 
 }  // namespace cudavision::histogram

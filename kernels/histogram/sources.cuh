@@ -68,15 +68,15 @@ class PlaneSource {
 
   [[nodiscard]] __device__ unsigned sample(int x, int y) const { return sample_.load(at(x, y)); }
 
-  __device__ void add(const Piece& piece, const SharedCounters& tally) const {
+  __device__ void add(const Piece& piece, const SharedCounters& shared) const {
     const unsigned words[] = {piece.x, piece.y, piece.z, piece.w};
 #pragma unroll
     for (const unsigned word : words) {
       if constexpr (has_plain_bytes) {
-        tally.add_bytes(word);
+        shared.add_bytes(word);
       } else {
-        tally.add(sample_.decode(word & 0xFFFF));
-        tally.add(sample_.decode(word >> 16));
+        shared.add(sample_.decode(word & 0xFFFF));
+        shared.add(sample_.decode(word >> 16));
       }
     }
   }
@@ -109,10 +109,10 @@ class QuadSource {
   [[nodiscard]] __device__ Piece load(int x, int y) const { return reader_.read(x, y); }
   [[nodiscard]] __device__ unsigned sample(int x, int y) const { return image_.intensity(x, y); }
 
-  __device__ void add(const Piece& piece, const SharedCounters& tally) const {
+  __device__ void add(const Piece& piece, const SharedCounters& shared) const {
 #pragma unroll
     for (const unsigned value : piece.values) {
-      tally.add(value);
+      shared.add(value);
     }
   }
 

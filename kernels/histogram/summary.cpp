@@ -78,7 +78,7 @@ Statistics Binner::fill(const Binning& binning, std::span<const std::uint32_t> c
   return statistics_of(totals);
 }
 
-Statistics Binner::fill(const Binning& binning, const PartialStatistics& digest,
+Statistics Binner::fill(const Binning& binning, const PartialStatistics& partial,
                         std::uint32_t values, std::span<double> bins) {
   find_ends(binning, values);
   Totals earlier;  // Of the sections before `section`.
@@ -92,12 +92,12 @@ Statistics Binner::fill(const Binning& binning, const PartialStatistics& digest,
       continue;
     }
     for (; section < (end - 1) / PartialStatistics::section_values; ++section) {
-      earlier = joined(earlier, digest.sections[section]);
+      earlier = joined(earlier, partial.sections[section]);
     }
-    const std::uint64_t through = earlier.pixels + digest.through[bin];
+    const std::uint64_t through = earlier.pixels + partial.through[bin];
     bins[bin] = static_cast<double>(through - std::exchange(binned, through));
   }
-  return statistics_of(joined(earlier, digest.sections[section]));
+  return statistics_of(joined(earlier, partial.sections[section]));
 }
 
 }  // namespace cudavision::histogram

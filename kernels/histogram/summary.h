@@ -26,7 +26,7 @@ class Binner {
  public:
   Statistics fill(const Binning& binning, std::span<const std::uint32_t> counts,
                   std::span<double> bins);
-  Statistics fill(const Binning& binning, const PartialStatistics& digest, std::uint32_t values,
+  Statistics fill(const Binning& binning, const PartialStatistics& partial, std::uint32_t values,
                   std::span<double> bins);
 
  private:

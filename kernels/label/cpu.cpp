@@ -124,12 +124,12 @@ void join_seams(const LabelMap& map, bool diagonals) {
   }
 }
 
-void paint_rows(const LabelMap& map, const auto& brush) {
+void write_rows(const LabelMap& map, const auto& writer) {
   const Strips& strips = map.strips;
-  parallel_for(brush.output.height(), rows_per_task(brush.output), [&](int begin, int end) {
+  parallel_for(writer.output.height(), rows_per_task(writer.output), [&](int begin, int end) {
     // A copy of its own, which the compiler knows that the picture does not overlap.
-    const auto own_brush = brush;
-    std::vector<unsigned> ids(brush.output.width());
+    const auto own_writer = writer;
+    std::vector<unsigned> ids(writer.output.width());
     for (int y = begin; y < end; ++y) {
       std::ranges::fill(ids, 0);
       if (const int row = y - strips.roi.y; row >= 0 && row < strips.roi.height) {
@@ -141,9 +141,9 @@ void paint_rows(const LabelMap& map, const auto& brush) {
                        });
         }
       }
-      for (int pass = 0; pass < own_brush.passes(); ++pass) {
+      for (int pass = 0; pass < own_writer.passes(); ++pass) {
         for (int x = 0; const unsigned id : ids) {
-          own_brush.paint(pass, x++, y, id);
+          own_writer.write(pass, x++, y, id);
         }
       }
     }
@@ -155,7 +155,7 @@ void paint_rows(const LabelMap& map, const auto& brush) {
 Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& parameters,
                        Workspace& workspace) {
   const Rect& roi = parameters.roi;
-  const Strips strips{roi, std::min(roi.height, Strips::most_runs / divide_up(roi.width, 2))};
+  const Strips strips{roi, std::min(roi.height, Strips::max_runs / divide_up(roi.width, 2))};
   const std::size_t strip_count = strips.count();
   LabelMap map{strips};
   map.words = workspace.words.reserve<Word>(cpu, strip_count * strips.word_capacity());
@@ -206,12 +206,12 @@ Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& par
   return {{regions, count}, map};
 }
 
-void paint(const Cpu& /*cpu*/, const LabelMap& map, const ColorWriter& brush) {
-  paint_rows(map, brush);
+void write_output(const Cpu& /*cpu*/, const LabelMap& map, const ColorWriter& writer) {
+  write_rows(map, writer);
 }
 
-void paint(const Cpu& /*cpu*/, const LabelMap& map, const LabelWriter& brush) {
-  paint_rows(map, brush);
+void write_output(const Cpu& /*cpu*/, const LabelMap& map, const LabelWriter& writer) {
+  write_rows(map, writer);
 }
 
 }  // namespace cudavision::label

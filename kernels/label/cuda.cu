@@ -12,16 +12,16 @@ namespace {
 /// As tall as shared memory allows, since seams cost more than rows, in whole waves of one block
 /// for each multiprocessor.
 Strips choose_strips(const Gpu& gpu, const Rect& roi) {
-  constexpr int least_words = 512;
+  constexpr int min_words = 512;
   const std::size_t fixed_bytes = StripBlock::shared_bytes({roi, 0});
   const std::size_t row_bytes = StripBlock::shared_bytes({roi, 1}) - fixed_bytes;
   const Strips one_row{roi, 1};
-  const int most_rows = std::clamp<int>((gpu.shared_bytes_per_block - fixed_bytes) / row_bytes, 1,
-                                        (Strips::most_runs - 1) / one_row.run_capacity());
-  const int waves = divide_up(divide_up(roi.height, most_rows), gpu.multiprocessors);
+  const int max_rows = std::clamp<int>((gpu.shared_bytes_per_block - fixed_bytes) / row_bytes, 1,
+                                       (Strips::max_runs - 1) / one_row.run_capacity());
+  const int waves = divide_up(divide_up(roi.height, max_rows), gpu.multiprocessors);
   const int rows = std::max(divide_up(roi.height, waves * gpu.multiprocessors),
-                            least_words / one_row.word_capacity());
-  return {roi, std::min({rows, most_rows, roi.height})};
+                            min_words / one_row.word_capacity());
+  return {roi, std::min({rows, max_rows, roi.height})};
 }
 
 Job make_job(const Gpu& gpu, const Strips& strips, const Parameters& parameters,
@@ -95,8 +95,8 @@ Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& par
   for (;;) {
     const Job job = make_job(gpu, strips, parameters, workspace);
     const Outcome outcome = run(gpu, input, job);
-    if (outcome.most_pieces > job.map.piece_capacity) {
-      workspace.piece_capacity = outcome.most_pieces + outcome.most_pieces / 2;
+    if (outcome.max_pieces > job.map.piece_capacity) {
+      workspace.piece_capacity = outcome.max_pieces + outcome.max_pieces / 2;
     } else if (outcome.regions > job.region_capacity) {
       workspace.region_capacity = outcome.regions + outcome.regions / 2;
     } else {

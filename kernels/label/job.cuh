@@ -17,7 +17,7 @@ struct StripCounts {
 
 /// Tells the host what it got, or how much room a second try needs.
 struct Outcome {
-  unsigned most_pieces;
+  unsigned max_pieces;
   unsigned regions;
 };
 

@@ -23,12 +23,12 @@ double squared_distance(const Point& one, const Point& other) {
 }  // namespace
 
 double KdTree::Node::squared_distance(const Point& point) const {
-  return square(std::max({least.x - point.x, point.x - most.x, 0.0})) +
-         square(std::max({least.y - point.y, point.y - most.y, 0.0}));
+  return square(std::max({min.x - point.x, point.x - max.x, 0.0})) +
+         square(std::max({min.y - point.y, point.y - max.y, 0.0}));
 }
 
 KdTree::KdTree(std::span<const Point> points)
-    : places_(points.size()),
+    : positions_(points.size()),
       first_leaf_(std::bit_ceil(static_cast<unsigned>(points.size()) / leaf_size)) {
   const auto count = static_cast<unsigned>(points.size());
   entries_.reserve(count);
@@ -45,8 +45,8 @@ KdTree::KdTree(std::span<const Point> points)
       }
     });
   }
-  for (unsigned place = 0; place < count; ++place) {
-    places_[entries_[place].index] = place;
+  for (unsigned position = 0; position < count; ++position) {
+    positions_[entries_[position].index] = position;
   }
 }
 
@@ -54,18 +54,18 @@ void KdTree::split(unsigned node) {
   Node& own = nodes_[node];
   own.remaining = own.end - own.begin;
   const std::span<Entry> entries = std::span(entries_).subspan(own.begin, own.remaining);
-  Point least{HUGE_VAL, HUGE_VAL};
-  Point most{-HUGE_VAL, -HUGE_VAL};
+  Point min{HUGE_VAL, HUGE_VAL};
+  Point max{-HUGE_VAL, -HUGE_VAL};
   for (const Entry& entry : entries) {
-    least = {std::min(least.x, entry.point.x), std::min(least.y, entry.point.y)};
-    most = {std::max(most.x, entry.point.x), std::max(most.y, entry.point.y)};
+    min = {std::min(min.x, entry.point.x), std::min(min.y, entry.point.y)};
+    max = {std::max(max.x, entry.point.x), std::max(max.y, entry.point.y)};
   }
-  own.least = least;
-  own.most = most;
+  own.min = min;
+  own.max = max;
   if (node >= first_leaf_) {
     return;
   }
-  const auto axis = most.x - least.x > most.y - least.y ? &Point::x : &Point::y;
+  const auto axis = max.x - min.x > max.y - min.y ? &Point::x : &Point::y;
   const unsigned half = own.remaining / 2;
   std::ranges::nth_element(entries, entries.begin() + half, {},
                            [axis](const Entry& entry) { return entry.point.*axis; });
@@ -78,13 +78,13 @@ void KdTree::split(unsigned node) {
 std::optional<KdTree::Found> KdTree::nearest(const Circle& around, const Circle& within) const {
   std::optional<Found> found;
   double bound = std::nextafter(square(around.radius), HUGE_VAL);
-  const double reach = square(within.radius);
+  const double squared_radius = square(within.radius);
   std::array<unsigned, 32> pending{1};
   for (std::size_t depth = 1; depth > 0;) {
     const unsigned n = pending[--depth];
     const Node& node = nodes_[n];
     if (node.remaining == 0 || node.squared_distance(around.centre) >= bound ||
-        node.squared_distance(within.centre) > reach) {
+        node.squared_distance(within.centre) > squared_radius) {
       continue;
     }
     if (n < first_leaf_) {
@@ -98,7 +98,7 @@ std::optional<KdTree::Found> KdTree::nearest(const Circle& around, const Circle&
     for (const Entry& entry : std::span(entries_).subspan(node.begin, node.end - node.begin)) {
       const double distance = squared_distance(entry.point, around.centre);
       if (distance < bound && !entry.removed &&
-          squared_distance(entry.point, within.centre) <= reach) {
+          squared_distance(entry.point, within.centre) <= squared_radius) {
         found = {entry.index, bound = distance};
       }
     }
@@ -107,12 +107,12 @@ std::optional<KdTree::Found> KdTree::nearest(const Circle& around, const Circle&
 }
 
 bool KdTree::remove(unsigned index) {
-  const unsigned place = places_[index];
-  if (entries_[place].removed) {
+  const unsigned position = positions_[index];
+  if (entries_[position].removed) {
     return false;
   }
-  entries_[place].removed = true;
-  for (std::size_t n = 1;; n = place < nodes_[2 * n].end ? 2 * n : 2 * n + 1) {
+  entries_[position].removed = true;
+  for (std::size_t n = 1;; n = position < nodes_[2 * n].end ? 2 * n : 2 * n + 1) {
     --nodes_[n].remaining;
     if (n >= first_leaf_) {
       return true;

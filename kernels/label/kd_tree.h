@@ -39,8 +39,8 @@ class KdTree {
 
   /// The children of node n are 2n and 2n + 1, and have half of its entries each.
   struct Node {
-    Point least;
-    Point most;
+    Point min;
+    Point max;
     unsigned begin = 0;
     unsigned end = 0;
     unsigned remaining = 0;
@@ -51,7 +51,7 @@ class KdTree {
   void split(unsigned node);
 
   std::vector<Entry> entries_;
-  std::vector<unsigned> places_;  ///< Of each point in `entries_`.
+  std::vector<unsigned> positions_;  ///< Of each point in `entries_`.
   std::vector<Node> nodes_;
   unsigned first_leaf_;
 };

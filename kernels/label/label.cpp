@@ -16,10 +16,10 @@ std::span<const Region> Labeller::label(const Executor& executor, const Image& i
         const bool has_pixels = parameters.roi.width > 0 && parameters.roi.height > 0;
         const Labelling found =
             has_pixels ? find_regions(processor, input, parameters, *workspace_) : Labelling{};
-        if (parameters.painting == LabelOutput::colors) {
-          paint(processor, found.map, ColorWriter(input, output));
-        } else if (parameters.painting == LabelOutput::labels) {
-          paint(processor, found.map, LabelWriter{output});
+        if (parameters.output == LabelOutput::colors) {
+          write_output(processor, found.map, ColorWriter(input, output));
+        } else if (parameters.output == LabelOutput::labels) {
+          write_output(processor, found.map, LabelWriter{output});
         }
         return found.regions;
       },

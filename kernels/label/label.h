@@ -47,11 +47,11 @@ struct Region {
 };
 
 struct AreaLimits {
-  unsigned least = 1;
-  unsigned most = ~0U;
+  unsigned min = 1;
+  unsigned max = ~0U;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool admit(unsigned area) const {
-    return area >= least && area <= most;
+    return area >= min && area <= max;
   }
 };
 
@@ -66,7 +66,7 @@ struct Parameters {
   unsigned threshold = 0;  ///< Foreground is a stored intensity above it.
   bool diagonals = true;   ///< Whether pixels that share only a corner are connected.
   AreaLimits area;
-  LabelOutput painting = LabelOutput::none;
+  LabelOutput output = LabelOutput::none;
 };
 
 /// Keeps its working memory between frames. Once used on a GPU, it must be destroyed with that
@@ -80,7 +80,7 @@ class Labeller {
 
   /// The regions within the area limits, by their first pixel in raster order; a region's id is
   /// its index plus one. They are in host memory, valid until the next call. On a GPU the call
-  /// waits for them, but only queues the painting of `output`.
+  /// waits for them, but only queues the writing of `output`.
   std::span<const Region> label(const Executor& executor, const Image& input, const Image& output,
                                 const Parameters& parameters);
 

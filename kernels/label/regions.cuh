@@ -58,11 +58,11 @@ static __global__ void __launch_bounds__(seam_threads) join_seams(const Job job)
   }
   __syncthreads();
 
-  const UnionFind forest(map.parents);
+  const UnionFind union_find(map.parents);
   for (unsigned i = threadIdx.x; i < pair_count; i += seam_threads) {
     // Flattening at once spares a latecomer the walk up a chain with a link at every seam.
-    forest.flatten(forest.unite(map.first_piece(strip - 1) + (pairs[i] >> 16),
-                                map.first_piece(strip) + (pairs[i] & 0xFFFF)));
+    union_find.flatten(union_find.unite(map.first_piece(strip - 1) + (pairs[i] >> 16),
+                                        map.first_piece(strip) + (pairs[i] & 0xFFFF)));
   }
 }
 
@@ -150,7 +150,7 @@ static __global__ void __launch_bounds__(piece_threads) number_regions(const Job
 #pragma unroll 1
   for (int earlier = threadIdx.x; earlier < strip; earlier += piece_threads) {
     const StripCounts counts = job.counts[earlier];
-    atomicMax(&so_far.most_pieces, counts.pieces);
+    atomicMax(&so_far.max_pieces, counts.pieces);
     atomicAdd(&so_far.regions, counts.regions);
   }
   __syncthreads();
@@ -176,7 +176,7 @@ static __global__ void __launch_bounds__(piece_threads) number_regions(const Job
     __syncthreads();
   }
   if (strip == gridDim.x - 1 && threadIdx.x == 0) {
-    *job.outcome = {max(so_far.most_pieces, job.counts[strip].pieces), first};
+    *job.outcome = {max(so_far.max_pieces, job.counts[strip].pieces), first};
   }
 }
 

@@ -48,7 +48,7 @@ struct alignas(8) Word {
   }
 
   /// Where a run that starts in the next or the previous row would touch one of these.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned reach(bool diagonals) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned dilated(bool diagonals) const {
     return diagonals ? bits | after_foreground() : bits;
   }
 
@@ -61,7 +61,7 @@ struct alignas(8) Word {
 /// One bit for each pair of runs that touch, where the later of the two starts.
 CUDAVISION_HOST_DEVICE inline unsigned contacts(const Word& above, const Word& below,
                                                 bool diagonals) {
-  return (below.starts() & above.reach(diagonals)) | (above.starts() & below.reach(diagonals));
+  return (below.starts() & above.dilated(diagonals)) | (above.starts() & below.dilated(diagonals));
 }
 
 /// The moments and the box of some pixels.
@@ -120,7 +120,7 @@ CUDAVISION_HOST_DEVICE inline PieceSums sums_of(unsigned bits, unsigned x, unsig
 /// How the roi is cut up.
 struct Strips {
   /// So that a run's number fits in 16 bits, and the sums of a whole strip in 32.
-  static constexpr int most_runs = 1 << 16;
+  static constexpr int max_runs = 1 << 16;
 
   Rect roi;
   int rows = 1;  ///< Of each but the last.

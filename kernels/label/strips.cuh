@@ -25,9 +25,9 @@ class StripBlock {
 
   /// Enough for a strip full of runs, whose pieces are then measured a few hundred at a time.
   static std::size_t shared_bytes(const Strips& strips) {
-    constexpr int least_sums = 512;
+    constexpr int min_sums = 512;
     return sizeof(Header) + strips.word_capacity() * sizeof(Word) +
-           strips.run_capacity() * sizeof(unsigned) + least_sums * sizeof(PieceSums);
+           strips.run_capacity() * sizeof(unsigned) + min_sums * sizeof(PieceSums);
   }
 
   __device__ StripBlock(const Job& job, Header* shared, unsigned shared_bytes)
@@ -175,9 +175,9 @@ class StripBlock {
     __syncthreads();
   }
 
-  /// The seams need the first row and the last. Painting needs all.
+  /// The seams need the first row and the last. An output picture needs all.
   __device__ void write_runs() const {
-    if (job_.parameters.painting != LabelOutput::none || word_count_ <= 2 * row_words_) {
+    if (job_.parameters.output != LabelOutput::none || word_count_ <= 2 * row_words_) {
       write_runs(0, word_count_);
     } else {
       write_runs(0, row_words_);

@@ -47,7 +47,7 @@ void Tracker::Track::move_to(const Point& next) {
 std::vector<unsigned> Tracker::match(std::span<const Point> centroids, const Rect& roi,
                                      double max_distance) const {
   // Bounds the work when a crowd of tracks is after the same few regions.
-  constexpr int most_attempts = 8;
+  constexpr int max_attempts = 8;
   constexpr int tracks_per_task = 2048;
   KdTree free_regions(centroids);
   const auto claim_for = [&](unsigned index, int attempt) {
@@ -79,7 +79,7 @@ std::vector<unsigned> Tracker::match(std::span<const Point> centroids, const Rec
     if (free_regions.remove(claim.region)) {
       owners[claim.region] = claim.track;
       --unowned;
-    } else if (claim.attempt < most_attempts) {
+    } else if (claim.attempt < max_attempts) {
       if (const Claim next = claim_for(claim.track, claim.attempt + 1); next.attempt > 0) {
         claims.push(next);
       }
@@ -95,7 +95,7 @@ std::vector<Observation> Tracker::follow(std::span<const Region> regions, const 
   if (line_ != rules.line) {
     line_ = rules.line;
     for (Track& track : tracks_) {
-      track.passage = {};
+      track.crossing = {};
     }
   }
 
@@ -111,7 +111,7 @@ std::vector<Observation> Tracker::follow(std::span<const Region> regions, const 
       track.position = centroids[n];
     } else {
       observations[n].crossed =
-          line_ ? track.passage.follow(*line_, track.position, centroids[n]) : 0;
+          line_ ? track.crossing.follow(*line_, track.position, centroids[n]) : 0;
       track.move_to(centroids[n]);
     }
     observations[n].track_id = track.id;

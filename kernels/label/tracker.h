@@ -27,7 +27,7 @@ struct Observation {
 
 class Tracker {
  public:
-  /// Takes the next frame's regions, found within `roi`. Returns a sighting for each.
+  /// Takes the next frame's regions, found within `roi`. Returns an observation for each.
   std::vector<Observation> follow(std::span<const Region> regions, const Rect& roi,
                                   const TrackingRules& rules);
 
@@ -36,7 +36,7 @@ class Tracker {
     int id = 0;
     Point position;  ///< When last seen.
     std::optional<Point> velocity;
-    LineCrossing passage;
+    LineCrossing crossing;
     int frames_since_seen = 1;
     bool at_edge = false;
 

@@ -26,19 +26,19 @@ struct Workspace {
 
 struct Labelling {
   std::span<const Region> regions;
-  LabelMap map;  ///< Complete only if the parameters ask for a painting.
+  LabelMap map;  ///< Complete only if the parameters ask for an output picture.
 };
 
 Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& parameters,
                        Workspace& workspace);
-void paint(const Cpu& cpu, const LabelMap& map, const ColorWriter& brush);
-void paint(const Cpu& cpu, const LabelMap& map, const LabelWriter& brush);
+void write_output(const Cpu& cpu, const LabelMap& map, const ColorWriter& writer);
+void write_output(const Cpu& cpu, const LabelMap& map, const LabelWriter& writer);
 
 #ifdef CUDAVISION_HAVE_CUDA
 Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& parameters,
                        Workspace& workspace);
-void paint(const Gpu& gpu, const LabelMap& map, const ColorWriter& brush);
-void paint(const Gpu& gpu, const LabelMap& map, const LabelWriter& brush);
+void write_output(const Gpu& gpu, const LabelMap& map, const ColorWriter& writer);
+void write_output(const Gpu& gpu, const LabelMap& map, const LabelWriter& writer);
 #endif
 
 }  // namespace cudavision::label

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The two ways to write an id into a picture. The CPU paints each pixel once in each of their
+// The two ways to write an id into a picture. The CPU writes each pixel once in each of their
 // passes.
 #pragma once
 
@@ -15,7 +15,7 @@ struct LabelWriter {
 
   [[nodiscard]] static int passes() { return 1; }
 
-  void paint(int /*pass*/, int x, int y, unsigned id) const {
+  void write(int /*pass*/, int x, int y, unsigned id) const {
     std::uint8_t* const pixel = output.channels[0].at(x, y);
     for (unsigned byte = 0; byte < sizeof id; ++byte) {
       pixel[byte] = static_cast<std::uint8_t>(id >> 8 * byte);
@@ -54,7 +54,7 @@ struct ColorWriter {
   [[nodiscard]] int passes() const { return output.channel_count; }
 
   /// A subsampled sample is written with the top left pixel of its block.
-  void paint(int c, int x, int y, unsigned id) const {
+  void write(int c, int x, int y, unsigned id) const {
     const Channel& channel = output.channels[c];
     // Native formats subsample by two at most.
     const int shift_x = channel.subsampling_x - 1;

@@ -56,7 +56,7 @@ class GreyCells {
   static constexpr int last_part = 0;
 
   explicit GreyCells(std::uint64_t limit)
-      : reach_(static_cast<unsigned>(std::sqrt(static_cast<double>(limit)))) {}
+      : color_radius_(static_cast<unsigned>(std::sqrt(static_cast<double>(limit)))) {}
 
   __device__ static Cell outside() { return 1U << 20; }
   __device__ static Cell pack(const Color& color) { return color.parts[0]; }
@@ -65,11 +65,11 @@ class GreyCells {
   __device__ static void finish(Color& /*total*/) {}
 
   [[nodiscard]] __device__ bool are_alike(Cell cell, Cell centre) const {
-    return cell - (centre - reach_) <= 2 * reach_;  // Darker cells wrap round.
+    return cell - (centre - color_radius_) <= 2 * color_radius_;  // Darker cells wrap round.
   }
 
  private:
-  unsigned reach_;
+  unsigned color_radius_;
 };
 
 /// Three parts of any depth: two in `x`, and one in `y`.

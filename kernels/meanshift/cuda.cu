@@ -30,7 +30,7 @@ struct PackedFrame {
 };
 
 /// Counted from the tile's corner.
-struct alignas(4) Place {
+struct alignas(4) Position {
   std::int16_t x;
   std::int16_t y;
 };
@@ -39,7 +39,7 @@ struct alignas(4) Place {
 template <class Cell>
 struct TilePaths {
   Cell colors[tile_pixels];
-  Place places[tile_pixels];
+  Position positions[tile_pixels];
   LaneQueue<tile_pixels> queue;
 };
 
@@ -95,8 +95,8 @@ class Tile {
         width_(min(tile_width, frame.width - 2 * patch.radius - left_)),
         height_(min(tile_height, frame.height - 2 * patch.radius - top_)) {}
 
-  /// What lies beyond the packed frame is in no window, so any cell will do there. Negative places
-  /// wrap round, so one bound serves both sides.
+  /// What lies beyond the packed frame is in no window, so any cell will do there. Negative
+  /// positions wrap round, so one bound serves both sides.
   __device__ void load_patch() const {
     const unsigned last_column = frame_.width - 1;
     const unsigned last_row = frame_.height - 1;
@@ -164,12 +164,12 @@ class Tile {
   }
 
   __device__ void continue_path(int pixel, int x, int y) const {
-    paths_.places[pixel] = {static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)};
+    paths_.positions[pixel] = {static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)};
     paths_.queue.put(pixel, patch_.window_start(x, y) & (warp_size - 1));
   }
 
   __device__ void advance_path(int pixel) const {
-    const auto [x, y] = Place(paths_.places[pixel]);
+    const auto [x, y] = Position(paths_.positions[pixel]);
     const Cell color = paths_.colors[pixel];
     const int radius = patch_.radius;
     const Sums sums =

@@ -44,8 +44,8 @@ CUDAVISION_HOST_DEVICE inline void store_color(const Image& image, int x, int y,
   }
 }
 
-/// Over the selected pixels of a window, with places counted from its top-left corner. The largest
-/// possible is 65 x 65 x 65535, which takes 29 bits.
+/// Over the selected pixels of a window, with positions counted from its top-left corner. The
+/// largest possible is 65 x 65 x 65535, which takes 29 bits.
 struct Sums {
   unsigned count = 0;
   unsigned x = 0;

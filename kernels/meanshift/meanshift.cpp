@@ -23,9 +23,9 @@ void require_bounded_work(const Image& input, const Parameters& parameters) {
 }
 
 std::uint64_t distance_limit(const Image& input, double sigma_color) {
-  const double most = input.channels[0].sample.max_value();
+  const double max_value = input.channels[0].sample.max_value();
   return static_cast<std::uint64_t>(
-      std::min(sigma_color * sigma_color, color_channels(input) * most * most));
+      std::min(sigma_color * sigma_color, color_channels(input) * max_value * max_value));
 }
 
 }  // namespace

@@ -7,8 +7,8 @@ inline constexpr int tile_width = 64;
 inline constexpr int tile_height = 32;
 inline constexpr int tile_pixels = tile_width * tile_height;
 
-/// The cells that a block keeps in shared memory: the windows of all places within `drift` of its
-/// tile. A negative `drift` leaves some of the tile's own windows out.
+/// The cells that a block keeps in shared memory: the windows of all positions within `drift` of
+/// its tile. A negative `drift` leaves some of the tile's own windows out.
 struct Patch {
   __host__ __device__ constexpr Patch(int drift, int radius)
       : drift(drift),
@@ -21,7 +21,7 @@ struct Patch {
   /// the packed frame, which is slower.
   __host__ __device__ static constexpr Patch usual(int radius) { return {2 * radius, radius}; }
 
-  // These take places counted from the tile's corner.
+  // These take positions counted from the tile's corner.
   [[nodiscard]] __device__ int window_start(int x, int y) const {
     return (y + drift) * pitch + x + drift;
   }

@@ -115,11 +115,11 @@ void copy_bits(std::uint8_t* __restrict to, const std::uint8_t* from, std::uint3
 template <class Sample>
 class TileFilter {
  public:
-  TileFilter(const TilePlan& recipe, const Planes& from, const Planes& to)
-      : recipe_(recipe),
+  TileFilter(const TilePlan& plan, const Planes& from, const Planes& to)
+      : plan_(plan),
         from_(from),
         to_(to),
-        capacity_(recipe.pitch * (recipe.tile_height + recipe.box.height - 1)),
+        capacity_(plan.pitch * (plan.tile_height + plan.box.height - 1)),
         memory_(std::make_unique_for_overwrite<Sample[]>(3 * capacity_)) {}
 
   void filter(int plane, const Rect& tile) {
@@ -127,16 +127,16 @@ class TileFilter {
     Sample* next_table = table + capacity_;
     Sample* gathered = next_table + capacity_;
     Index entries = load(plane, tile, table);
-    if (!recipe_.is_box) {
-      std::fill_n(gathered, tile.height * recipe_.pitch, 0);
+    if (!plan_.is_box) {
+      std::fill_n(gathered, tile.height * plan_.pitch, 0);
     }
-    for (const auto& [stretch, chords] : recipe_.levels) {
+    for (const auto& [stretch, chords] : plan_.levels) {
       if (stretch[1] > 0) {
         entries -= stretch[1];
         write_larger(next_table, table, table + stretch[0], table + stretch[1], entries);
         std::swap(table, next_table);
       }
-      for (Index row = 0; row < tile.height * recipe_.pitch; row += recipe_.pitch) {
+      for (Index row = 0; row < tile.height * plan_.pitch; row += plan_.pitch) {
         for (std::size_t i = 0; i < chords.size(); i += 2) {
           raise_to(gathered + row, table + row + chords[i],
                    table + row + chords[std::min(i + 1, chords.size() - 1)], tile.width);
@@ -145,7 +145,7 @@ class TileFilter {
     }
     for (int y = 0; y < tile.height; ++y) {
       write_flipped<Sample>(samples(to_, plane, tile.y + y) + tile.x,
-                            (recipe_.is_box ? table : gathered) + y * recipe_.pitch, recipe_.flip,
+                            (plan_.is_box ? table : gathered) + y * plan_.pitch, plan_.flip,
                             to_.value_bits, tile.width);
       if (to_.copied_bits != 0) {
         copy_bits(to_.row(plane, tile.y + y) + tile.x, from_.row(plane, tile.y + y) + tile.x,
@@ -161,24 +161,24 @@ class TileFilter {
 
   /// Returns how many entries it wrote.
   Index load(int plane, const Rect& tile, Sample* table) const {
-    const Index pitch = recipe_.pitch;
-    const int left = tile.x + recipe_.box.x;
-    const int rows = tile.height + recipe_.box.height - 1;
+    const Index pitch = plan_.pitch;
+    const int left = tile.x + plan_.box.x;
+    const int rows = tile.height + plan_.box.height - 1;
     const Index begin = std::clamp<Index>(-left, 0, pitch);
     const Index end = std::clamp<Index>(from_.width - left, begin, pitch);
-    for (int y = tile.y + recipe_.box.y, row = 0; row < rows; ++row, ++y, table += pitch) {
+    for (int y = tile.y + plan_.box.y, row = 0; row < rows; ++row, ++y, table += pitch) {
       const Index inside = y >= 0 && y < from_.height ? end - begin : 0;
       std::fill_n(table, begin, 0);
       if (inside > 0) {
-        write_flipped<Sample>(table + begin, samples(from_, plane, y) + (left + begin),
-                              recipe_.flip, from_.value_bits, inside);
+        write_flipped<Sample>(table + begin, samples(from_, plane, y) + (left + begin), plan_.flip,
+                              from_.value_bits, inside);
       }
       std::fill(table + begin + inside, table + pitch, 0);
     }
     return rows * pitch;
   }
 
-  const TilePlan& recipe_;
+  const TilePlan& plan_;
   const Planes& from_;
   const Planes& to_;
   Index capacity_;
@@ -186,18 +186,18 @@ class TileFilter {
 };
 
 template <class Sample>
-void filter_planes(const TilePlan& recipe, const Planes& from, const Planes& to) {
-  constexpr int most_tasks = 64;
-  const int columns = divide_up(to.width, recipe.tile_width);
-  const int per_plane = columns * divide_up(to.height, recipe.tile_height);
+void filter_planes(const TilePlan& plan, const Planes& from, const Planes& to) {
+  constexpr int max_tasks = 64;
+  const int columns = divide_up(to.width, plan.tile_width);
+  const int per_plane = columns * divide_up(to.height, plan.tile_height);
   const int tiles = per_plane * to.count;
-  parallel_for(tiles, divide_up(tiles, most_tasks), [&](int begin, int end) {
-    TileFilter<Sample> filter(recipe, from, to);
+  parallel_for(tiles, divide_up(tiles, max_tasks), [&](int begin, int end) {
+    TileFilter<Sample> filter(plan, from, to);
     for (int tile = begin; tile < end; ++tile) {
-      const int x = tile % columns * recipe.tile_width;
-      const int y = tile % per_plane / columns * recipe.tile_height;
-      const Rect area{x, y, std::min(recipe.tile_width, to.width - x),
-                      std::min(recipe.tile_height, to.height - y)};
+      const int x = tile % columns * plan.tile_width;
+      const int y = tile % per_plane / columns * plan.tile_height;
+      const Rect area{x, y, std::min(plan.tile_width, to.width - x),
+                      std::min(plan.tile_height, to.height - y)};
       run_vectorised([&] { filter.filter(tile / per_plane, area); });
     }
   });
@@ -211,9 +211,9 @@ std::vector<Pass> plan_passes(const Cpu& /*cpu*/, std::span<const Step> steps, c
   std::vector<Pass> passes;
   for (const Step& step : steps) {
     passes.insert(passes.end(), step.count,
-                  [filter, recipe = std::make_shared<const TilePlan>(step, like)](
+                  [filter, plan = std::make_shared<const TilePlan>(step, like)](
                       const Planes& from, const Planes& to, Transfers& /*pending*/) {
-                    filter(*recipe, from, to);
+                    filter(*plan, from, to);
                   });
   }
   return passes;

@@ -10,7 +10,7 @@ namespace cudavision::morphology {
 namespace {
 
 /// Tiles shorter than this leave too few warps at work.
-constexpr int least_tile_rows = 32;
+constexpr int min_tile_rows = 32;
 
 /// A step that the strip kernel does, with one launch for each program.
 struct StripStep {
@@ -23,19 +23,19 @@ struct StripLaunch {
   LaunchShape shape;
 };
 
-/// Calls `choose` with the walk as a std::integral_constant.
-auto with_walk(Walk walk, const auto& choose) {
+/// Calls `use` with the walk as a std::integral_constant.
+auto with_walk(Walk walk, const auto& use) {
   switch (walk) {
     case Walk::inwards:
-      return choose(std::integral_constant<Walk, Walk::inwards>());
+      return use(std::integral_constant<Walk, Walk::inwards>());
     case Walk::box:
-      return choose(std::integral_constant<Walk, Walk::box>());
+      return use(std::integral_constant<Walk, Walk::box>());
     case Walk::disc:
-      return choose(std::integral_constant<Walk, Walk::disc>());
+      return use(std::integral_constant<Walk, Walk::disc>());
     case Walk::leftwards:
       break;
   }
-  return choose(std::integral_constant<Walk, Walk::leftwards>());
+  return use(std::integral_constant<Walk, Walk::leftwards>());
 }
 
 auto packed_kernel_for(Walk walk) {
@@ -94,7 +94,7 @@ class Planner {
   [[nodiscard]] int rows_per_channel() const {
     return is_packed() ? (shared_rows_ - 1) / like_.step : shared_rows_;
   }
-  [[nodiscard]] int max_height() const { return rows_per_channel() - least_tile_rows + 1; }
+  [[nodiscard]] int max_height() const { return rows_per_channel() - min_tile_rows + 1; }
 
   void add(const Step& step) {
     const Stencil& stencil = step.stencil;
@@ -154,12 +154,12 @@ class Planner {
     constexpr int largest = Bytes == 1 ? 33 : 17;
     const auto is_small = [&](const StripStep& step) {
       const Program& program = step.programs[0];
-      const int least_rows =
-          is_packed() ? least_tile_rows + 2 * program.height + strip_rows_per_warp
-                      : 2 * least_tile_rows + 3 * program.height + 2 * strip_rows_per_warp;
+      const int min_rows = is_packed()
+                               ? min_tile_rows + 2 * program.height + strip_rows_per_warp
+                               : 2 * min_tile_rows + 3 * program.height + 2 * strip_rows_per_warp;
       return step.programs.size() == 1 && program.source_shift == 0 && program.height <= largest &&
-             program.reach_left + program.reach_right < largest &&
-             program.code.size() <= Program::max_length / 2 && least_rows <= rows_per_channel();
+             program.radius_left + program.radius_right < largest &&
+             program.code.size() <= Program::max_length / 2 && min_rows <= rows_per_channel();
     };
     return is_small(first) && is_small(second) && first.programs[0].walk == second.programs[0].walk;
   }
@@ -168,15 +168,15 @@ class Planner {
                                        const StripStep* second) const {
     StripJob job;
     int length = 0;
-    int reach_left = 0;
-    int reach_right = 0;
+    int radius_left = 0;
+    int radius_right = 0;
     const auto append = [&](const Program& program, unsigned stage_flip) {
       std::ranges::copy(program.code, job.code + length);
       length += static_cast<int>(program.code.size());
       job.stages[job.stage_count++] = {length, program.skew, program.top, program.height,
                                        stage_flip};
-      reach_left += program.reach_left;
-      reach_right += program.reach_right;
+      radius_left += program.radius_left;
+      radius_right += program.radius_right;
     };
     append(first, flip);
     if (second != nullptr) {
@@ -184,8 +184,8 @@ class Planner {
     }
     job.walk = first.walk;
     job.source_shift = first.source_shift;
-    job.lanes_before = divide_up(reach_left, lane_samples);
-    job.useful_lanes = warp_size - job.lanes_before - divide_up(reach_right, lane_samples);
+    job.lanes_before = divide_up(radius_left, lane_samples);
+    job.useful_lanes = warp_size - job.lanes_before - divide_up(radius_right, lane_samples);
     const LaunchShape shape = choose_tiles(job);
     return {job, shape};
   }
@@ -208,7 +208,7 @@ class Planner {
     // Quick walks gain from a second block that loads meanwhile, and slow ones from less border.
     const bool quick =
         (job.stage_count == 1 || is_packed()) && (job.walk == Walk::box || job.walk == Walk::disc);
-    job.tile_rows = least_tile_rows;
+    job.tile_rows = min_tile_rows;
     const int resident = quick && fit(2) ? 2 : 1;
 
     const int strips = divide_up(like_.width / like_.step, job.useful_lanes * lane_samples);

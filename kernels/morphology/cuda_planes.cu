@@ -14,7 +14,7 @@ constexpr int gather_block_words = 128;
 constexpr int gather_rows = 8;
 
 __global__ void copy_kernel(const __grid_constant__ FusedPlaneCopy plane_copy) {
-  plane_copy.deliver();
+  plane_copy.copy();
 }
 
 /// A thread puts together one word of a few rows. Neighbouring blocks fill different planes, so
@@ -100,17 +100,17 @@ template <int Bytes>
 __global__ void merge_kernel(const __grid_constant__ Pictures from,
                              const __grid_constant__ Planes to, unsigned flip) {
   const unsigned bits = repeated(to.value_bits, Bytes);
-  Vectors most;
+  Vectors maxima;
   for (int n = 0; n < from.count; ++n) {
-    take_in(most, from.planes[n], [&](unsigned so_far, unsigned word) {
+    take_in(maxima, from.planes[n], [&](unsigned so_far, unsigned word) {
       return larger_samples<Bytes>(so_far, (word ^ flip) & bits);
     });
   }
 #pragma unroll
-  for (Packed<1>& vector : most) {
+  for (Packed<1>& vector : maxima) {
     vector = vector.flipped(flip);
   }
-  own_lane(to).store(own_top(), most);
+  own_lane(to).store(own_top(), maxima);
 }
 
 template <int Bytes>

@@ -28,7 +28,7 @@ class FusedPlaneCopy {
   }
 
   /// Every thread of a grid whose blocks are one warp wide calls this once.
-  __device__ void deliver() const {
+  __device__ void copy() const {
     constexpr int batch = 4;
     constexpr int warp_bytes = warp_size * vector_bytes;
     if (count_ == 0) {
@@ -39,18 +39,18 @@ class FusedPlaneCopy {
     // The planes' tasks are numbered on, so that different warps start on each.
     int task = block * blockDim.y + threadIdx.y;
     for (int c = 0; c < count_; ++c) {
-      const Copy& copy = copies_[c];
-      const int tasks_across = divide_up(copy.row_bytes, warp_bytes);
-      const int tasks = tasks_across * divide_up(copy.rows, batch);
+      const Copy& plane = copies_[c];
+      const int tasks_across = divide_up(plane.row_bytes, warp_bytes);
+      const int tasks = tasks_across * divide_up(plane.rows, batch);
       for (; task < tasks; task += warps) {
         const int x = task % tasks_across * warp_bytes + threadIdx.x * vector_bytes;
         const int top = task / tasks_across * batch;
         const auto lane = [&](std::uint8_t* data, int row_stride) {
-          return Lane<1>(data + x, row_stride, copy.row_bytes - x, copy.rows, vectors_);
+          return Lane<1>(data + x, row_stride, plane.row_bytes - x, plane.rows, vectors_);
         };
         Packed<1> rows[batch];
-        lane(copy.from, copy.from_stride).load(top, rows);
-        lane(copy.to, copy.to_stride).store(top, rows);
+        lane(plane.from, plane.from_stride).load(top, rows);
+        lane(plane.to, plane.to_stride).store(top, rows);
       }
       task -= tasks;
     }

@@ -169,7 +169,7 @@ __global__ void __launch_bounds__(line_max_lanes)
     }
     Lane<Bytes>(to, x).store(y, rows);
   }
-  plane_copy.deliver();
+  plane_copy.copy();
 }
 
 }  // namespace cudavision::morphology

@@ -29,8 +29,8 @@ __device__ Packed<Step> gathered(const Packed<Step>& from, const auto& source_of
 template <int Step>
 __device__ Packed<Step> split(const Packed<Step>& pixels) {
   return gathered(pixels, [](int byte) {
-    const int place = byte % vector_bytes;
-    const int x = place / 4 * 2 + place % 2 + place % 4 / 2 * Row::size;
+    const int position = byte % vector_bytes;
+    const int x = position / 4 * 2 + position % 2 + position % 4 / 2 * Row::size;
     return x * Step + byte / vector_bytes;
   });
 }
@@ -39,8 +39,8 @@ template <int Step>
 __device__ Packed<Step> joined(const Packed<Step>& channels) {
   return gathered(channels, [](int byte) {
     const int x = byte / Step;
-    const int place = x % Row::size / 2 * 4 + x / Row::size * 2 + x % 2;
-    return byte % Step * vector_bytes + place;
+    const int position = x % Row::size / 2 * 4 + x / Row::size * 2 + x % 2;
+    return byte % Step * vector_bytes + position;
   });
 }
 
@@ -81,15 +81,15 @@ __device__ inline Run filtered_channels(const Planes& frame) {
 /// The reverse of `load_tile`: each thread joins its own pixels where they lie, and then
 /// neighbouring threads write neighbouring pieces.
 template <int Step>
-__device__ void store_tiles(const Planes& to, const StripJob& job, const StripPlace& place,
+__device__ void store_tiles(const Planes& to, const StripJob& job, const StripPosition& position,
                             const ChannelTiles& tiles) {
   const auto is_copied = [&](int c) { return (to.copied_bits >> 8 * c & 1) != 0; };
   const auto results = [&](int c) { return tiles[c].from(is_copied(c) ? -job.loaded_top() : 0); };
   const int lane = threadIdx.x;
   const int warps = blockDim.y;
-  const int rows = min(job.tile_rows, to.height - place.top);
+  const int rows = min(job.tile_rows, to.height - position.top);
 #pragma unroll 1
-  for (int row = place.warp; row < rows; row += warps) {
+  for (int row = position.warp; row < rows; row += warps) {
     Packed<Step> channels;
 #pragma unroll
     for (int c = 0; c < Step; ++c) {
@@ -111,11 +111,11 @@ __device__ void store_tiles(const Planes& to, const StripJob& job, const StripPl
 #pragma unroll 1
     for (int byte = lane * piece_bytes; byte < bytes; byte += warp_size * piece_bytes) {
       const unsigned vector = static_cast<unsigned>(byte) / vector_bytes;
-      const uint4* source =
-          results(vector % Step).from(place.warp).first - lane + job.lanes_before + vector / Step;
-      std::uint8_t* target = to.row(0, place.top + place.warp) + start + byte;
+      const uint4* source = results(vector % Step).from(position.warp).first - lane +
+                            job.lanes_before + vector / Step;
+      std::uint8_t* target = to.row(0, position.top + position.warp) + start + byte;
 #pragma unroll 2
-      for (int row = place.warp; row < rows; row += warps) {
+      for (int row = position.warp; row < rows; row += warps) {
         if (piece_bytes == vector_bytes) {
           *reinterpret_cast<uint4*>(target) = *source;
         } else {
@@ -134,25 +134,27 @@ __global__ void __launch_bounds__(resident_warps(1, Kind) * warp_size, 1)
     packed_strip_kernel(const __grid_constant__ Planes from, const __grid_constant__ Planes to,
                         const __grid_constant__ StripJob job) {
   extern __shared__ uint4 shared_vectors[];
-  const StripPlace place(job);
+  const StripPosition position(job);
   const ChannelTiles tiles(shared_vectors + threadIdx.x, from, job);
   const int width = from.width / from.step;
   with_step(from.step, [&](auto step) {
     constexpr int bytes = decltype(step)::value;
-    const auto inside = Packed<bytes>::inside(place.x, width, ~0U);
-    load_tile<bytes>(from, job, place, tiles[0], tiles.spacing(), [&](const Packed<bytes>& pixels) {
-      return split(pixels.flipped(job.stages[0].flip) & inside);
-    });
+    const auto inside = Packed<bytes>::inside(position.x, width, ~0U);
+    load_tile<bytes>(from, job, position, tiles[0], tiles.spacing(),
+                     [&](const Packed<bytes>& pixels) {
+                       return split(pixels.flipped(job.stages[0].flip) & inside);
+                     });
   });
 
   const Run filtered = filtered_channels(from);
   for (int s = 0; s < job.stage_count; ++s) {
     __syncthreads();
     const bool last = s + 1 == job.stage_count;
-    const int rows = last ? min(job.tile_rows, to.height - place.top) : job.first_stage_rows();
+    const int rows = last ? min(job.tile_rows, to.height - position.top) : job.first_stage_rows();
     const int groups = divide_up(rows, strip_rows_per_warp);
     // The warps go down the tiles together, so no later turn reads the rows that one replaces.
-    for (int task = place.warp; task - place.warp < groups * filtered.length; task += blockDim.y) {
+    for (int task = position.warp; task - position.warp < groups * filtered.length;
+         task += blockDim.y) {
       const int channel = task / groups;
       const int row = task % groups * strip_rows_per_warp;
       const SharedRows<1> own = tiles[filtered.first + channel].from(row);
@@ -162,7 +164,7 @@ __global__ void __launch_bounds__(resident_warps(1, Kind) * warp_size, 1)
       }
       __syncthreads();
       if (channel < filtered.length && !last) {
-        pass_on(result, to, width, job, place, row, own);
+        pass_on(result, to, width, job, position, row, own);
       } else if (channel < filtered.length) {
 #pragma unroll
         for (int i = 0; i < strip_rows_per_warp; ++i) {
@@ -172,7 +174,8 @@ __global__ void __launch_bounds__(resident_warps(1, Kind) * warp_size, 1)
     }
   }
   __syncthreads();
-  with_step(to.step, [&](auto step) { store_tiles<decltype(step)::value>(to, job, place, tiles); });
+  with_step(to.step,
+            [&](auto step) { store_tiles<decltype(step)::value>(to, job, position, tiles); });
 }
 
 }  // namespace cudavision::morphology

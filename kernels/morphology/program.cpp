@@ -60,7 +60,7 @@ class Compiler {
   /// Makes `column` that of `x`, and moves the result on by one.
   void visit(int x) {
     // Beyond this, reading both new runs is cheaper than growing row by row.
-    constexpr int most_growth = 6;
+    constexpr int max_growth = 6;
     std::vector<Instruction>& code = program_.code;
     const auto emit = [&](const Run& rows, int growth) {
       code.push_back({.top = static_cast<std::uint8_t>(rows.first),
@@ -73,7 +73,7 @@ class Compiler {
     const std::vector<Run> held = rows_of(previous);
     const std::size_t first = code.size();
     if (program_.walk != Walk::leftwards && held.size() == 1 && added.size() == 2 &&
-        added[0].length <= most_growth && added[0].last() + 1 == held[0].first &&
+        added[0].length <= max_growth && added[0].last() + 1 == held[0].first &&
         added[1] == Run{held[0].last() + 1, added[0].length}) {
       emit(held[0], added[0].length);
     } else {
@@ -122,8 +122,8 @@ class Compiler {
       cross_plateau(x - loaded_);
     }
     program_.skew = stencil_.left() + stencil_.right();
-    program_.reach_left = -stencil_.left();
-    program_.reach_right = stencil_.right();
+    program_.radius_left = -stencil_.left();
+    program_.radius_right = stencil_.right();
   }
 
   /// Ends at the nearest whole lane, since loads can make up for those.
@@ -135,8 +135,8 @@ class Compiler {
     }
     program_.skew = std::max(end - stencil_.left(), 0);
     program_.source_shift = end;
-    program_.reach_left = program_.skew;
-    program_.reach_right = std::max(stencil_.right() - end, 0);
+    program_.radius_left = program_.skew;
+    program_.radius_right = std::max(stencil_.right() - end, 0);
   }
 
   const Stencil& stencil_;

@@ -52,9 +52,9 @@ struct Program {
   int top = 0;
   int height = 0;
   int source_shift =
-      0;               ///< The result at x comes from around x plus this, a number of whole lanes.
-  int reach_left = 0;  ///< How far around.
-  int reach_right = 0;
+      0;                ///< The result at x comes from around x plus this, a number of whole lanes.
+  int radius_left = 0;  ///< How far around.
+  int radius_right = 0;
 };
 
 /// Programs no taller than `max_height`, the maximum of whose results is the stencil's.

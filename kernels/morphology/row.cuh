@@ -50,7 +50,7 @@ __device__ inline Row larger(const Row& a, const Row& b, const Row& c) {
   return row;
 }
 
-/// The samples `Offset` places to the right. Those from beyond the warp's ends mean nothing.
+/// The samples `Offset` positions to the right. Those from beyond the warp's ends mean nothing.
 template <int Offset>
 __device__ Row shifted(const Row& from) {
   static_assert(-Row::size <= Offset && Offset <= Row::size);

@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(square_warps* warp_size)
   } else {
     store(first, flip);
   }
-  plane_copy.deliver();
+  plane_copy.copy();
 }
 
 template <int Bytes, int Step>

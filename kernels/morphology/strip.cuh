@@ -52,8 +52,8 @@ struct StripJob {
 };
 
 /// Where a thread works.
-struct StripPlace {
-  __device__ explicit StripPlace(const StripJob& job)
+struct StripPosition {
+  __device__ explicit StripPosition(const StripJob& job)
       // The shuffle shows the compiler that a warp's threads all take the same branches.
       : warp(__shfl_sync(whole_warp, threadIdx.y, 0)),
         x((blockIdx.x * job.useful_lanes + threadIdx.x - job.lanes_before) * lane_samples),
@@ -80,19 +80,19 @@ __device__ void with_piece_bytes(const Planes& planes, const auto& move) {
 /// A lane has `Vectors` vectors of each row, which shared memory holds `spacing` vectors apart. All
 /// loads are in flight at once, and then each thread puts its own samples in `order`.
 template <int Vectors, int Bytes>
-__device__ void load_tile(const Planes& from, const StripJob& job, const StripPlace& place,
+__device__ void load_tile(const Planes& from, const StripJob& job, const StripPosition& position,
                           SharedRows<Bytes> tile, int spacing, const auto& order) {
   const int lane = threadIdx.x;
   const int warps = blockDim.y;
-  const int top = place.top + job.loaded_top();
+  const int top = position.top + job.loaded_top();
   const int count = job.loaded_rows();
   const int first_inside = min(max(-top, 0), count);
   const int end_inside = max(min(from.height - top, count), first_inside);
-  const int first = first_inside + place.warp;
+  const int first = first_inside + position.warp;
 
   // Neighbouring threads fetch neighbouring pieces, whichever lane those belong to.
   const auto fetch = [&](int piece_bytes) {
-    const int start = (place.x + job.source_shift - lane * lane_samples) * Vectors;
+    const int start = (position.x + job.source_shift - lane * lane_samples) * Vectors;
 #pragma unroll 1
     for (int n = 0; n < Vectors * vector_bytes / piece_bytes; ++n) {
       const unsigned byte = (n * warp_size + lane) * piece_bytes;
@@ -115,7 +115,7 @@ __device__ void load_tile(const Planes& from, const StripJob& job, const StripPl
   with_piece_bytes(from, fetch);
   __pipeline_commit();
 #pragma unroll 1
-  for (int n = place.warp; n < count - (end_inside - first_inside); n += warps) {
+  for (int n = position.warp; n < count - (end_inside - first_inside); n += warps) {
     Packed<Vectors>().store(tile.from(n < first_inside ? n : n - first_inside + end_inside).first,
                             Vectors, spacing);
   }
@@ -133,13 +133,13 @@ __device__ void load_tile(const Planes& from, const StripJob& job, const StripPl
 /// Leaves the first stage's results from `row` on for the second, with 0 outside the frame.
 template <int Bytes>
 __device__ void pass_on(const Rows& result, const Planes& frame, int width, const StripJob& job,
-                        const StripPlace& place, int row, SharedRows<Bytes> to) {
+                        const StripPosition& position, int row, SharedRows<Bytes> to) {
   const auto inside =
-      Packed<Bytes>::inside(place.x, width, repeated(frame.value_bits, Bytes)).interleaved();
+      Packed<Bytes>::inside(position.x, width, repeated(frame.value_bits, Bytes)).interleaved();
   const unsigned flip = job.stages[0].flip ^ job.stages[1].flip;
 #pragma unroll
   for (int i = 0; i < strip_rows_per_warp; ++i) {
-    if (const int y = place.top + job.stages[1].top + row + i; y >= 0 && y < frame.height) {
+    if (const int y = position.top + job.stages[1].top + row + i; y >= 0 && y < frame.height) {
       to.store(i, Packed<Bytes>::of(result[i]).flipped(flip) & inside);
     } else {
       to.store(i, {});
@@ -167,11 +167,11 @@ __global__ void __launch_bounds__(resident_warps(Bytes, Kind) * warp_size, 1)
                  const __grid_constant__ FusedPlaneCopy plane_copy,
                  const __grid_constant__ StripJob job) {
   extern __shared__ uint4 shared_vectors[];
-  const StripPlace place(job);
+  const StripPosition position(job);
   SharedRows<Bytes> source{shared_vectors + threadIdx.x};
   const SharedRows<Bytes> between = source.from(job.loaded_rows());
-  load_tile<Bytes>(from, job, place, source, warp_size, [&](const Packed<Bytes>& samples) {
-    const auto inside = Packed<Bytes>::inside(place.x + job.source_shift, from.width,
+  load_tile<Bytes>(from, job, position, source, warp_size, [&](const Packed<Bytes>& samples) {
+    const auto inside = Packed<Bytes>::inside(position.x + job.source_shift, from.width,
                                               repeated(from.value_bits, Bytes));
     return (samples.flipped(job.stages[0].flip) & inside).interleaved();
   });
@@ -180,20 +180,20 @@ __global__ void __launch_bounds__(resident_warps(Bytes, Kind) * warp_size, 1)
     __syncthreads();
     const Code code = job.code_of(s);
     const bool last = s + 1 == job.stage_count;
-    const int rows = last ? min(job.tile_rows, to.height - place.top) : job.first_stage_rows();
-    for (int row = place.first_row(); row < rows; row += blockDim.y * strip_rows_per_warp) {
+    const int rows = last ? min(job.tile_rows, to.height - position.top) : job.first_stage_rows();
+    for (int row = position.first_row(); row < rows; row += blockDim.y * strip_rows_per_warp) {
       Rows result;
       walk<Kind>(code, source.from(row), result);
       if (!last) {
-        pass_on(result, to, to.width, job, place, row, between.from(row));
-      } else if (place.is_useful) {
-        store_rows(result, Lane<Bytes>(to, place.x), place.top + row, job.stages[s].flip,
+        pass_on(result, to, to.width, job, position, row, between.from(row));
+      } else if (position.is_useful) {
+        store_rows(result, Lane<Bytes>(to, position.x), position.top + row, job.stages[s].flip,
                    job.accumulate);
       }
     }
     source = between;
   }
-  plane_copy.deliver();
+  plane_copy.copy();
 }
 
 }  // namespace cudavision::morphology

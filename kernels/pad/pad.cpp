@@ -23,11 +23,11 @@ Span span_of(int offset, int pixels, int subsampling, int step) {
 }
 
 unsigned fill_value(const Image& output, const Channel& channel, double fill) {
-  const unsigned most = channel.sample.max_value();
+  const unsigned max_value = channel.sample.max_value();
   if (is_bright(channel)) {
-    return static_cast<unsigned>(std::lround(std::fmin(std::fmax(fill, 0), most)));
+    return static_cast<unsigned>(std::lround(std::fmin(std::fmax(fill, 0), max_value)));
   }
-  return channel.role == Role::chroma ? output.colorimetry.neutral : most;
+  return channel.role == Role::chroma ? output.colorimetry.neutral : max_value;
 }
 
 /// Puts `word` wherever the channel has a sample. Three-byte pixels do not fit a pattern, but all

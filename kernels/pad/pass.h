@@ -61,8 +61,8 @@ struct Pass {
   template <int In, int Out>
   [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned amplified(unsigned word) const {
     const unsigned value = gain.times<In>(In == 1 ? word : from_sample.decode(word));
-    const unsigned most = Out == 1 ? 0xFF : to_sample.max_value();
-    const unsigned saturated = value < most ? value : most;
+    const unsigned max_value = Out == 1 ? 0xFF : to_sample.max_value();
+    const unsigned saturated = value < max_value ? value : max_value;
     return Out == 1 ? saturated : to_sample.encode(saturated);
   }
 

@@ -23,7 +23,7 @@ struct Bins {
     return ~std::uint64_t{0} / std::max<std::uint64_t>(steps, count) * count;
   }
 
-  /// Bins for each 2^64 steps. Each row of each likeness is a step, so that even ties spread when
+  /// Bins for each 2^64 steps. Each row of each USAN area is a step, so that even ties spread when
   /// the limit is low. With 0, the first bin takes all.
   std::uint64_t scale;
   unsigned height;    ///< Of the picture.
@@ -37,21 +37,21 @@ struct Bins {
   }
 
   /// Called by whole warps. Lanes with the same bin share one atomic.
-  __device__ void file(bool is_corner, int x, int y, unsigned likeness) const {
-    const unsigned filing = __ballot_sync(whole_warp, is_corner);
+  __device__ void insert(bool is_corner, int x, int y, unsigned usan_area) const {
+    const unsigned inserting = __ballot_sync(whole_warp, is_corner);
     if (!is_corner) {
       return;
     }
-    const unsigned bin = __umul64hi(std::uint64_t{likeness - full_weight} * height + y, scale);
-    const unsigned peers = __match_any_sync(filing, bin);
+    const unsigned bin = __umul64hi(std::uint64_t{usan_area - full_weight} * height + y, scale);
+    const unsigned peers = __match_any_sync(inserting, bin);
     const unsigned earlier = __popc(peers & ((1U << threadIdx.x % warp_size) - 1));
     unsigned first = 0;
     if (earlier == 0) {
       first = atomicAdd(&counters[bin * counter_spacing], __popc(peers));
     }
-    const unsigned slot = __shfl_sync(filing, first, __ffs(peers) - 1) + earlier;
+    const unsigned slot = __shfl_sync(inserting, first, __ffs(peers) - 1) + earlier;
     if (slot < capacity) {
-      corners_in(bin)[slot] = Corner::at(x, y, likeness);
+      corners_in(bin)[slot] = Corner::at(x, y, usan_area);
     }
   }
 
@@ -65,7 +65,7 @@ struct Bins {
 
 /// Ranking takes time by the number of corners and the size of their bins. Beyond these, sorting
 /// is faster.
-inline constexpr unsigned most_ranked = 1U << 17;
+inline constexpr unsigned max_ranked = 1U << 17;
 inline constexpr int largest_bin = 8192;
 
 struct Outcome {
@@ -73,17 +73,17 @@ struct Outcome {
   bool ranked;  ///< Not if there were too many, or if a bin that was needed lost some.
 };
 
-/// How many of a team member's share of the rivals are stronger than `corner`.
-template <unsigned Team>
+/// How many of a group member's share of the rivals are stronger than `corner`.
+template <unsigned GroupSize>
 __device__ unsigned count_stronger(Corner corner, const Corner* rivals, unsigned rival_count) {
   constexpr int batch = 8;
   unsigned stronger = 0;
-  for (unsigned first = threadIdx.x % Team; first < rival_count; first += batch * Team) {
+  for (unsigned first = threadIdx.x % GroupSize; first < rival_count; first += batch * GroupSize) {
     // All loads come first, so that they are in flight together.
     std::uint64_t keys[batch];
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
-      const unsigned rival = first + i * Team;
+      const unsigned rival = first + i * GroupSize;
       keys[i] = rival < rival_count ? rivals[rival].key : ~std::uint64_t{0};
     }
     for (const std::uint64_t key : keys) {
@@ -93,9 +93,9 @@ __device__ unsigned count_stronger(Corner corner, const Corner* rivals, unsigned
   return stronger;
 }
 
-/// A corner's place in the table is the number that are stronger: all in earlier bins, and some in
-/// its own, which a `Team` of lanes counts.
-template <unsigned Team>
+/// A corner's position in the table is the number that are stronger: all in earlier bins, and some
+/// in its own, which a `GroupSize` of lanes counts.
+template <unsigned GroupSize>
 __global__ void __launch_bounds__(Bins::count)
     rank_corners(const Bins bins, unsigned max_corners, Corner* table, Outcome* outcome) {
   using Scan = cub::BlockScan<unsigned, Bins::count, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(Bins::count)
     needed = own_start + own_count;
   }
   const bool lost_some = __syncthreads_or(own_start < kept && own_count > bins.capacity);
-  const bool ranked = !lost_some && kept <= most_ranked;
+  const bool ranked = !lost_some && kept <= max_ranked;
   if (blockIdx.x == 0 && threadIdx.x == 0) {
     *outcome = {found, ranked};
   }
@@ -124,12 +124,12 @@ __global__ void __launch_bounds__(Bins::count)
     return;
   }
 
-  constexpr unsigned teams_in_warp = warp_size / Team;
-  const unsigned teams = gridDim.x * (Bins::count / Team);
+  constexpr unsigned groups_in_warp = warp_size / GroupSize;
+  const unsigned groups = gridDim.x * (Bins::count / GroupSize);
   const unsigned warp = threadIdx.x / warp_size * gridDim.x + blockIdx.x;
-  for (unsigned first = warp * teams_in_warp; first < needed; first += teams) {
-    // Teams beyond the end repeat the last corner, so that the warp stays whole.
-    const unsigned own = first + threadIdx.x % warp_size / Team;
+  for (unsigned first = warp * groups_in_warp; first < needed; first += groups) {
+    // Groups beyond the end repeat the last corner, so that the warp stays whole.
+    const unsigned own = first + threadIdx.x % warp_size / GroupSize;
     const unsigned i = min(own, needed - 1);
     unsigned bin = 0;
     for (unsigned step = Bins::count / 2; step > 0; step /= 2) {
@@ -138,11 +138,11 @@ __global__ void __launch_bounds__(Bins::count)
     const unsigned start = starts[bin];
     const Corner* const rivals = bins.corners_in(bin);
     const Corner corner = rivals[i - start];
-    unsigned stronger = count_stronger<Team>(corner, rivals, starts[bin + 1] - start);
-    for (unsigned distance = Team / 2; distance > 0; distance /= 2) {
+    unsigned stronger = count_stronger<GroupSize>(corner, rivals, starts[bin + 1] - start);
+    for (unsigned distance = GroupSize / 2; distance > 0; distance /= 2) {
       stronger += __shfl_xor_sync(whole_warp, stronger, distance);
     }
-    if (threadIdx.x % Team == 0 && own == i && start + stronger < kept) {
+    if (threadIdx.x % GroupSize == 0 && own == i && start + stronger < kept) {
       table[start + stronger] = corner;
     }
   }

@@ -14,11 +14,11 @@ constexpr int band_rows = 64;
 
 /// Sets `passes` to 1 for each pixel from `centres` on whose square lets it score, and to 0 for
 /// the others.
-void screen_row(const EarlyReject screen, const std::uint16_t* centres, int pitch,
-                std::span<std::uint8_t> passes) {
+void early_reject_row(const EarlyReject reject, const std::uint16_t* centres, int pitch,
+                      std::span<std::uint8_t> passes) {
   // Sixteen bits throughout, for the most lanes in a vector.
-  const auto difference = static_cast<std::uint16_t>(screen.difference);
-  const auto enough = static_cast<std::uint16_t>(screen.enough);
+  const auto difference = static_cast<std::uint16_t>(reject.difference);
+  const auto enough = static_cast<std::uint16_t>(reject.enough);
   std::uint8_t* __restrict const out = passes.data();
   for (std::size_t i = 0; i < passes.size(); ++i) {
     const std::uint16_t* const centre = centres + i;
@@ -27,9 +27,9 @@ void screen_row(const EarlyReject screen, const std::uint16_t* centres, int pitc
     const std::uint16_t span = own - low + std::min<std::uint16_t>(~own, difference);
     std::uint16_t near = 0;
 #pragma GCC unroll 5
-    for (int y = -square_reach; y <= square_reach; ++y) {
+    for (int y = -square_half_side; y <= square_half_side; ++y) {
 #pragma GCC unroll 5
-      for (int x = -square_reach; x <= square_reach; ++x) {
+      for (int x = -square_half_side; x <= square_half_side; ++x) {
         near += static_cast<std::uint16_t>(centre[y * pitch + x] - low) <= span ? 1 : 0;
       }
     }
@@ -38,18 +38,18 @@ void screen_row(const EarlyReject screen, const std::uint16_t* centres, int pitc
   }
 }
 
-/// The likenesses of a row of the area and of one more pixel at each end.
+/// The USAN areas of a row of the area and of one more pixel at each end.
 class RowScorer {
  public:
   explicit RowScorer(const Job& job) : job_(job), passes_(job.area.width + 2, 1) {}
 
   /// Lists the columns that score in `scoring`.
-  void score(const std::uint16_t* centres, int pitch, unsigned* likenesses,
+  void score(const std::uint16_t* centres, int pitch, unsigned* usan_areas,
              std::vector<int>& scoring) {
-    if (job_.disc.reach >= square_reach && job_.screen.enough <= square_neighbours) {
-      run_vectorised([&] { screen_row(job_.screen, centres, pitch, passes_); });
+    if (job_.disc.half_side >= square_half_side && job_.reject.enough <= square_neighbours) {
+      run_vectorised([&] { early_reject_row(job_.reject, centres, pitch, passes_); });
     }
-    std::fill_n(likenesses, passes_.size(), no_score);
+    std::fill_n(usan_areas, passes_.size(), no_score);
     scoring.clear();
     const std::uint8_t* const first = passes_.data();
     const std::uint8_t* const end = first + passes_.size();
@@ -57,10 +57,10 @@ class RowScorer {
          (next = static_cast<const std::uint8_t*>(std::memchr(next, 1, end - next))) != nullptr;
          ++next) {
       const auto x = static_cast<int>(next - first);
-      likenesses[x] = job_.disc.reach == square_reach
-                          ? likeness_in_square(centres + x, pitch, job_.weights)
-                          : job_.disc.likeness(centres + x, pitch, job_.weights);
-      if (likenesses[x] < job_.limit) {
+      usan_areas[x] = job_.disc.half_side == square_half_side
+                          ? usan_area_in_square(centres + x, pitch, job_.weights)
+                          : job_.disc.usan_area(centres + x, pitch, job_.weights);
+      if (usan_areas[x] < job_.limit) {
         scoring.push_back(x);
       }
     }
@@ -73,7 +73,7 @@ class RowScorer {
 
 std::vector<Corner> corners_in_band(const Image& input, const Job& job, int top, int rows) {
   const int pitch = input.width();
-  const int halo = job.disc.reach + 1;
+  const int halo = job.disc.half_side + 1;
   std::vector<std::uint16_t> values((rows + 2 * halo) * pitch);
   for (int row = 0; row < rows + 2 * halo; ++row) {
     read_intensities(input, top - halo + row, std::span(values).subspan(row * pitch, pitch));
@@ -81,17 +81,17 @@ std::vector<Corner> corners_in_band(const Image& input, const Job& job, int top,
 
   const int left = job.area.x - 1;
   const int width = job.area.width + 2;
-  std::vector<unsigned> likenesses((rows + 2) * width);
+  std::vector<unsigned> usan_areas((rows + 2) * width);
   RowScorer scorer(job);
   std::vector<int> scoring;
   std::vector<int> scoring_above;
   std::vector<Corner> corners;
   for (int row = 0; row < rows + 2; ++row) {
     std::swap(scoring, scoring_above);
-    scorer.score(&values[(row + job.disc.reach) * pitch + left], pitch, &likenesses[row * width],
-                 scoring);
+    scorer.score(&values[(row + job.disc.half_side) * pitch + left], pitch,
+                 &usan_areas[row * width], scoring);
     for (const int x : scoring_above) {
-      const unsigned* const above = &likenesses[(row - 1) * width + x];
+      const unsigned* const above = &usan_areas[(row - 1) * width + x];
       if (row >= 2 && x >= 1 && x < width - 1 && job.is_corner(above, width)) {
         corners.push_back(Corner::at(left + x, top + row - 2, *above));
       }

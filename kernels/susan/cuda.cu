@@ -13,7 +13,7 @@ namespace cudavision::susan {
 namespace {
 
 /// The bus carries single rows slowly. A longer table is ranked in device memory and then copied.
-constexpr unsigned most_written_to_host = 8192;
+constexpr unsigned max_written_to_host = 8192;
 /// So that a few ties do not overflow the bins of a small frame.
 constexpr int smallest_bin = 256;
 
@@ -34,7 +34,7 @@ class Search {
 
   /// Nothing if too many corners are wanted, or too many of those are about equally strong.
   [[nodiscard]] std::optional<std::span<const Corner>> by_ranking() const {
-    const bool to_host = job_.max_corners <= most_written_to_host;
+    const bool to_host = job_.max_corners <= max_written_to_host;
     Corner* const table =
         to_host ? reserve_table(job_.max_corners)
                 : workspace_.spare_corners.reserve<Corner>(gpu_, job_.possible_corners());
@@ -68,8 +68,8 @@ class Search {
  private:
   /// Room grows in powers of two, so that a stream soon stops allocating.
   [[nodiscard]] Corner* reserve_table(unsigned rows) const {
-    constexpr unsigned fewest_rows = 16384;
-    return workspace_.corners.reserve_pinned<Corner>(std::bit_ceil(std::max(rows, fewest_rows)));
+    constexpr unsigned min_rows = 16384;
+    return workspace_.corners.reserve_pinned<Corner>(std::bit_ceil(std::max(rows, min_rows)));
   }
 
   [[nodiscard]] std::span<const Corner> download_table(const Corner* from, unsigned rows) const {
@@ -98,10 +98,10 @@ class Search {
                     divide_up(area.height, reported_height));
     with_quad_stride(quad_stride(input_), [&](auto stride) {
       launch(gpu_,
-             job_.disc.reach == square_reach ? search_tiles<stride.value, square_reach>
-                                             : search_tiles<stride.value, max_radius - 1>,
+             job_.disc.half_side == square_half_side ? search_tiles<stride.value, square_half_side>
+                                                     : search_tiles<stride.value, max_radius - 1>,
              {grid, tile_threads}, QuadReader<stride.value>(input_), job_,
-             CoarseScreen(job_, input_.channels[0].sample.depth), coarse_weights_, bins);
+             CoarseReject(job_, input_.channels[0].sample.depth), coarse_weights_, bins);
     });
     workspace_.clear_counts = bins.next_counters;
     return bins;
@@ -156,7 +156,7 @@ std::span<const Corner> find_corners(const Gpu& gpu, const Image& input, Job job
   const CoarseWeights coarse_weights = weights_on(gpu, workspace);
   job.weights.by_difference = coarse_weights.by_step + CoarseWeights::count;
   const Search search(gpu, input, job, coarse_weights, workspace);
-  const bool likely_few = std::min(job.max_corners, workspace.last_found) <= most_ranked;
+  const bool likely_few = std::min(job.max_corners, workspace.last_found) <= max_ranked;
   const auto ranked = likely_few ? search.by_ranking() : std::nullopt;
   return ranked ? *ranked : search.by_sorting();
 }

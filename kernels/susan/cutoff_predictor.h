@@ -8,7 +8,7 @@
 
 namespace cudavision::susan {
 
-/// Guesses from the last frame a likeness that all of the strongest corners lie below. A search up
+/// Guesses from the last frame a USAN area that all of the strongest corners lie below. A search up
 /// to it is much faster, and if it fills the table, that table is the same as a full search's.
 class CutoffPredictor {
  public:
@@ -24,7 +24,7 @@ class CutoffPredictor {
 
   /// `corners` are what a search up to `limit` gave.
   void learn(std::span<const Corner> corners, std::uint64_t limit) {
-    limit_ = corners.size() == with_spares() ? corners.back().likeness() + 1 : limit + limit / 16;
+    limit_ = corners.size() == with_spares() ? corners.back().usan_area() + 1 : limit + limit / 16;
   }
 
  private:

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The screen on the top seven bits of each sample, which leave a byte room for a carry. It takes
-// four pixels to an instruction, and looks no farther from them than it must.
+// Early rejection on the top seven bits of each sample, which leave a byte room for a carry. It
+// takes four pixels to an instruction, and looks no farther from them than it must.
 #pragma once
 
 #include <algorithm>
@@ -11,20 +11,20 @@
 
 namespace cudavision::susan {
 
-/// A thread screens this many quads, one below the other. In its answer, bit 8 x column + row
+/// A thread tests this many quads, one below the other. In its answer, bit 8 x column + row
 /// stands for each pixel.
 inline constexpr int rows_per_thread = 4;
 
 inline constexpr unsigned each_byte = 0x01010101;
 inline constexpr unsigned top_bits = 0x80 * each_byte;
 
-struct CoarseScreen {
-  CoarseScreen(const Job& job, int depth) : shift(depth - 7) {
+struct CoarseReject {
+  CoarseReject(const Job& job, int depth) : shift(depth - 7) {
     // Samples whose top bits are n apart differ by less than n + 1 steps.
-    const int steps = (job.screen.difference + 1) >> shift;
-    is_of_use = job.screen.enough < job.disc.pixels && steps > 0;
+    const int steps = (job.reject.difference + 1) >> shift;
+    is_of_use = job.reject.enough < job.disc.pixels && steps > 0;
     far_bias = (0x80 - steps) * each_byte;
-    pass_bias = (0x7F + std::min(job.screen.enough, square_neighbours + 1)) * each_byte;
+    pass_bias = (0x7F + std::min(job.reject.enough, square_neighbours + 1)) * each_byte;
   }
 
   int shift;
@@ -53,28 +53,28 @@ __device__ inline unsigned spread_top_bits(unsigned bytes) {
   return spread;
 }
 
-/// One thread's pixels, in a plane of coarse samples that is `Pitch` words wide. `Reach` is at
+/// One thread's pixels, in a plane of coarse samples that is `Pitch` words wide. `HalfSide` is at
 /// least the disc's, and only at `square_radius` the square's.
-template <int Pitch, int Reach>
-class Screening {
+template <int Pitch, int HalfSide>
+class QuadRejection {
  public:
-  __device__ Screening(const Job& job, const CoarseScreen& screen, const unsigned* first_quad)
-      : job_(job), screen_(screen), first_quad_(first_quad) {}
+  __device__ QuadRejection(const Job& job, const CoarseReject& reject, const unsigned* first_quad)
+      : job_(job), reject_(reject), first_quad_(first_quad) {}
 
   /// Those that may score. Called by whole warps.
   [[nodiscard]] __device__ unsigned passing() const {
-    if (!screen_.is_of_use) {
+    if (!reject_.is_of_use) {
       return ((1U << rows_per_thread) - 1) * each_byte;
     }
-    const int reach = Reach == square_reach ? Reach : job_.disc.reach;
-    if (reach > square_reach && job_.screen.enough > square_neighbours) {
+    const int half_side = HalfSide == square_half_side ? HalfSide : job_.disc.half_side;
+    if (half_side > square_half_side && job_.reject.enough > square_neighbours) {
       return passing_disc();
     }
     Counts far = {};
     unsigned pixels = passing_ring<1>(far);
-    if (reach >= square_reach && are_many(pixels)) {
-      pixels = passing_ring<square_reach>(far);
-      if (reach > square_reach && are_many(pixels)) {
+    if (half_side >= square_half_side && are_many(pixels)) {
+      pixels = passing_ring<square_half_side>(far);
+      if (half_side > square_half_side && are_many(pixels)) {
         pixels = passing_disc();
       }
     }
@@ -85,7 +85,7 @@ class Screening {
   /// For each row, 255 times the far pixels of each byte.
   using Counts = unsigned[rows_per_thread];
 
-  /// Otherwise, weighing what is left costs less than more screening.
+  /// Otherwise, weighing what is left costs less than more tests.
   __device__ static bool are_many(unsigned pixels) {
     return __popc(__ballot_sync(whole_warp, pixels != 0)) >= 12;
   }
@@ -109,7 +109,7 @@ class Screening {
   }
 
   [[nodiscard]] __device__ unsigned far_apart(unsigned one, unsigned other) const {
-    return spread_top_bits(__vabsdiffu4(one, other) + screen_.far_bias);
+    return spread_top_bits(__vabsdiffu4(one, other) + reject_.far_bias);
   }
 
   /// Adds the pixels at a distance of `Ring` to `far`, which holds those of the smaller rings.
@@ -129,7 +129,7 @@ class Screening {
         }
       }
     }
-    const unsigned bias = screen_.pass_bias - 4 * Ring * (Ring + 1) * each_byte;
+    const unsigned bias = reject_.pass_bias - 4 * Ring * (Ring + 1) * each_byte;
     return gather(far, [&](unsigned counts) { return counts + bias; });
   }
 
@@ -137,7 +137,7 @@ class Screening {
     const Disc& disc = job_.disc;
     Counts far = {};
 #pragma unroll 1
-    for (int x = -disc.reach; x <= disc.reach; ++x) {
+    for (int x = -disc.half_side; x <= disc.half_side; ++x) {
       // Down a column, each quad that is loaded serves all rows.
       const int half_height = disc.half_widths[abs(x)];
       const unsigned* words = first_quad_ - half_height * Pitch + (x >> 2);
@@ -159,12 +159,12 @@ class Screening {
         }
       }
     }
-    const unsigned fewest = (disc.pixels - job_.screen.enough) * each_byte;
-    return gather(far, [&](unsigned counts) { return __vcmpgeu4(counts, fewest); });
+    const unsigned min_far = (disc.pixels - job_.reject.enough) * each_byte;
+    return gather(far, [&](unsigned counts) { return __vcmpgeu4(counts, min_far); });
   }
 
   const Job& job_;
-  const CoarseScreen& screen_;
+  const CoarseReject& reject_;
   const unsigned* first_quad_;
 };
 

@@ -11,7 +11,7 @@ namespace cudavision::susan {
 namespace {
 
 Disc disc_of(int radius) {
-  Disc disc{.reach = radius - 1, .pixels = 0, .half_widths = {}};
+  Disc disc{.half_side = radius - 1, .pixels = 0, .half_widths = {}};
   for (int y = 0; y < radius; ++y) {
     for (int x = 0; x * x + y * y < radius * radius; ++x) {
       disc.half_widths[y] = x;
@@ -43,14 +43,14 @@ void prepare_weights(double diff_threshold, unsigned max_value, Workspace& works
   workspace.weights_uploaded = false;
 }
 
-EarlyReject screen_for(std::span<const unsigned> weights, unsigned limit) {
+EarlyReject early_reject_for(std::span<const unsigned> weights, unsigned limit) {
   // Any weight gives a true bound. One at the shoulder of the curve lets the fewest pixels pass.
   constexpr unsigned shoulder = full_weight / 6 * 5;
   const unsigned missing = limit - full_weight;
   const unsigned enough = (missing - 1) / shoulder + 1;
-  const unsigned least_weight = (missing - 1) / enough + 1;
+  const unsigned min_weight = (missing - 1) / enough + 1;
   const auto too_light =
-      std::ranges::partition_point(weights, [&](unsigned each) { return each >= least_weight; });
+      std::ranges::partition_point(weights, [&](unsigned each) { return each >= min_weight; });
   return {.difference = static_cast<int>(too_light - weights.begin()) - 1,
           .enough = static_cast<int>(enough)};
 }
@@ -84,7 +84,7 @@ std::span<const Corner> Detector::detect(const Executor& executor, const Image& 
                   .disc = disc,
                   .weights = {weights.data(), static_cast<unsigned>(weights.size()) - 1},
                   .limit = up_to,
-                  .screen = screen_for(weights, up_to),
+                  .reject = early_reject_for(weights, up_to),
                   .max_corners = max_corners};
     return std::visit(
         [&](const auto& processor) { return find_corners(processor, input, job, *workspace_); },
@@ -95,17 +95,17 @@ std::span<const Corner> Detector::detect(const Executor& executor, const Image& 
   }
 
   const unsigned wanted = parameters.max_corners;
-  CutoffPredictor& forecast = workspace_->forecast;
-  if (forecast.max_corners() != wanted) {
-    forecast = CutoffPredictor(wanted);
+  CutoffPredictor& predictor = workspace_->predictor;
+  if (predictor.max_corners() != wanted) {
+    predictor = CutoffPredictor(wanted);
   }
-  unsigned searched = forecast.limit(limit);
-  std::span<const Corner> corners = search(searched, forecast.with_spares());
+  unsigned searched = predictor.limit(limit);
+  std::span<const Corner> corners = search(searched, predictor.with_spares());
   if (corners.size() < wanted && searched < limit) {
     searched = limit;
-    corners = search(searched, forecast.with_spares());
+    corners = search(searched, predictor.with_spares());
   }
-  forecast.learn(corners, searched);
+  predictor.learn(corners, searched);
   return corners.first(std::min<std::size_t>(corners.size(), wanted));
 }
 

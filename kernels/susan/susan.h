@@ -21,15 +21,17 @@ inline constexpr unsigned full_weight = 1U << 24;
 struct Corner {
   std::uint64_t key;
 
-  CUDAVISION_HOST_DEVICE static Corner at(unsigned x, unsigned y, unsigned likeness) {
-    return {std::uint64_t{likeness} << 32 | y << 16 | x};
+  CUDAVISION_HOST_DEVICE static Corner at(unsigned x, unsigned y, unsigned usan_area) {
+    return {std::uint64_t{usan_area} << 32 | y << 16 | x};
   }
 
   [[nodiscard]] int x() const { return static_cast<std::uint16_t>(key); }
   [[nodiscard]] int y() const { return static_cast<std::uint16_t>(key >> 16); }
-  [[nodiscard]] unsigned likeness() const { return static_cast<unsigned>(key >> 32); }
+  [[nodiscard]] unsigned usan_area() const { return static_cast<unsigned>(key >> 32); }
   /// How many pixels of its disc resemble it. Its score is the geometric threshold less this.
-  [[nodiscard]] double alike() const { return static_cast<double>(likeness()) / full_weight; }
+  [[nodiscard]] double usan_pixels() const {
+    return static_cast<double>(usan_area()) / full_weight;
+  }
 
   auto operator<=>(const Corner&) const = default;
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A block finds the corners of one tile. It screens every pixel and lists the few that pass, so
-// that full warps weigh them.
+// A block finds the corners of one tile. It tests every pixel for early rejection and lists the few
+// that pass, so that full warps weigh them.
 #pragma once
 
 #include "kernels/core/quads.cuh"
@@ -22,21 +22,22 @@ inline __host__ __device__ int first_tile_left(const Rect& area) {
   return (area.x - 1) / quad_size * quad_size;
 }
 
-/// Lives in shared memory. `Reach` is at least the disc's, and only at `square_radius` the
+/// Lives in shared memory. `HalfSide` is at least the disc's, and only at `square_radius` the
 /// square's.
-template <int Stride, int Reach>
+template <int Stride, int HalfSide>
 class Tile {
  public:
   __device__ void search(const QuadReader<Stride>& reader, const Job& job,
-                         const CoarseScreen& screen, const CoarseWeights& weights,
+                         const CoarseReject& reject, const CoarseWeights& weights,
                          const Bins& bins) {
     const int left = first_tile_left(job.area) + blockIdx.x * reported_width;
     const int top = job.area.y - 1 + blockIdx.y * reported_height;
-    load(reader, weights, screen.shift, left, top);
+    load(reader, weights, reject.shift, left, top);
     __syncthreads();
     const unsigned* const first_quad =
-        &coarse_[(own_top() + Reach) * quads_across + side_quads + own_quad()];
-    const unsigned pixels = Screening<quads_across, Reach>(job, screen, first_quad).passing();
+        &coarse_[(own_top() + HalfSide) * quads_across + side_quads + own_quad()];
+    const unsigned pixels =
+        QuadRejection<quads_across, HalfSide>(job, reject, first_quad).passing();
     list(pixels);
     if (__syncthreads_or(pixels != 0) == 0) {
       return;
@@ -51,12 +52,12 @@ class Tile {
   static constexpr bool in_bytes = Stride == 1 || Stride > 2;
   using Sample = std::conditional_t<in_bytes, std::uint8_t, std::uint16_t>;
 
-  static constexpr int side_quads = divide_up(Reach, quad_size);
+  static constexpr int side_quads = divide_up(HalfSide, quad_size);
   static constexpr int quads_across = warp_size + 2 * side_quads;
-  static constexpr int quad_count = quads_across * (tile_height + 2 * Reach);
+  static constexpr int quad_count = quads_across * (tile_height + 2 * HalfSide);
   static constexpr int sample_pitch = quads_across * quad_size;
   /// Padded, so that the rows of a thread's pixels lie in different banks.
-  static constexpr int likeness_pitch = tile_width + quad_size;
+  static constexpr int usan_area_pitch = tile_width + quad_size;
 
   __device__ static int own_quad() { return threadIdx.x % warp_size; }
   __device__ static int own_top() { return threadIdx.x / warp_size * rows_per_thread; }
@@ -65,12 +66,12 @@ class Tile {
   __device__ void load(const QuadReader<Stride>& reader, const CoarseWeights& weights,
                        int coarse_shift, int left, int top) {
     constexpr int rows_at_once = tile_threads / quads_across;
-    constexpr int rounds = divide_up(tile_height + 2 * Reach, rows_at_once);
+    constexpr int rounds = divide_up(tile_height + 2 * HalfSide, rows_at_once);
     constexpr int quads_at_once = rows_at_once * quads_across;
     const int column = static_cast<int>(threadIdx.x % quads_across) - side_quads;
-    // Negative places wrap round, so that one bound keeps them all in the picture.
+    // Negative positions wrap round, so that one bound keeps them all in the picture.
     const unsigned x = min(0U + left + column * quad_size, reader.width() - 1U) & ~(quad_size - 1U);
-    const unsigned y = top - Reach + threadIdx.x / quads_across;
+    const unsigned y = top - HalfSide + threadIdx.x / quads_across;
     // All loads come first, so that they are in flight together.
     Quad quads[rounds];
 #pragma unroll
@@ -81,7 +82,7 @@ class Tile {
 #pragma unroll
     for (int row = 0; row < rows_per_thread; ++row) {
       *reinterpret_cast<uint4*>(
-          &likenesses_[(own_top() + row) * likeness_pitch + own_quad() * quad_size]) = {
+          &usan_areas_[(own_top() + row) * usan_area_pitch + own_quad() * quad_size]) = {
           no_score, no_score, no_score, no_score};
     }
     if (threadIdx.x == 0) {
@@ -125,7 +126,7 @@ class Tile {
   }
 
   /// Where an entry of the list lies in the tile.
-  [[nodiscard]] __device__ int2 place_of(unsigned index) const {
+  [[nodiscard]] __device__ int2 position_of(unsigned index) const {
     const int thread = list_[index] / 32;
     const int bit = list_[index] % 32;
     return {thread % warp_size * quad_size + bit / 8,
@@ -135,43 +136,43 @@ class Tile {
   __device__ void weigh(const Job& job, int weight_shift) {
     const unsigned listed = listed_;
     for (unsigned index = threadIdx.x; index < listed; index += tile_threads) {
-      const auto [x, y] = place_of(index);
+      const auto [x, y] = position_of(index);
       const Sample* const centre =
-          &samples_[(y + Reach) * sample_pitch + side_quads * quad_size + x];
-      const auto likeness_by = [&](const auto& weights) {
-        return Reach == square_reach ? likeness_in_square(centre, sample_pitch, weights)
-                                     : job.disc.likeness(centre, sample_pitch, weights);
+          &samples_[(y + HalfSide) * sample_pitch + side_quads * quad_size + x];
+      const auto usan_area_by = [&](const auto& weights) {
+        return HalfSide == square_half_side ? usan_area_in_square(centre, sample_pitch, weights)
+                                            : job.disc.usan_area(centre, sample_pitch, weights);
       };
-      unsigned& likeness = likenesses_[y * likeness_pitch + x];
+      unsigned& usan_area = usan_areas_[y * usan_area_pitch + x];
       if constexpr (in_bytes) {
         // The copy has every difference, so none is clamped.
-        likeness = likeness_by(Weights{weights_, ~0U});
+        usan_area = usan_area_by(Weights{weights_, ~0U});
       } else {
         // A bound will do for a pixel that does not score.
-        const unsigned least = likeness_by(CoarseWeights{weights_, weight_shift});
-        likeness = weight_shift == 0 || least >= job.limit ? least : likeness_by(job.weights);
+        const unsigned lowest = usan_area_by(CoarseWeights{weights_, weight_shift});
+        usan_area = weight_shift == 0 || lowest >= job.limit ? lowest : usan_area_by(job.weights);
       }
     }
   }
 
   __device__ void report(const Job& job, const Bins& bins, int left, int top) const {
-    const int least_x = max(job.area.x - left, 1);
-    const int most_x = min(job.area.x + job.area.width - 1 - left, reported_width);
-    const int most_y = min(job.area.y + job.area.height - 1 - top, reported_height);
+    const int min_x = max(job.area.x - left, 1);
+    const int max_x = min(job.area.x + job.area.width - 1 - left, reported_width);
+    const int max_y = min(job.area.y + job.area.height - 1 - top, reported_height);
     const unsigned listed = listed_;
     const unsigned lane = threadIdx.x % warp_size;
     for (unsigned first = threadIdx.x - lane; first < listed; first += tile_threads) {
-      const auto [x, y] = place_of(min(first + lane, listed - 1));
-      const unsigned* const likeness = &likenesses_[y * likeness_pitch + x];
-      const bool is_corner = first + lane < listed && x >= least_x && x <= most_x && y >= 1 &&
-                             y <= most_y && job.is_corner(likeness, likeness_pitch);
-      bins.file(is_corner, left + x, top + y, *likeness);
+      const auto [x, y] = position_of(min(first + lane, listed - 1));
+      const unsigned* const usan_area = &usan_areas_[y * usan_area_pitch + x];
+      const bool is_corner = first + lane < listed && x >= min_x && x <= max_x && y >= 1 &&
+                             y <= max_y && job.is_corner(usan_area, usan_area_pitch);
+      bins.insert(is_corner, left + x, top + y, *usan_area);
     }
   }
 
-  alignas(uint4) unsigned likenesses_[tile_height * likeness_pitch];
+  alignas(uint4) unsigned usan_areas_[tile_height * usan_area_pitch];
   alignas(uint2) Sample samples_[quad_count * quad_size];
-  unsigned coarse_[quad_count + 1];  ///< The screen may load a word that it does not use.
+  unsigned coarse_[quad_count + 1];  ///< Early rejection may load a word that it does not use.
   unsigned weights_[CoarseWeights::count];
   std::uint16_t list_[tile_width * tile_height];
   unsigned listed_;
@@ -179,16 +180,16 @@ class Tile {
   static_assert(tile_threads == CoarseWeights::count, "Each thread copies one");
 };
 
-template <int Stride, int Reach>
+template <int Stride, int HalfSide>
 __global__ void __launch_bounds__(tile_threads)
     search_tiles(const __grid_constant__ QuadReader<Stride> reader, const __grid_constant__ Job job,
-                 const __grid_constant__ CoarseScreen screen,
+                 const __grid_constant__ CoarseReject reject,
                  const __grid_constant__ CoarseWeights weights, const __grid_constant__ Bins bins) {
-  __shared__ Tile<Stride, Reach> tile;
+  __shared__ Tile<Stride, HalfSide> tile;
   if (blockIdx.x == 0 && blockIdx.y == 0) {
     bins.clear_next_counters();
   }
-  tile.search(reader, job, screen, weights, bins);
+  tile.search(reader, job, reject, weights, bins);
 }
 
 }  // namespace cudavision::susan

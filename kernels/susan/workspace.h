@@ -16,7 +16,7 @@ struct Workspace {
   double diff_threshold = -1;
   unsigned max_value = 0;
 
-  CutoffPredictor forecast;
+  CutoffPredictor predictor;
   std::vector<Corner> host_corners;
 
   Scratch device_weights;

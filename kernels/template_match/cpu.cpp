@@ -12,7 +12,7 @@
 namespace cudavision::template_match {
 namespace {
 
-/// Of the samples under the mask, at each place of a scene.
+/// Of the samples under the mask, at each position of a scene.
 std::vector<Moments> masked_moments(const Samples& scene, const Samples& mask, bool with_squares) {
   const std::vector<std::uint64_t> sums = fastest_products(scene, mask);
   std::vector<Moments> windows(sums.size());
@@ -36,52 +36,53 @@ std::vector<Moments> masked_moments(const Samples& scene, const Samples& mask, b
   return windows;
 }
 
-/// The places of one task.
+/// The positions of one task.
 struct Tile {
   const Job& job;
-  Rect places;
+  Rect positions;
   double* costs;  ///< Of the whole job, or null if only the best is wanted.
   Candidate best = {};
 
   [[nodiscard]] Samples scene() const {
-    return job.scene.crop({places.x, places.y, places.width + job.pattern.width - 1,
-                           places.height + job.pattern.height - 1});
+    return job.scene.crop({positions.x, positions.y, positions.width + job.pattern.width - 1,
+                           positions.height + job.pattern.height - 1});
   }
 
   [[nodiscard]] std::vector<Moments> moments() const {
     return job.is_masked()
-               ? masked_moments(scene(), job.mask, follows_from_products(job.judge.metric))
+               ? masked_moments(scene(), job.mask, follows_from_products(job.scorer.metric))
                : correlation::window_moments(scene(), job.pattern.width, job.pattern.height);
   }
 
-  void offer(int x, int y, double cost) {
-    const Candidate candidate{cost <= job.judge.highest_cost ? cost : no_match,
-                              static_cast<unsigned>((places.y + y) * job.across() + places.x + x)};
+  void add_cost(int x, int y, double cost) {
+    const Candidate candidate{
+        cost <= job.scorer.highest_cost ? cost : no_match,
+        static_cast<unsigned>((positions.y + y) * job.across() + positions.x + x)};
     best.improve(candidate);
     if (costs != nullptr) {
-      costs[candidate.place] = candidate.cost;
+      costs[candidate.position] = candidate.cost;
     }
   }
 };
 
-void judge_by_products(Tile& tile) {
-  const Scorer& judge = tile.job.judge;
+void score_by_products(Tile& tile) {
+  const Scorer& scorer = tile.job.scorer;
   const std::vector<Moments> windows = tile.moments();
   const std::vector<std::uint64_t> products = fastest_products(tile.scene(), tile.job.pattern);
-  const bool estimates = judge.estimate_scale > 0;
-  float bar = estimates ? judge.bar(-INFINITY) : 0;
+  const bool estimates = scorer.estimate_scale > 0;
+  float cutoff = estimates ? scorer.cutoff(-INFINITY) : 0;
   std::size_t i = 0;
-  for (int y = 0; y < tile.places.height; ++y) {
-    for (int x = 0; x < tile.places.width; ++x, ++i) {
+  for (int y = 0; y < tile.positions.height; ++y) {
+    for (int x = 0; x < tile.positions.width; ++x, ++i) {
       if (estimates) {
-        const float estimate = judge.estimate(products[i], windows[i].sum, windows[i].squares);
-        if (estimate < bar) {
-          tile.offer(x, y, no_match);
+        const float estimate = scorer.estimate(products[i], windows[i].sum, windows[i].squares);
+        if (estimate < cutoff) {
+          tile.add_cost(x, y, no_match);
           continue;
         }
-        bar = tile.costs == nullptr ? std::max(bar, judge.bar(estimate)) : bar;
+        cutoff = tile.costs == nullptr ? std::max(cutoff, scorer.cutoff(estimate)) : cutoff;
       }
-      tile.offer(x, y, judge.cost(products[i], windows[i]));
+      tile.add_cost(x, y, scorer.cost(products[i], windows[i]));
     }
   }
 }
@@ -96,10 +97,10 @@ void pack_columns(const Samples& samples, int x, int width, Sample* packed) {
 
 /// With the columns under the template packed, each window is one run of memory.
 template <class Sample>
-class DirectJudge {
+class DirectScorer {
  public:
-  explicit DirectJudge(const Job& job)
-      : judge_(job.judge), length_(job.pattern.width * job.pattern.height) {
+  explicit DirectScorer(const Job& job)
+      : scorer_(job.scorer), length_(job.pattern.width * job.pattern.height) {
     // Zeros at the end fill the last vector.
     wanted_.resize(divide_up(length_, vector_length) * vector_length);
     mask_.resize(wanted_.size());
@@ -113,28 +114,28 @@ class DirectJudge {
   static constexpr int vector_length = 32;
 
   [[nodiscard]] double cost(const Sample* window, std::uint64_t window_sum) const {
-    switch (judge_.metric) {
+    switch (scorer_.metric) {
       case Metric::sad:
         return Scorer::real(sum(window, [](int seen, int wanted, int, unsigned& total, unsigned&) {
           total += std::abs(seen - wanted);
         })[0]);
       case Metric::zsad: {
-        const int offset = judge_.offset(window_sum);
+        const int offset = scorer_.offset(window_sum);
         const auto [low, high] =
             sum(window, [&](int seen, int wanted, int mask, unsigned& at, unsigned& next) {
               at += std::abs(seen - wanted - offset * (mask & 1));
               next += std::abs(seen - wanted - (offset + 1) * (mask & 1));
             });
-        return judge_.zsad(window_sum, low, high);
+        return scorer_.zsad(window_sum, low, high);
       }
       case Metric::lsad: {
         const auto [samples, wanteds] =
             sum(window, [&](int seen, int wanted, int, unsigned& first, unsigned& second) {
-              const int above = -static_cast<int>(judge_.is_above(window_sum, seen, wanted));
+              const int above = -static_cast<int>(scorer_.is_above(window_sum, seen, wanted));
               first += seen & above;
               second += wanted & above;
             });
-        return judge_.lsad(window_sum, samples, wanteds);
+        return scorer_.lsad(window_sum, samples, wanteds);
       }
       default:
         return Scorer::real(differing_bits(window));
@@ -169,61 +170,63 @@ class DirectJudge {
     return total;
   }
 
-  Scorer judge_;
+  Scorer scorer_;
   int length_;
   std::vector<Sample> wanted_;
   std::vector<Sample> mask_;
 };
 
 template <class Sample>
-void judge_directly(const DirectJudge<Sample>& judge, Tile& tile) {
-  const Metric metric = tile.job.judge.metric;
+void score_directly(const DirectScorer<Sample>& scorer, Tile& tile) {
+  const Metric metric = tile.job.scorer.metric;
   const std::vector<Moments> windows =
       metric == Metric::zsad || metric == Metric::lsad ? tile.moments() : std::vector<Moments>{};
   const Samples scene = tile.scene();
   const std::size_t width = tile.job.pattern.width;
-  std::vector<Sample> packed(scene.height * width + judge.vector_length);
+  std::vector<Sample> packed(scene.height * width + scorer.vector_length);
   run_vectorised([&] {
-    for (int x = 0; x < tile.places.width; ++x) {
+    for (int x = 0; x < tile.positions.width; ++x) {
       pack_columns(scene, x, width, packed.data());
-      for (int y = 0; y < tile.places.height; ++y) {
-        const std::uint64_t sum = windows.empty() ? 0 : windows[y * tile.places.width + x].sum;
-        tile.offer(x, y, judge.cost(&packed[y * width], sum));
+      for (int y = 0; y < tile.positions.height; ++y) {
+        const std::uint64_t sum = windows.empty() ? 0 : windows[y * tile.positions.width + x].sum;
+        tile.add_cost(x, y, scorer.cost(&packed[y * width], sum));
       }
     }
   });
 }
 
-/// Returns the best place.
-Candidate judge_all(const Job& job, double* costs) {
-  const auto in_tiles = [&](int width, int height, const std::function<void(Tile&)>& judge_tile) {
-    const auto even = [](int all, int most) { return divide_up(all, divide_up(all, most)); };
+/// Returns the best position.
+Candidate score_all(const Job& job, double* costs) {
+  const auto in_tiles = [&](int width, int height, const std::function<void(Tile&)>& score_tile) {
+    const auto even = [](int all, int max_size) {
+      return divide_up(all, divide_up(all, max_size));
+    };
     const std::vector<Rect> areas =
         cut(job.across(), job.down(), even(job.across(), width), even(job.down(), height));
     std::vector<Candidate> bests(areas.size());
     parallel_for(static_cast<int>(areas.size()), 1, [&](int index, int /*end*/) {
       Tile tile{job, areas[index], costs};
-      judge_tile(tile);
+      score_tile(tile);
       bests[index] = tile.best;
     });
     Candidate best;
     std::ranges::for_each(bests, [&](const Candidate& other) { best.improve(other); });
     return best;
   };
-  const auto directly = [&](const auto& judge) {
-    return in_tiles(64, 256, [&](Tile& tile) { judge_directly(judge, tile); });
+  const auto directly = [&](const auto& scorer) {
+    return in_tiles(64, 256, [&](Tile& tile) { score_directly(scorer, tile); });
   };
-  if (follows_from_products(job.judge.metric)) {
+  if (follows_from_products(job.scorer.metric)) {
     // Large enough for Fourier transforms to pay.
     const auto side = [](int pattern) { return std::clamp(3 * pattern, 448, 1024); };
-    return in_tiles(side(job.pattern.width), side(job.pattern.height), judge_by_products);
+    return in_tiles(side(job.pattern.width), side(job.pattern.height), score_by_products);
   }
-  return job.scene.bytes == 1 ? directly(DirectJudge<std::uint8_t>(job))
-                              : directly(DirectJudge<std::uint16_t>(job));
+  return job.scene.bytes == 1 ? directly(DirectScorer<std::uint8_t>(job))
+                              : directly(DirectScorer<std::uint16_t>(job));
 }
 
-/// Keeps the best of each row, and looks at a row again only when a best that was struck out wins.
-std::vector<Candidate> choose(const Job& job, double* costs) {
+/// Keeps the best of each row, and looks at a row again only when a best that was suppressed wins.
+std::vector<Candidate> non_max_suppression(const Job& job, double* costs) {
   const std::size_t across = job.across();
   const auto best_of_row = [&](int y) {
     const double* const best = std::min_element(costs + y * across, costs + (y + 1) * across);
@@ -241,14 +244,14 @@ std::vector<Candidate> choose(const Job& job, double* costs) {
     if (best.cost == no_match) {
       break;
     }
-    if (costs[best.place] == best.cost) {
+    if (costs[best.position] == best.cost) {
       matches.push_back(best);
-      const Rect area = job.overlapping(best.place);
+      const Rect area = job.overlapping(best.position);
       for (int y = area.y; y < area.y + area.height; ++y) {
         std::fill_n(costs + y * across + area.x, area.width, no_match);
       }
     }
-    best = best_of_row(static_cast<int>(best.place / across));
+    best = best_of_row(static_cast<int>(best.position / across));
   }
   return matches;
 }
@@ -257,12 +260,12 @@ std::vector<Candidate> choose(const Job& job, double* costs) {
 
 std::vector<Candidate> find_candidates(const Cpu& cpu, const Job& job, Workspace& workspace) {
   if (job.max_matches == 1) {
-    const Candidate best = judge_all(job, nullptr);
+    const Candidate best = score_all(job, nullptr);
     return best.cost == no_match ? std::vector<Candidate>{} : std::vector{best};
   }
-  auto* const costs = workspace.costs.reserve<double>(cpu, job.places());
-  judge_all(job, costs);
-  return choose(job, costs);
+  auto* const costs = workspace.costs.reserve<double>(cpu, job.positions());
+  score_all(job, costs);
+  return non_max_suppression(job, costs);
 }
 
 }  // namespace cudavision::template_match

@@ -17,10 +17,10 @@ using LargeShape = TileShape<1, std::uint64_t, 4, 5, 5, 32>;
 using WordShape = TileShape<2, std::uint64_t, 4, 3, 3, 32>;
 
 /// The squares of this many bytes sum to less than 2^32.
-constexpr unsigned most_bytes_in_32_bits = 66051;
-/// With fewer places than these, and a template at least this wide, a warp shares each column.
-constexpr std::size_t few_places_for_products = 1 << 14;
-constexpr std::size_t few_places = 1 << 18;
+constexpr unsigned max_bytes_in_32_bits = 66051;
+/// With fewer positions than these, and a template at least this wide, a warp shares each column.
+constexpr std::size_t few_positions_for_products = 1 << 14;
+constexpr std::size_t few_positions = 1 << 18;
 constexpr int wide_template = 128;
 
 /// values[n][i], without moving the registers to memory.
@@ -36,31 +36,31 @@ __device__ Value pick(const Value (&values)[Run][4], int n, int i) {
 
 template <class Shape>
 __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
-    judge_tiles(const __grid_constant__ Job job, const TileResults board) {
+    score_tiles(const __grid_constant__ Job job, const TileResults results) {
   __shared__ correlation::Stage<Shape> stage;
   __shared__ float highests[Shape::threads / warp_size];
-  const Scorer& judge = job.judge;
-  const Rect places = board.tile(job, blockIdx.x, blockIdx.y);
+  const Scorer& scorer = job.scorer;
+  const Rect positions = results.tile(job, blockIdx.x, blockIdx.y);
   Samples scene = job.scene;
   scene.bytes = Shape::bytes;
   correlation::Tile<Shape> tile;
-  tile.correlate(stage, scene, places, job.pattern,
+  tile.correlate(stage, scene, positions, job.pattern,
                  !Shape::one_chunk && job.is_masked() ? job.mask : Samples{});
 
-  // Bit 4 n + i stands for place [n][i].
+  // Bit 4 n + i stands for position [n][i].
   constexpr int owned = 4 * Shape::run;
   unsigned inside = 0;
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    const int rows = min(max(places.height - tile.row(0, i), 0), Shape::run);
-    inside |= tile.column(i) < places.width ? (0x11111111U & ((1U << 4 * rows) - 1)) << i : 0;
+    const int rows = min(max(positions.height - tile.row(0, i), 0), Shape::run);
+    inside |= tile.column(i) < positions.width ? (0x11111111U & ((1U << 4 * rows) - 1)) << i : 0;
   }
-  unsigned contenders = inside;
-  if (judge.estimate_scale > 0) {
+  unsigned candidates = inside;
+  if (scorer.estimate_scale > 0) {
     float estimates[owned];
 #pragma unroll
     for (int k = 0; k < owned; ++k) {
-      estimates[k] = judge.estimate<typename Shape::Integer>(
+      estimates[k] = scorer.estimate<typename Shape::Integer>(
           tile.products[k / 4][k % 4], tile.sums[k / 4][k % 4], tile.squares[k / 4][k % 4]);
     }
     if (inside != (1U << owned) - 1) {
@@ -81,20 +81,20 @@ __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
     for (const float other : highests) {
       highest = fmaxf(highest, other);
     }
-    const float bar = judge.bar(board.costs == nullptr ? highest : -FLT_MAX);
-    contenders = 0;
-    if (own_highest >= bar) {
+    const float cutoff = scorer.cutoff(results.costs == nullptr ? highest : -FLT_MAX);
+    candidates = 0;
+    if (own_highest >= cutoff) {
 #pragma unroll
       for (int k = 0; k < owned; ++k) {
-        contenders |= estimates[k] >= bar ? 1U << k : 0;
+        candidates |= estimates[k] >= cutoff ? 1U << k : 0;
       }
-      contenders &= inside;
+      candidates &= inside;
     }
   }
 
   Candidate best;
-  if (__syncthreads_or(contenders != 0) != 0) {
-    const unsigned offered = board.costs == nullptr ? contenders : inside;
+  if (__syncthreads_or(candidates != 0) != 0) {
+    const unsigned offered = results.costs == nullptr ? candidates : inside;
     // Unrolled, this would be most of the kernel's code, and mostly be jumped over.
 #pragma unroll 1
     for (int n = 0; offered >> 4 * n != 0; ++n) {
@@ -107,17 +107,18 @@ __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
           const auto products = pick(tile.products, n, i);
           const auto sum = pick(tile.sums, n, i);
           const auto squares = pick(tile.squares, n, i);
-          const double cost = (contenders & bit) == 0 ? no_match
-                              : judge.estimate_scale > 0
-                                  ? judge.similarity_cost(products, sum, squares)
-                                  : cost_from_products(judge, products, {sum, squares});
-          board.offer(job, places.x + tile.column(i), places.y + tile.row(n, i), cost, best);
+          const double cost = (candidates & bit) == 0 ? no_match
+                              : scorer.estimate_scale > 0
+                                  ? scorer.similarity_cost(products, sum, squares)
+                                  : cost_from_products(scorer, products, {sum, squares});
+          results.add_cost(job, positions.x + tile.column(i), positions.y + tile.row(n, i), cost,
+                           best);
         }
       }
     }
     best = best_of_block(best);
   }
-  board.post(best);
+  results.store_best(best);
 }
 
 struct Method {
@@ -129,18 +130,18 @@ struct Method {
 
 template <class Shape>
 Method in_tiles() {
-  return {judge_tiles<Shape>, Shape::threads, Shape::width, Shape::height};
+  return {score_tiles<Shape>, Shape::threads, Shape::width, Shape::height};
 }
 
 template <Metric Kind>
 Method directly(const Job& job) {
-  const bool shares = job.places() < few_places && job.pattern.width >= wide_template;
-  return {job.scene.bytes == 1 ? judge_directly<1, Kind> : judge_directly<2, Kind>, direct_threads,
+  const bool shares = job.positions() < few_positions && job.pattern.width >= wide_template;
+  return {job.scene.bytes == 1 ? score_directly<1, Kind> : score_directly<2, Kind>, direct_threads,
           direct_threads / (shares ? warp_size : 1), direct_run};
 }
 
 Method method_for(const Job& job) {
-  switch (job.judge.metric) {
+  switch (job.scorer.metric) {
     case Metric::sad:
       return directly<Metric::sad>(job);
     case Metric::zsad:
@@ -152,7 +153,7 @@ Method method_for(const Job& job) {
     default:
       break;
   }
-  if (job.places() < few_places_for_products && job.pattern.width >= wide_template) {
+  if (job.positions() < few_positions_for_products && job.pattern.width >= wide_template) {
     return directly<Metric::ssd>(job);
   }
   if (job.scene.bytes == 2) {
@@ -164,7 +165,7 @@ Method method_for(const Job& job) {
   if (!job.is_masked() && SmallShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
     return in_tiles<SmallShape>();
   }
-  return job.judge.count <= most_bytes_in_32_bits ? in_tiles<ByteShape>() : in_tiles<LargeShape>();
+  return job.scorer.count <= max_bytes_in_32_bits ? in_tiles<ByteShape>() : in_tiles<LargeShape>();
 }
 
 }  // namespace
@@ -173,13 +174,13 @@ std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace
   const Method method = method_for(job);
   const dim3 tiles(divide_up(job.across(), method.tile_width),
                    divide_up(job.down(), method.tile_height));
-  const TileResults board{
+  const TileResults results{
       method.tile_width, method.tile_height, tiles,
       workspace.candidates.reserve<Candidate>(gpu, std::size_t{tiles.x} * tiles.y),
-      job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.places()) : nullptr};
+      job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.positions()) : nullptr};
   auto* const matches = workspace.candidates.reserve_pinned<Candidate>(job.max_matches);
-  launch(gpu, method.kernel, {tiles, dim3(method.threads)}, job, board);
-  launch(gpu, choose, {1, choosing_threads}, job, board, matches);
+  launch(gpu, method.kernel, {tiles, dim3(method.threads)}, job, results);
+  launch(gpu, non_max_suppression, {1, suppression_threads}, job, results, matches);
   check(cudaStreamSynchronize(gpu.stream), "match the template");
   return {matches,
           std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Judges places sample by sample: for metrics that do not follow from products, and for a template
-// with so few places that tiles of them would leave most of the GPU idle.
+// Scores positions sample by sample: for metrics that do not follow from products, and for a
+// template with so few positions that tiles of them would leave most of the GPU idle.
 #pragma once
 
 #include "kernels/template_match/tile_results.cuh"
@@ -10,7 +10,7 @@ namespace cudavision::template_match {
 inline constexpr int direct_threads = 256;
 inline constexpr int direct_run = 8;
 
-/// A run of places down a column, whose `sharers` threads split the template's columns.
+/// A run of positions down a column, whose `sharers` threads split the template's columns.
 template <int Bytes>
 struct Column {
   static constexpr int samples_in_word = 4 / Bytes;
@@ -24,7 +24,7 @@ struct Column {
     return __byte_perm(word, 0, Bytes == 1 ? 0x4440 + i : 0x4410 + 0x22 * i);
   }
 
-  /// Calls add(n, window's word, template's word, partial sums) for place n of the run and every
+  /// Calls add(n, window's word, template's word, partial sums) for position n of the run and every
   /// word of the template. Samples that take no part are 0 in both. `Partial` must hold the sums
   /// down a column of words.
   template <class Partial, int Count, class Add>
@@ -92,17 +92,17 @@ struct Column {
   }
 };
 
-/// Out of line, since kernels have many places that seldom need it.
-static __device__ __noinline__ double cost_from_products(const Scorer& judge,
+/// Out of line, since kernels have many positions that seldom need it.
+static __device__ __noinline__ double cost_from_products(const Scorer& scorer,
                                                          std::uint64_t products, Moments window) {
-  return judge.cost(products, window);
+  return scorer.cost(products, window);
 }
 
 /// Metric::ssd stands for all that follow from products.
 template <int Bytes, Metric Kind>
-__device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct_run]) {
+__device__ void score_column(const Column<Bytes>& column, double (&costs)[direct_run]) {
   const Job& job = column.job;
-  const Scorer& judge = job.judge;
+  const Scorer& scorer = job.scorer;
   std::uint64_t sums[direct_run][1] = {};
   column.template sum<unsigned>(
       sums, [](int, unsigned seen, [[maybe_unused]] unsigned wanted, auto& partial) {
@@ -125,7 +125,7 @@ __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct
   if constexpr (Kind == Metric::zsad) {
 #pragma unroll
     for (int n = 0; n < direct_run; ++n) {
-      offsets[n] = judge.offset(sums[n][0]);
+      offsets[n] = scorer.offset(sums[n][0]);
     }
     column.template sum_samples<unsigned>(parts, [&](int n, int seen, int wanted, auto& partial) {
       partial[0] = __sad(seen - offsets[n], wanted, partial[0]);
@@ -133,7 +133,7 @@ __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct
     });
   } else if constexpr (Kind == Metric::lsad) {
     column.template sum_samples<unsigned>(parts, [&](int n, int seen, int wanted, auto& partial) {
-      if (judge.is_above(sums[n][0], seen, wanted)) {
+      if (scorer.is_above(sums[n][0], seen, wanted)) {
         partial[0] += seen;
         partial[1] += wanted;
       }
@@ -158,13 +158,13 @@ __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct
       // Samples that take no part were summed as zeros.
       constexpr int in_word = Column<Bytes>::samples_in_word;
       const std::uint64_t idle =
-          divide_up(job.pattern.width, in_word) * in_word * job.pattern.height - judge.count;
-      costs[n] = judge.zsad(sum, parts[n][0] - idle * abs(offsets[n]),
-                            parts[n][1] - idle * abs(offsets[n] + 1));
+          divide_up(job.pattern.width, in_word) * in_word * job.pattern.height - scorer.count;
+      costs[n] = scorer.zsad(sum, parts[n][0] - idle * abs(offsets[n]),
+                             parts[n][1] - idle * abs(offsets[n] + 1));
     } else if constexpr (Kind == Metric::lsad) {
-      costs[n] = judge.lsad(sum, parts[n][0], parts[n][1]);
+      costs[n] = scorer.lsad(sum, parts[n][0], parts[n][1]);
     } else if constexpr (Kind == Metric::ssd) {
-      costs[n] = cost_from_products(judge, parts[n][0], {sum, parts[n][1]});
+      costs[n] = cost_from_products(scorer, parts[n][0], {sum, parts[n][1]});
     } else {
       costs[n] = static_cast<double>(sum);
     }
@@ -173,23 +173,23 @@ __device__ void judge_column(const Column<Bytes>& column, double (&costs)[direct
 
 template <int Bytes, Metric Kind>
 __global__ void __launch_bounds__(direct_threads)
-    judge_directly(const __grid_constant__ Job job, const TileResults board) {
-  const int sharers = direct_threads / board.tile_width;
+    score_directly(const __grid_constant__ Job job, const TileResults results) {
+  const int sharers = direct_threads / results.tile_width;
   const Column<Bytes> column{
-      job, static_cast<int>(blockIdx.x * board.tile_width + threadIdx.x / sharers),
+      job, static_cast<int>(blockIdx.x * results.tile_width + threadIdx.x / sharers),
       static_cast<int>(blockIdx.y * direct_run), sharers};
   Candidate best;
   if (column.x < job.across()) {
     double costs[direct_run];
-    judge_column<Bytes, Kind>(column, costs);
+    score_column<Bytes, Kind>(column, costs);
 #pragma unroll
     for (int n = 0; n < direct_run; ++n) {
       if (threadIdx.x % sharers == 0 && column.top + n < job.down()) {
-        board.offer(job, column.x, column.top + n, costs[n], best);
+        results.add_cost(job, column.x, column.top + n, costs[n], best);
       }
     }
   }
-  board.post(best_of_block(best));
+  results.store_best(best_of_block(best));
 }
 
 }  // namespace cudavision::template_match

@@ -65,10 +65,10 @@ class Fourier {
  private:
   void pass(Cells* cells, int span, const auto& butterfly) const {
     const int step = length_ / (2 * span);
-    const auto apply = [&](Cells& __restrict a, Cells& __restrict b, std::complex<double> turn) {
+    const auto apply = [&](Cells& __restrict a, Cells& __restrict b, std::complex<double> twiddle) {
       for (int lane = 0; lane < lanes; ++lane) {
-        butterfly(a.real[lane], a.imaginary[lane], b.real[lane], b.imaginary[lane], turn.real(),
-                  turn.imag());
+        butterfly(a.real[lane], a.imaginary[lane], b.real[lane], b.imaginary[lane], twiddle.real(),
+                  twiddle.imag());
       }
     };
     for (int start = 0; start < length_; start += 2 * span) {
@@ -82,15 +82,15 @@ class Fourier {
   std::vector<std::complex<double>> twiddles_;
 };
 
-/// How one axis is cut up: the pattern into blocks, the places into tiles.
+/// How one axis is cut up: the pattern into blocks, the positions into tiles.
 struct Axis {
   int length = 0;  ///< Of the transform.
   int block = 0;
   int tile = 0;
   double cells = 0;  ///< Transformed for all pairs of a block and a tile.
 
-  Axis(int pattern, int places) {
-    double least = INFINITY;
+  Axis(int pattern, int positions) {
+    double lowest = INFINITY;
     for (int blocks = divide_up(pattern, longest_block), tries = 0; tries < 3; ++blocks, ++tries) {
       const int size = divide_up(pattern, blocks);
       for (int trial = lanes; trial <= longest_transform; trial *= 2) {
@@ -98,9 +98,9 @@ struct Axis {
           continue;
         }
         // The pattern's own transform counts as a tile.
-        const int tiles = divide_up(places, trial - size + 1);
-        if (const double work = blocks * (tiles + 1.0) * trial * std::log2(trial); work < least) {
-          least = work;
+        const int tiles = divide_up(positions, trial - size + 1);
+        if (const double work = blocks * (tiles + 1.0) * trial * std::log2(trial); work < lowest) {
+          lowest = work;
           length = trial;
           block = size;
           tile = trial - size + 1;

@@ -9,7 +9,7 @@ namespace cudavision::template_match {
 
 using correlation::Moments;
 
-/// The cost of a place that is no match.
+/// The cost of a position that is no match.
 inline constexpr double no_match = INFINITY;
 
 /// Whether a metric follows from a window's moments and its products with the template.
@@ -47,10 +47,11 @@ struct Scorer {
                                    own_spread);
   }
 
-  /// A place whose estimate is below this is no match, or is worse than one estimated at `rival`.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE float bar(float rival) const {
-    const float least = fmaxf(static_cast<float>(-highest_cost) / estimate_scale, rival);
-    return least - fabsf(least) * correlation::estimate_error;
+  /// A position whose estimate is below this is no match, or is worse than one estimated at
+  /// `rival`.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float cutoff(float rival) const {
+    const float lowest = fmaxf(static_cast<float>(-highest_cost) / estimate_scale, rival);
+    return lowest - fabsf(lowest) * correlation::estimate_error;
   }
 
   /// For the metrics that follow from products.
@@ -135,13 +136,13 @@ struct Scorer {
   }
 };
 
-/// A place and its cost. Places are numbered in raster order.
+/// A position and its cost. Positions are numbered in raster order.
 struct Candidate {
   double cost = no_match;
-  unsigned place = 0;
+  unsigned position = 0;
 
   CUDAVISION_HOST_DEVICE void improve(const Candidate& other) {
-    if (other.cost < cost || (other.cost == cost && other.place < place)) {
+    if (other.cost < cost || (other.cost == cost && other.position < position)) {
       *this = other;
     }
   }

@@ -41,18 +41,18 @@ Samples make_plane(const Executor& executor, const Template& shape, int bytes, S
           static_cast<int>(stride), shape.width, shape.height, bytes};
 }
 
-Scorer judge_for(const Job& job, const Parameters& parameters) {
-  Scorer judge = job.judge;
-  judge.metric = parameters.metric;
-  judge.highest_cost = is_similarity(judge.metric) ? -parameters.min_score : parameters.max_score;
-  judge.own_spread = Scorer::real(judge.metric == Metric::zncc
-                                      ? correlation::variance<Scorer::Wide>(judge.count, judge.own)
-                                      : judge.own.squares);
-  const bool sums_fit = (std::uint64_t{judge.count} << 8 * job.pattern.bytes) <= 1ULL << 32;
-  if (is_similarity(judge.metric) && sums_fit && judge.own_spread > 0) {
-    judge.estimate_scale = static_cast<float>(1 / std::sqrt(judge.own_spread));
+Scorer scorer_for(const Job& job, const Parameters& parameters) {
+  Scorer scorer = job.scorer;
+  scorer.metric = parameters.metric;
+  scorer.highest_cost = is_similarity(scorer.metric) ? -parameters.min_score : parameters.max_score;
+  scorer.own_spread = Scorer::real(
+      scorer.metric == Metric::zncc ? correlation::variance<Scorer::Wide>(scorer.count, scorer.own)
+                                    : scorer.own.squares);
+  const bool sums_fit = (std::uint64_t{scorer.count} << 8 * job.pattern.bytes) <= 1ULL << 32;
+  if (is_similarity(scorer.metric) && sums_fit && scorer.own_spread > 0) {
+    scorer.estimate_scale = static_cast<float>(1 / std::sqrt(scorer.own_spread));
   }
-  return judge;
+  return scorer;
 }
 
 }  // namespace
@@ -65,9 +65,9 @@ void Matcher::set_template(const Executor& executor, const Template& wanted, int
   Job& job = workspace_->job = {};
   job.pattern = make_plane(executor, wanted, sample_bytes, workspace_->pattern, [&](std::size_t i) {
     const std::uint64_t value = wanted.counts[i] ? wanted.values[i] : 0;
-    job.judge.count += wanted.counts[i] ? 1 : 0;
-    job.judge.own.sum += value;
-    job.judge.own.squares += value * value;
+    job.scorer.count += wanted.counts[i] ? 1 : 0;
+    job.scorer.own.sum += value;
+    job.scorer.own.squares += value * value;
     return value;
   });
   job.mask = make_plane(executor, wanted, 1, workspace_->mask,
@@ -75,8 +75,8 @@ void Matcher::set_template(const Executor& executor, const Template& wanted, int
 }
 
 bool Matcher::template_is_flat() const {
-  const Scorer& judge = workspace_->job.judge;
-  return correlation::variance<Scorer::Wide>(judge.count, judge.own) == 0;
+  const Scorer& scorer = workspace_->job.scorer;
+  return correlation::variance<Scorer::Wide>(scorer.count, scorer.own) == 0;
 }
 
 std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
@@ -86,7 +86,7 @@ std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
   if (roi.width < job.pattern.width || roi.height < job.pattern.height) {
     return {};
   }
-  job.judge = judge_for(job, parameters);
+  job.scorer = scorer_for(job, parameters);
   job.max_matches = parameters.max_matches;
   const std::vector<Candidate> candidates = std::visit(
       [&](const auto& processor) {
@@ -97,9 +97,9 @@ std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
 
   std::vector<Match> matches;
   matches.reserve(candidates.size());
-  for (const auto& [cost, place] : candidates) {
-    matches.push_back({roi.x + static_cast<int>(place % job.across()),
-                       roi.y + static_cast<int>(place / job.across()),
+  for (const auto& [cost, position] : candidates) {
+    matches.push_back({roi.x + static_cast<int>(position % job.across()),
+                       roi.y + static_cast<int>(position / job.across()),
                        is_similarity(parameters.metric) ? -cost : cost});
   }
   return matches;

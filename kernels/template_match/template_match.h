@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The places in a picture that are most like a template. Both back ends give the same bits.
+// The positions in a picture that are most like a template. Both back ends give the same bits.
 #pragma once
 
 #include <cmath>
@@ -18,7 +18,7 @@ CUDAVISION_HOST_DEVICE constexpr bool is_similarity(Metric metric) {
   return metric == Metric::ncc || metric == Metric::zncc;
 }
 
-inline constexpr int most_matches = 65536;
+inline constexpr int max_match_count = 65536;
 
 /// Stored intensities in raster order, at the depth of the pictures to search.
 struct Template {

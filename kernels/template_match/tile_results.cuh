@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Where the kernels that judge places leave their results, and the choice of matches from those.
+// Where the kernels that score positions leave their results, and non-maximum suppression of those.
 #pragma once
 
 #include "kernels/correlation/reduce.cuh"
@@ -12,46 +12,46 @@ __device__ inline Candidate best_of_warp(const Candidate& own) {
   const auto bits = static_cast<std::uint64_t>(__double_as_longlong(own.cost + 0.0));
   const std::uint64_t rank = bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
   const bool is_lowest = rank == warp_min(rank);
-  const unsigned place = warp_min(is_lowest ? own.place : ~0U);
-  const int lane = __ffs(__ballot_sync(whole_warp, is_lowest && own.place == place)) - 1;
-  return {__shfl_sync(whole_warp, own.cost, lane), place};
+  const unsigned position = warp_min(is_lowest ? own.position : ~0U);
+  const int lane = __ffs(__ballot_sync(whole_warp, is_lowest && own.position == position)) - 1;
+  return {__shfl_sync(whole_warp, own.cost, lane), position};
 }
 
 /// Gives the whole block the best of its threads' candidates.
 __device__ inline Candidate best_of_block(Candidate own) {
   __shared__ double costs[warp_size];
-  __shared__ unsigned places[warp_size];
+  __shared__ unsigned positions[warp_size];
   own = best_of_warp(own);
   const unsigned lane = threadIdx.x % warp_size;
   if (lane == 0) {
     costs[threadIdx.x / warp_size] = own.cost;
-    places[threadIdx.x / warp_size] = own.place;
+    positions[threadIdx.x / warp_size] = own.position;
   }
   __syncthreads();
-  return best_of_warp(lane < blockDim.x / warp_size ? Candidate{costs[lane], places[lane]}
+  return best_of_warp(lane < blockDim.x / warp_size ? Candidate{costs[lane], positions[lane]}
                                                     : Candidate{});
 }
 
-/// A block judges each tile of places.
+/// A block scores each tile of positions.
 struct TileResults {
   int tile_width = 0;
   int tile_height = 0;
   dim3 tiles;
   Candidate* bests = nullptr;  ///< Of each tile.
-  /// Of each place, if several matches are wanted. A tile with no match may leave its own
+  /// Of each position, if several matches are wanted. A tile with no match may leave its own
   /// unwritten.
   double* costs = nullptr;
 
-  __device__ void offer(const Job& job, int x, int y, double cost, Candidate& best) const {
-    const Candidate candidate{cost <= job.judge.highest_cost ? cost : no_match,
+  __device__ void add_cost(const Job& job, int x, int y, double cost, Candidate& best) const {
+    const Candidate candidate{cost <= job.scorer.highest_cost ? cost : no_match,
                               static_cast<unsigned>(y * job.across() + x)};
     best.improve(candidate);
     if (costs != nullptr) {
-      costs[candidate.place] = candidate.cost;
+      costs[candidate.position] = candidate.cost;
     }
   }
 
-  __device__ void post(const Candidate& best) const {
+  __device__ void store_best(const Candidate& best) const {
     if (threadIdx.x == 0) {
       bests[blockIdx.y * tiles.x + blockIdx.x] = best;
     }
@@ -64,40 +64,42 @@ struct TileResults {
   }
 };
 
-inline constexpr int choosing_threads = 1024;
+inline constexpr int suppression_threads = 1024;
 
 /// Shares the cells of `area` among the block's threads.
 template <class Visit>
 __device__ void for_each_cell(const Rect& area, const Visit& visit) {
 #pragma unroll 4
   for (unsigned i = threadIdx.x; i < static_cast<unsigned>(area.width * area.height);
-       i += choosing_threads) {
+       i += suppression_threads) {
     visit(area.x + static_cast<int>(i % area.width), area.y + static_cast<int>(i / area.width));
   }
 }
 
-/// Takes the places that overlap a match out of the running. A tile that keeps some of its places
-/// keeps its best too, for choose() to find out.
-__device__ inline void strike_out(const Job& job, const TileResults& board, unsigned match) {
+/// Takes the positions that overlap a match out of the search. A tile that keeps some of its
+/// positions keeps its best too, for non_max_suppression() to find out.
+__device__ inline void suppress_overlaps(const Job& job, const TileResults& results,
+                                         unsigned match) {
   const Rect area = job.overlapping(match);
-  for_each_cell(area, [&](int x, int y) { board.costs[y * job.across() + x] = no_match; });
-  const int left = divide_up(area.x, board.tile_width);
-  const int top = divide_up(area.y, board.tile_height);
-  const Rect covered{left, top, max((area.x + area.width) / board.tile_width - left, 0),
-                     max((area.y + area.height) / board.tile_height - top, 0)};
-  for_each_cell(covered, [&](int x, int y) { board.bests[y * board.tiles.x + x] = {}; });
+  for_each_cell(area, [&](int x, int y) { results.costs[y * job.across() + x] = no_match; });
+  const int left = divide_up(area.x, results.tile_width);
+  const int top = divide_up(area.y, results.tile_height);
+  const Rect covered{left, top, max((area.x + area.width) / results.tile_width - left, 0),
+                     max((area.y + area.height) / results.tile_height - top, 0)};
+  for_each_cell(covered, [&](int x, int y) { results.bests[y * results.tiles.x + x] = {}; });
 }
 
 /// One block. If there are fewer matches than wanted, one that is no match follows the last.
-static __global__ void __launch_bounds__(choosing_threads)
-    choose(const Job job, const TileResults board, Candidate* matches) {
+static __global__ void __launch_bounds__(suppression_threads)
+    non_max_suppression(const Job job, const TileResults results, Candidate* matches) {
   int count = 0;
   while (true) {
     Candidate best;
-    for_each_cell({0, 0, static_cast<int>(board.tiles.x * board.tiles.y), 1},
-                  [&](int tile, int) { best.improve(board.bests[tile]); });
+    for_each_cell({0, 0, static_cast<int>(results.tiles.x * results.tiles.y), 1},
+                  [&](int tile, int) { best.improve(results.bests[tile]); });
     best = best_of_block(best);
-    const bool stands = best.cost == no_match || count == 0 || board.costs[best.place] == best.cost;
+    const bool stands =
+        best.cost == no_match || count == 0 || results.costs[best.position] == best.cost;
     if (stands && threadIdx.x == 0) {
       matches[count] = best;
     }
@@ -106,18 +108,18 @@ static __global__ void __launch_bounds__(choosing_threads)
     }
     __syncthreads();
     if (stands) {
-      strike_out(job, board, best.place);
+      suppress_overlaps(job, results, best.position);
       __syncthreads();
     }
-    const int column = static_cast<int>(best.place % job.across()) / board.tile_width;
-    const int row = static_cast<int>(best.place / job.across()) / board.tile_height;
+    const int column = static_cast<int>(best.position % job.across()) / results.tile_width;
+    const int row = static_cast<int>(best.position / job.across()) / results.tile_height;
     Candidate next;
-    for_each_cell(board.tile(job, column, row), [&](int x, int y) {
-      const unsigned place = y * job.across() + x;
-      next.improve({board.costs[place], place});
+    for_each_cell(results.tile(job, column, row), [&](int x, int y) {
+      const unsigned position = y * job.across() + x;
+      next.improve({results.costs[position], position});
     });
     if (next = best_of_block(next); threadIdx.x == 0) {
-      board.bests[row * board.tiles.x + column] = next;
+      results.bests[row * results.tiles.x + column] = next;
     }
     __syncthreads();
   }

@@ -13,7 +13,7 @@ struct Job {
   Samples scene;    ///< At least as large as the pattern.
   Samples pattern;  ///< 0 where it takes no part. Rows are padded with zeros to whole words.
   Samples mask;     ///< A byte of 1 for each sample that takes part, padded in the same way.
-  Scorer judge;
+  Scorer scorer;
   int max_matches = 1;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int across() const {
@@ -22,17 +22,17 @@ struct Job {
   [[nodiscard]] CUDAVISION_HOST_DEVICE int down() const {
     return scene.height - pattern.height + 1;
   }
-  [[nodiscard]] CUDAVISION_HOST_DEVICE std::size_t places() const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE std::size_t positions() const {
     return static_cast<std::size_t>(across()) * down();
   }
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_masked() const {
-    return judge.count != static_cast<unsigned>(pattern.width * pattern.height);
+    return scorer.count != static_cast<unsigned>(pattern.width * pattern.height);
   }
 
-  /// The places whose windows overlap that of `place`.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Rect overlapping(unsigned place) const {
-    const int x = static_cast<int>(place % across());
-    const int y = static_cast<int>(place / across());
+  /// The positions whose windows overlap that of `position`.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Rect overlapping(unsigned position) const {
+    const int x = static_cast<int>(position % across());
+    const int y = static_cast<int>(position / across());
     const int left = replicate(x - pattern.width + 1, across());
     const int top = replicate(y - pattern.height + 1, down());
     return {left, top, replicate(x + pattern.width - 1, across()) - left + 1,

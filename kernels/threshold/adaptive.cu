@@ -14,9 +14,9 @@ constexpr int block_size = 256;
 constexpr int warps_per_block = block_size / warp_size;
 constexpr int blocks_per_multiprocessor = 3;
 constexpr int rows_at_once = 4;
-constexpr int least_band_height = 16;
-constexpr int most_band_height = 48;
-constexpr int least_bands_worth_summing = 3;
+constexpr int min_band_height = 16;
+constexpr int max_band_height = 48;
+constexpr int min_bands_worth_summing = 3;
 
 /// Band k of the sums starts where the window of the picture's row k * band_height starts.
 struct Layout {
@@ -79,7 +79,7 @@ __device__ Quad first_column_sums(const QuadReader<Stride>& reader, const Layout
   return sums;
 }
 
-/// Turns `quad`, read from the nearest place inside the picture, into the one at column `x`.
+/// Turns `quad`, read from the nearest position inside the picture, into the one at column `x`.
 __device__ Quad replicate_columns(const Quad& quad, int x, int width) {
   const int last = x < 0 ? 0 : (width - 1) % quad_size;
   Quad result;
@@ -97,7 +97,7 @@ __device__ Quad replicate_columns(const Quad& quad, int x, int width) {
 
 /// For several rows, the sum of the block's columns to the left of each.
 struct PrefixSums {
-  // By place in the quad first, so that neighbouring threads read neighbouring banks.
+  // By position in the quad first, so that neighbouring threads read neighbouring banks.
   unsigned sums[rows_at_once][quad_size][block_size];
   alignas(16) unsigned warp_sums[warps_per_block][rows_at_once];
 
@@ -142,12 +142,12 @@ __global__ void __launch_bounds__(block_size, blocks_per_multiprocessor)
                       const __grid_constant__ QuadWriter<Stride> writer, const Layout layout) {
   __shared__ PrefixSums prefix;
   const LocalMean& mean = layout.mean;
-  const int place = static_cast<int>(threadIdx.x) - layout.halo_quads;
-  const int quad = blockIdx.x * layout.quads_per_block() + place;
+  const int position = static_cast<int>(threadIdx.x) - layout.halo_quads;
+  const int quad = blockIdx.x * layout.quads_per_block() + position;
   const int x = quad * quad_size;
   const int x_inside = replicate(quad, layout.quads_across) * quad_size;
   const bool at_border = x < 0 || x + quad_size > reader.width();
-  const bool writes = place >= 0 && place < layout.quads_per_block() && x < reader.width();
+  const bool writes = position >= 0 && position < layout.quads_per_block() && x < reader.width();
 
   Quad sliding = first_column_sums(reader, layout, x_inside / quad_size);
   const int end = min((blockIdx.y + 1) * layout.band_height, reader.height());
@@ -204,13 +204,13 @@ void launch_all(const Gpu& gpu, const QuadReader<Stride>& reader, const QuadWrit
       std::max(gpu.multiprocessors * blocks_per_multiprocessor / blocks_across, 1);
   layout.band_height =
       std::clamp(divide_up(reader.height(), bands_at_once * rows_at_once) * rows_at_once,
-                 least_band_height, most_band_height);
+                 min_band_height, max_band_height);
   const int bands = divide_up(reader.height(), layout.band_height);
-  if (mean.window >= least_bands_worth_summing * layout.band_height) {
+  if (mean.window >= min_bands_worth_summing * layout.band_height) {
     layout.bands_in_window = mean.window / layout.band_height;
     // Room for any window, so that a changing one allocates nothing.
-    const int most_bands = divide_up(reader.height() + max_window, least_band_height);
-    layout.band_sums = scratch.reserve<uint4>(gpu, most_bands * layout.quads_across);
+    const int max_bands = divide_up(reader.height() + max_window, min_band_height);
+    layout.band_sums = scratch.reserve<uint4>(gpu, max_bands * layout.quads_across);
     const dim3 grid(divide_up(layout.quads_across, block_size), bands + layout.bands_in_window - 1);
     launch(gpu, sum_bands<Stride>, {grid, block_size}, reader, layout);
   }

@@ -7,7 +7,7 @@ namespace cudavision::tracker {
 namespace {
 
 struct OneThread {
-  GroupScratch& sheets;
+  GroupScratch& scratch;
 
   static void for_each(int columns, int rows, const auto& body) {
     for (int y = 0; y < rows; ++y) {
@@ -25,10 +25,10 @@ struct OneThread {
 template <class Stage>
 void run(const Cpu& /*cpu*/, const Stage& stage, int count) {
   parallel_for(count, divide_up(count + 1, 256), [&](int begin, int end) {
-    GroupScratch sheets;
+    GroupScratch scratch;
     run_vectorised([&] {
       for (int job = begin; job < end; ++job) {
-        stage(OneThread{sheets}, job);
+        stage(OneThread{scratch}, job);
       }
     });
   });

@@ -8,7 +8,7 @@ namespace {
 constexpr int block_size = 512;
 
 struct OneBlock {
-  GroupScratch& sheets;
+  GroupScratch& scratch;
 
   __device__ static void for_each(int columns, int rows, const auto& body) {
     // Steps of a whole block through the cells in raster order, with no division in the loop.
@@ -35,8 +35,8 @@ struct OneBlock {
 
 template <class Stage>
 __global__ void __launch_bounds__(block_size, 2) do_jobs(const Stage stage) {
-  __shared__ GroupScratch sheets;
-  stage(OneBlock{sheets}, static_cast<int>(blockIdx.x));
+  __shared__ GroupScratch scratch;
+  stage(OneBlock{scratch}, static_cast<int>(blockIdx.x));
 }
 
 }  // namespace

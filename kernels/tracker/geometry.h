@@ -29,7 +29,7 @@ struct Span {
   Fixed size = 0;
 
   /// Of its pattern.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed extent() const { return greater(size, least_extent); }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed extent() const { return greater(size, min_extent); }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool overlaps(int pixels) const {
     return centre + size / 2 > 0 && centre - size / 2 < pixels * unit;

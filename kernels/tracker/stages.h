@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A frame's work between its searches. Each stage is called with a team and the number of a job,
+// A frame's work between its searches. Each stage is called with a group and the number of a job,
 // and is the same code on both back ends.
 //
-//   Scan      cuts coarse tiles over the whole search area       -> search
-//   Propose   cuts fine windows at the predicted and the best coarse place  -> search
-//   Measure   cuts three sizes at the better of those two        -> search
+//   Scan      resamples coarse tiles over the whole search area       -> search
+//   Propose   resamples fine windows at the predicted and the best coarse position  -> search
+//   Measure   resamples three sizes at the better of those two        -> search
 //   Settle    moves the box and learns, or marks it lost
 #pragma once
 
@@ -15,7 +15,7 @@ namespace cudavision::tracker {
 using correlation::Peak;
 using correlation::Query;
 
-/// The last search only recentres, since a fit is best close to a whole place.
+/// The last search only recentres, since a fit is best close to a whole position.
 inline constexpr int measuring_radius = 1;
 static_assert(measuring_radius <= near_radius && far_radius <= near_radius);
 
@@ -32,51 +32,51 @@ struct Pass {
   }
 };
 
-template <class Level, class Team>
-CUDAVISION_HOST_DEVICE ResampledPatch<Level, Team> cut_pattern(const Team& team, const View& view,
-                                                               const Pose& pose) {
-  return {team, view, pose, Rect{0, 0, Level::cells, Level::cells}};
+template <class Level, class Group>
+CUDAVISION_HOST_DEVICE ResampledPatch<Level, Group> resample_pattern(const Group& group,
+                                                                     const View& view,
+                                                                     const Pose& pose) {
+  return {group, view, pose, Rect{0, 0, Level::cells, Level::cells}};
 }
 
-template <class Level, class Team>
-CUDAVISION_HOST_DEVICE void cut_window(const Team& team, const View& view, const Pose& pose,
-                                       const Rect& area, int contrast, Window& window) {
-  ResampledPatch<Level, Team>(team, view, pose, area)
-      .finish(contrast, [&](int x, int y, int texture) {
-        window.cells[y][x] = static_cast<std::uint8_t>(texture);
+template <class Level, class Group>
+CUDAVISION_HOST_DEVICE void resample_window(const Group& group, const View& view, const Pose& pose,
+                                            const Rect& area, int contrast, Window& window) {
+  ResampledPatch<Level, Group>(group, view, pose, area)
+      .finish(contrast, [&](int x, int y, int value) {
+        window.cells[y][x] = static_cast<std::uint8_t>(value);
       });
 }
 
-/// Cuts a probe's window, and gives the query for it. One with a negative radius is skipped.
-CUDAVISION_HOST_DEVICE Query prepare(const auto& team, const View& view, const Probe& probe,
+/// Resamples a probe's window, and gives the query for it. One with a negative radius is skipped.
+CUDAVISION_HOST_DEVICE Query prepare(const auto& group, const View& view, const Probe& probe,
                                      const Target& target, Window& window) {
   if (probe.radius < 0) {
     return {};
   }
   const Rect area = probe.area();
-  cut_window<Fine>(team, view, probe.pose, area, target.course.contrast, window);
+  resample_window<Fine>(group, view, probe.pose, area, target.motion.contrast, window);
   return {target.fine.samples(), window.samples(area), -area.x, -area.y, probe.radius};
 }
 
 /// One job a box, whose pose the host has put in the table.
 struct Start : Pass {
-  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
+  CUDAVISION_HOST_DEVICE void operator()(const auto& group, int box) const {
     Target& target = targets[box];
-    MotionState course{table[box]};
-    if (const Pose& pose = course.status.pose; pose.overlaps(view)) {
-      const auto fine = cut_pattern<Fine>(team, view, pose);
-      course.contrast = fine.contrast();
-      fine.finish(course.contrast,
-                  [&](int x, int y, int texture) { target.fine.set(x, y, texture); });
-      cut_pattern<Coarse>(team, view, pose).finish(course.contrast, [&](int x, int y, int texture) {
-        target.coarse.set(x, y, texture);
-      });
+    MotionState motion{table[box]};
+    if (const Pose& pose = motion.status.pose; pose.overlaps(view)) {
+      const auto fine = resample_pattern<Fine>(group, view, pose);
+      motion.contrast = fine.contrast();
+      fine.finish(motion.contrast, [&](int x, int y, int value) { target.fine.set(x, y, value); });
+      resample_pattern<Coarse>(group, view, pose)
+          .finish(motion.contrast,
+                  [&](int x, int y, int value) { target.coarse.set(x, y, value); });
     }
-    course.status.blank = course.contrast == 0;
-    course.status.score = course.status.blank ? 0 : unit;
-    team.once([&] {
-      target.course = course;
-      table[box] = course.status;
+    motion.status.blank = motion.contrast == 0;
+    motion.status.score = motion.status.blank ? 0 : unit;
+    group.once([&] {
+      target.motion = motion;
+      table[box] = motion.status;
     });
   }
 };
@@ -88,23 +88,23 @@ struct Scan : Pass {
   int first_slot = 0;
   Window* windows = nullptr;
 
-  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
+  CUDAVISION_HOST_DEVICE void operator()(const auto& group, int job) const {
     const Target& target = targets[(first_slot + job) / slots_per_box];
     const int index = (first_slot + job) % slots_per_box;
     // One lost box gives all the others empty slots, and working out a sweep is dear.
-    if (index >= slots_if_found && target.course.status.missed == 0) {
-      team.once([&] { queries[job] = {}; });
+    if (index >= slots_if_found && target.motion.status.missed == 0) {
+      group.once([&] { queries[job] = {}; });
       return;
     }
     Query query;
-    if (const Sweep tiles = sweep(target.course.status); index < tiles.tile_count()) {
+    if (const Sweep tiles = sweep(target.motion.status); index < tiles.tile_count()) {
       const Tile tile = tiles.tile(index);
       const Rect area{0, 0, tile.columns + Coarse::cells - 1, tile.rows + Coarse::cells - 1};
-      cut_window<Coarse>(team, view, tile.first, area, target.course.contrast, windows[job]);
+      resample_window<Coarse>(group, view, tile.first, area, target.motion.contrast, windows[job]);
       query = {target.coarse.samples(), windows[job].samples(area), tile.columns / 2, tile.rows / 2,
                tiles.radius()};
     }
-    team.once([&] { queries[job] = query; });
+    group.once([&] { queries[job] = query; });
   }
 };
 
@@ -113,34 +113,35 @@ struct Propose : Pass {
   int slots_per_box = 0;
   const Peak* tile_peaks = nullptr;
 
-  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
+  CUDAVISION_HOST_DEVICE void operator()(const auto& group, int job) const {
     Target& target = targets[job / 2];
     const int which = job % 2;
-    Probe probe{target.course.status.pose, -1};
-    if (!target.course.status.blank) {
-      probe = near_probe(target.course);
+    Probe probe{target.motion.status.pose, -1};
+    if (!target.motion.status.blank) {
+      probe = near_probe(target.motion);
       if (which == 1) {
-        probe = far_probe(target.course, probe,
+        probe = far_probe(target.motion, probe,
                           tile_peaks + static_cast<std::ptrdiff_t>(job / 2) * slots_per_box);
       }
     }
-    const Query query = prepare(team, view, probe, target, target.windows[which]);
-    team.once([&] {
-      target.places[which] = probe;
+    const Query query = prepare(group, view, probe, target, target.windows[which]);
+    group.once([&] {
+      target.positions[which] = probe;
       queries[job] = query;
     });
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe near_probe(const MotionState& course) const {
-    const Pose pose = course.predicted(rules);
-    const Fixed reach = rules.search_radius * unit;
-    const Fixed cells = greater(pose.x.cells_for<Fine>(reach), pose.y.cells_for<Fine>(reach));
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe near_probe(const MotionState& motion) const {
+    const Pose pose = motion.predicted(rules);
+    const Fixed search_radius = rules.search_radius * unit;
+    const Fixed cells =
+        greater(pose.x.cells_for<Fine>(search_radius), pose.y.cells_for<Fine>(search_radius));
     return {pose, static_cast<int>(lesser(cells, near_radius))};
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe far_probe(const MotionState& course, const Probe& near,
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Probe far_probe(const MotionState& motion, const Probe& near,
                                                        const Peak* peaks) const {
-    const Sweep tiles = sweep(course.status);
+    const Sweep tiles = sweep(motion.status);
     int best = 0;
     for (int i = 1; i < tiles.tile_count(); ++i) {
       best = peaks[i].score() > peaks[best].score() ? i : best;
@@ -156,19 +157,20 @@ struct Propose : Pass {
 struct Measure : Pass {
   const Peak* peaks = nullptr;
 
-  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int job) const {
+  CUDAVISION_HOST_DEVICE void operator()(const auto& group, int job) const {
     const int box = job / rules.sizes();
     const int which = job % rules.sizes();
     Target& target = targets[box];
     const Peak* own = peaks + std::ptrdiff_t{box} * 2;
-    const Match near = target.places[0].match(own[0]);
-    const Match far = target.places[1].match(own[1]);
+    const Match near = target.positions[0].match(own[0]);
+    const Match far = target.positions[1].match(own[1]);
     const Fixed larger = unit + scale_step;
     const Fixed factor = which == 0 ? unit : which == 1 ? unit * unit / larger : larger;
-    const Probe probe{(target.course.leaps(rules, near, far) ? far : near).pose.scaled(factor),
-                      target.course.status.blank ? -1 : measuring_radius};
-    const Query query = prepare(team, view, probe, target, target.windows[which]);
-    team.once([&] {
+    const Probe probe{
+        (target.motion.should_jump(rules, near, far) ? far : near).pose.scaled(factor),
+        target.motion.status.blank ? -1 : measuring_radius};
+    const Query query = prepare(group, view, probe, target, target.windows[which]);
+    group.once([&] {
       target.sizes[which] = probe;
       queries[job] = query;
     });
@@ -179,10 +181,10 @@ struct Measure : Pass {
 struct Settle : Pass {
   const Peak* peaks = nullptr;
 
-  CUDAVISION_HOST_DEVICE void operator()(const auto& team, int box) const {
+  CUDAVISION_HOST_DEVICE void operator()(const auto& group, int box) const {
     Target& target = targets[box];
-    MotionState course = target.course;
-    if (course.status.blank) {
+    MotionState motion = target.motion;
+    if (motion.status.blank) {
       return;
     }
     const auto match_of = [&](int which) {
@@ -193,34 +195,34 @@ struct Settle : Pass {
       if (rules.adapt_scale) {
         match.pose = resized(match, match_of(1).score, match_of(2).score);
       }
-      course.arrive(match);
-      learn(team, target, course);
+      motion.arrive(match);
+      learn(group, target, motion);
     } else {
-      course.miss(match.score);
+      motion.miss(match.score);
     }
-    team.once([&] {
-      target.course = course;
-      table[box] = course.status;
+    group.once([&] {
+      target.motion = motion;
+      table[box] = motion.status;
     });
   }
 
-  CUDAVISION_HOST_DEVICE void learn(const auto& team, Target& target, MotionState& course) const {
-    const Fixed rate = course.learning_rate(rules);
-    const auto blend = [&](const auto& cutting, auto& pattern) {
-      cutting.finish(course.contrast, [&](int x, int y, int texture) {
+  CUDAVISION_HOST_DEVICE void learn(const auto& group, Target& target, MotionState& motion) const {
+    const Fixed rate = motion.learning_rate(rules);
+    const auto blend = [&](const auto& patch, auto& pattern) {
+      patch.finish(motion.contrast, [&](int x, int y, int value) {
         // Otherwise a box that is leaving would learn to match the edge of the frame.
-        if (cutting.is_in_frame(x, y)) {
-          pattern.blend(x, y, texture, rate);
+        if (patch.is_in_frame(x, y)) {
+          pattern.blend(x, y, value, rate);
         }
       });
     };
-    const auto fine = cut_pattern<Fine>(team, view, course.status.pose);
-    course.contrast = fine.contrast();
+    const auto fine = resample_pattern<Fine>(group, view, motion.status.pose);
+    motion.contrast = fine.contrast();
     if (rate > 0) {
       blend(fine, target.fine);
-      blend(cut_pattern<Coarse>(team, view, course.status.pose), target.coarse);
+      blend(resample_pattern<Coarse>(group, view, motion.status.pose), target.coarse);
     }
-    ++course.lessons;
+    ++motion.learnt_frames;
   }
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The coarse places that one frame tries for a box, cut into tiles.
+// The coarse positions that one frame tries for a box, cut into tiles.
 #pragma once
 
 #include "kernels/tracker/geometry.h"
@@ -7,7 +7,7 @@
 namespace cudavision::tracker {
 
 /// Along each side of a tile, at most: what one block of the search on a GPU covers.
-inline constexpr int tile_places = 37;
+inline constexpr int tile_positions = 37;
 
 struct Tile {
   Pose first;  ///< At the top left.
@@ -15,34 +15,36 @@ struct Tile {
   int rows = 0;
 };
 
-/// The places around one pose. Where they need more than `most` tiles, visits take them in turn.
+/// The positions around one pose. Where they need more than `limit` tiles, visits take them in
+/// turn.
 class Tiling {
  public:
   Tiling() = default;
 
-  CUDAVISION_HOST_DEVICE Tiling(const Pose& pose, Fixed reach, const View& view, int most,
+  CUDAVISION_HOST_DEVICE Tiling(const Pose& pose, Fixed search_radius, const View& view, int limit,
                                 std::int64_t visit)
       : pose_(pose),
-        across_(pose.x, reach, view.samples.width),
-        down_(pose.y, reach, view.samples.height),
-        count_(static_cast<int>(lesser(Fixed{across_.tiles} * down_.tiles, most))),
+        across_(pose.x, search_radius, view.samples.width),
+        down_(pose.y, search_radius, view.samples.height),
+        count_(static_cast<int>(lesser(Fixed{across_.tiles} * down_.tiles, limit))),
         visit_(visit) {}
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int count() const { return count_; }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int most_places() const {
-    return static_cast<int>(greater(across_.places, down_.places));
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int max_positions() const {
+    return static_cast<int>(greater(across_.positions, down_.positions));
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {
     const int all = across_.tiles * down_.tiles;
     const std::int64_t turn = visit_ * count_ + index;
     const auto which = static_cast<int>(turn % all);
-    // Fine texture that lies between two places matches neither, so passes differ by half a cell.
+    // Fine texture that lies between two positions matches neither, so passes differ by half a
+    // cell.
     const std::int64_t pass = turn / all;
     return {pose_.moved<Coarse>(across_.start(which % across_.tiles) + pass % 2 * unit / 2,
                                 down_.start(which / across_.tiles) + pass / 2 % 2 * unit / 2),
-            across_.places, down_.places};
+            across_.positions, down_.positions};
   }
 
  private:
@@ -50,22 +52,22 @@ class Tiling {
     int first = 0;
     int last = 0;
     int tiles = 0;
-    int places = 0;  ///< In each tile.
+    int positions = 0;  ///< In each tile.
 
     Axis() = default;
 
-    /// Only places whose centre is in the frame.
-    CUDAVISION_HOST_DEVICE Axis(const Span& span, Fixed reach, int pixels) {
-      const Fixed cells = span.cells_for<Coarse>(reach);
+    /// Only positions whose centre is in the frame.
+    CUDAVISION_HOST_DEVICE Axis(const Span& span, Fixed search_radius, int pixels) {
+      const Fixed cells = span.cells_for<Coarse>(search_radius);
       const Fixed cell = span.cell<Coarse>();
       first = -static_cast<int>(within(span.centre / cell, 0, cells));
       last = static_cast<int>(within((pixels * unit - span.centre) / cell, 0, cells));
-      tiles = divide_up(last - first + 1, tile_places);
-      places = divide_up(last - first + 1, tiles);
+      tiles = divide_up(last - first + 1, tile_positions);
+      positions = divide_up(last - first + 1, tiles);
     }
 
     [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed start(int tile) const {
-      return lesser(first + tile * places, last + 1 - places) * unit;
+      return lesser(first + tile * positions, last + 1 - positions) * unit;
     }
   };
 
@@ -85,20 +87,21 @@ class Sweep {
       return;
     }
     const std::int64_t missed = status.missed;
-    const Fixed reach = rules.search_radius * (unit + missed * widening);
-    own_ = {status.pose, reach, view, missed > 0 ? lost_own_tiles : most_tiles(rules), missed};
+    const Fixed search_radius = rules.search_radius * (unit + missed * widening);
+    own_ = {status.pose, search_radius, view, missed > 0 ? lost_own_tiles : max_tiles(rules),
+            missed};
     if (missed > 0 && rules.adapt_scale) {
       const Fixed step = unit + lost_scale_step;
       const Fixed larger = (missed - 1) % 4 < 2 ? step : times(step, step);
       const Pose other = status.pose.scaled(missed % 2 == 0 ? larger : unit * unit / larger);
-      other_ = {other, reach, view, lost_other_tiles, (missed - 1) / 4};
+      other_ = {other, search_radius, view, lost_other_tiles, (missed - 1) / 4};
     }
   }
 
   /// No box has more.
-  CUDAVISION_HOST_DEVICE static int most_tiles(const Rules& rules) {
+  CUDAVISION_HOST_DEVICE static int max_tiles(const Rules& rules) {
     const auto cells = static_cast<int>(Span{}.cells_for<Coarse>(rules.search_radius * unit));
-    const int side = divide_up(2 * cells + 1, tile_places);
+    const int side = divide_up(2 * cells + 1, tile_positions);
     return static_cast<int>(greater(Fixed{side} * side, lost_own_tiles + lost_other_tiles));
   }
 
@@ -108,7 +111,7 @@ class Sweep {
 
   /// From the middle of a tile.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int radius() const {
-    return static_cast<int>(greater(own_.most_places(), other_.most_places())) / 2;
+    return static_cast<int>(greater(own_.max_positions(), other_.max_positions())) / 2;
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "kernels/correlation/search.h"
-#include "kernels/tracker/texture.h"
+#include "kernels/tracker/resampled_patch.h"
 
 namespace cudavision::tracker {
 
-/// What a box looks like: a running mean of its texture, with a little of the first frame.
+/// What a box looks like: a running mean of its normalised cells, with a little of the first frame.
 template <class Level>
 struct Pattern {
   static constexpr int cells = Level::cells;
@@ -16,13 +16,13 @@ struct Pattern {
   std::uint8_t first[cells][cells];
   std::uint16_t mean[cells][cells];  ///< In 256ths.
 
-  CUDAVISION_HOST_DEVICE void set(int x, int y, int texture) {
-    mean[y][x] = static_cast<std::uint16_t>(texture * 256);
-    rounded[y][x] = first[y][x] = static_cast<std::uint8_t>(texture);
+  CUDAVISION_HOST_DEVICE void set(int x, int y, int value) {
+    mean[y][x] = static_cast<std::uint16_t>(value * 256);
+    rounded[y][x] = first[y][x] = static_cast<std::uint8_t>(value);
   }
 
-  CUDAVISION_HOST_DEVICE void blend(int x, int y, int texture, Fixed rate) {
-    const Fixed blended = mean[y][x] + times(texture * 256 - mean[y][x], rate);
+  CUDAVISION_HOST_DEVICE void blend(int x, int y, int value, Fixed rate) {
+    const Fixed blended = mean[y][x] + times(value * 256 - mean[y][x], rate);
     mean[y][x] = static_cast<std::uint16_t>(blended);
     const Fixed anchored = blended + times(Fixed{first[y][x]} * 256 - blended, first_share);
     rounded[y][x] = static_cast<std::uint8_t>((anchored + 128) / 256);
@@ -64,12 +64,12 @@ struct ParabolaPeak {
   }
 };
 
-/// A fine window, cut so that its middle place is `pose`.
+/// A fine window, resampled so that its middle position is `pose`.
 struct Probe {
   Pose pose;
   int radius = 0;
 
-  /// With one more place on each side, for the fit.
+  /// With one more position on each side, for the fit.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Rect area() const {
     const int border = radius + 1;
     return {-border, -border, Fine::cells + 2 * border, Fine::cells + 2 * border};
@@ -96,24 +96,24 @@ struct MotionState {
   Fixed velocity_x = 0;
   Fixed velocity_y = 0;
   Fixed usual_score = unit;
-  std::int64_t lessons = 1;  ///< How many frames the patterns have been made from.
+  std::int64_t learnt_frames = 1;  ///< How many frames the patterns have been made from.
   int contrast = 0;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Pose predicted(const Rules& rules) const {
-    const Fixed most = rules.search_radius * unit;
+    const Fixed limit = rules.search_radius * unit;
     Pose pose = status.pose;
-    pose.x.centre += within(velocity_x, -most, most);
-    pose.y.centre += within(velocity_y, -most, most);
+    pose.x.centre += within(velocity_x, -limit, limit);
+    pose.y.centre += within(velocity_y, -limit, limit);
     return pose;
   }
 
   /// Whether `far` is convincing enough to leave `near` for.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool leaps(const Rules& rules, const Match& near,
-                                                  const Match& far) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool should_jump(const Rules& rules, const Match& near,
+                                                        const Match& far) const {
     const Fixed length = predicted(rules).distance_to(far.pose);
     const Fixed headroom = greater(usual_score - rules.min_score, 0);
-    return far.score > near.score + times(leap_margin, lesser(2 * length, unit)) &&
-           far.score >= rules.min_score + times(headroom, times(leap_bar, length));
+    return far.score > near.score + times(jump_margin, lesser(2 * length, unit)) &&
+           far.score >= rules.min_score + times(headroom, times(jump_cutoff, length));
   }
 
   /// Early frames count alike, so that the first one's background soon fades from the patterns.
@@ -121,7 +121,7 @@ struct MotionState {
     if (rules.learning_rate == 0 || status.score >= learnt_score) {
       return 0;
     }
-    return greater(rules.learning_rate, unit / (lessons + 1));
+    return greater(rules.learning_rate, unit / (learnt_frames + 1));
   }
 
   CUDAVISION_HOST_DEVICE void arrive(const Match& match) {
@@ -149,14 +149,14 @@ CUDAVISION_HOST_DEVICE inline Pose resized(const Match& same, Fixed smaller, Fix
 }
 
 struct Target {
-  static constexpr int most_probes = 3;
+  static constexpr int max_probes = 3;
 
-  MotionState course;
+  MotionState motion;
   Pattern<Fine> fine;
   Pattern<Coarse> coarse;
-  Probe places[2];           ///< Near and far.
-  Probe sizes[most_probes];  ///< The same, smaller and larger.
-  Window windows[most_probes];
+  Probe positions[2];       ///< Near and far.
+  Probe sizes[max_probes];  ///< The same, smaller and larger.
+  Window windows[max_probes];
 };
 
 }  // namespace cudavision::tracker

@@ -35,7 +35,7 @@ Span span_of(double start, double size) {
   return {to_fixed(start) + to_fixed(size) / 2, to_fixed(size)};
 }
 
-std::vector<Observation> sightings_of(std::span<const Status> table) {
+std::vector<Observation> observations_of(std::span<const Status> table) {
   const auto real = [](Fixed number) { return static_cast<double>(number) / unit; };
   std::vector<Observation> observations;
   observations.reserve(table.size());
@@ -59,9 +59,9 @@ correlation::Batch batch_of(int count, int radius) {
 
 void check_boxes(std::span<const Box> boxes) {
   const auto refuse = [](const std::string& reason) { throw Error(Error::Kind::settings, reason); };
-  if (boxes.size() > most_boxes) {
+  if (boxes.size() > max_boxes) {
     refuse("there are " + std::to_string(boxes.size()) + " boxes, and the limit is " +
-           std::to_string(most_boxes));
+           std::to_string(max_boxes));
   }
   for (const Box& box : boxes) {
     if (std::min(box.width, box.height) < 1 || std::max(box.width, box.height) > largest_side) {
@@ -91,7 +91,7 @@ std::vector<Observation> Tracker::start(const Executor& executor, const Image& f
         });
         run(processor, Start{pass}, count_);
         wait(processor);
-        return sightings_of({pass.table, boxes.size()});
+        return observations_of({pass.table, boxes.size()});
       },
       executor);
 }
@@ -105,9 +105,9 @@ std::vector<Observation> Tracker::follow(const Executor& executor, const Image& 
                     static_cast<Fixed>(std::ceil(parameters.min_score * unit)),
                     parameters.adapt_scale};
   // Room for the worst case, so that losing a box allocates nothing.
-  const int most_slots = count_ * Sweep::most_tiles(rules);
-  const int round = std::min(most_slots, tiles_per_round);
-  static_assert(tiles_per_round >= Target::most_probes * most_boxes);
+  const int max_slots = count_ * Sweep::max_tiles(rules);
+  const int round = std::min(max_slots, tiles_per_round);
+  static_assert(tiles_per_round >= Target::max_probes * max_boxes);
 
   return std::visit(
       [&](const auto& processor) {
@@ -117,8 +117,8 @@ std::vector<Observation> Tracker::follow(const Executor& executor, const Image& 
                         .table = reserve_table(processor, table_, count_),
                         .queries = queries_.reserve<Query>(processor, round)};
         Window* tiles = tiles_.reserve<Window>(processor, round);
-        Peak* tile_peaks = tile_peaks_.reserve<Peak>(processor, most_slots);
-        Peak* peaks = peaks_.reserve<Peak>(processor, std::size_t{Target::most_probes} * count_);
+        Peak* tile_peaks = tile_peaks_.reserve<Peak>(processor, max_slots);
+        Peak* peaks = peaks_.reserve<Peak>(processor, std::size_t{Target::max_probes} * count_);
         const auto seek = [&](const auto& stage, const correlation::Batch& batch, Peak* found) {
           run(processor, stage, batch.count);
           correlation::search(processor, batch, pass.queries, found, search_);
@@ -144,7 +144,7 @@ std::vector<Observation> Tracker::follow(const Executor& executor, const Image& 
         seek(Measure{pass, peaks}, batch_of<Fine>(rules.sizes() * count_, measuring_radius), peaks);
         run(processor, Settle{pass, peaks}, count_);
         wait(processor);
-        return sightings_of(table);
+        return observations_of(table);
       },
       executor);
 }

@@ -10,7 +10,7 @@
 
 namespace cudavision::tracker {
 
-inline constexpr int most_boxes = 1024;
+inline constexpr int max_boxes = 1024;
 inline constexpr int largest_side = 32768;
 inline constexpr int furthest_corner = 1000000000;
 inline constexpr int largest_radius = 256;

@@ -28,14 +28,14 @@ using Fine = Resolution<32, 3>;
 using Coarse = Resolution<16, 2>;
 
 /// A thinner box takes in some of its surroundings.
-inline constexpr Fixed least_extent = to_fixed(8);
+inline constexpr Fixed min_extent = to_fixed(8);
 
 /// Local contrast below this share of the box's mean is not amplified further: it is mostly noise.
 inline constexpr Fixed faint_share = to_fixed(0.15);
 /// The levels that local contrast is stretched to. Three times as much saturates.
-inline constexpr int texture_gain = 40;
+inline constexpr int contrast_gain = 40;
 
-/// In fine cells: around the predicted place, and around the best coarse one.
+/// In fine cells: around the predicted position, and around the best coarse one.
 inline constexpr int near_radius = 6;
 inline constexpr int far_radius = 3;
 
@@ -44,10 +44,10 @@ inline constexpr Fixed velocity_rate = to_fixed(0.5);
 /// The share of the newest score in the usual score.
 inline constexpr Fixed usual_rate = to_fixed(0.04);
 
-/// Among thousands of places some match by chance. So a leap of the box's own size must beat the
-/// near place by a margin, and must get part of the way from the least score to the usual one.
-inline constexpr Fixed leap_margin = to_fixed(0.1);
-inline constexpr Fixed leap_bar = to_fixed(0.5);
+/// Among thousands of positions some match by chance. So a jump of the box's own size must beat the
+/// near position by a margin, and must get part of the way from the minimum score to the usual one.
+inline constexpr Fixed jump_margin = to_fixed(0.1);
+inline constexpr Fixed jump_cutoff = to_fixed(0.5);
 
 /// Each frame without the box adds this share of the search radius.
 inline constexpr Fixed widening = to_fixed(0.5);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Paints ids on the GPU. A thread finds those of a quad in a few rows, and writes whole words.
+// Writes ids on the GPU. A thread finds those of a quad in a few rows, and writes whole words.
 #include "kernels/core/launch.cuh"
 #include "kernels/core/quads.cuh"
 #include "kernels/label/workspace.h"
@@ -7,8 +7,8 @@
 namespace cudavision::label {
 namespace {
 
-constexpr int paint_threads = 128;
-constexpr int tile_width = paint_threads * quad_size;
+constexpr int write_threads = 128;
+constexpr int tile_width = write_threads * quad_size;
 constexpr int tile_rows = 8;
 constexpr int word_bytes = 4;
 
@@ -70,8 +70,8 @@ __device__ void find_ids(const LabelMap& map, QuadIds (&quads)[tile_rows]) {
   look_up([&](int /*i*/, unsigned root) { return map.ids[root]; });
 }
 
-__global__ void __launch_bounds__(paint_threads)
-    paint_labels(const LabelMap map, const Plane plane) {
+__global__ void __launch_bounds__(write_threads)
+    write_labels(const LabelMap map, const Plane plane) {
   QuadIds quads[tile_rows];
   find_ids(map, quads);
   const int offset = own_x() * word_bytes;
@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(paint_threads)
 }
 
 /// A plane of the output, whose rows repeat a pattern of `period` bytes for `pixels` pixels.
-struct Canvas {
+struct OutputPlane {
   static constexpr int max_period = 8;
 
   struct Byte {
@@ -121,56 +121,56 @@ struct Canvas {
 struct ColorJob {
   static constexpr int palette_words = sizeof(ColorWriter::words) / word_bytes;
 
-  Canvas canvases[Image::max_channels];
+  OutputPlane planes[Image::max_channels];
   int count = 0;
   unsigned palette[palette_words] = {};
 };
 
-Canvas canvas_of(const ColorWriter& brush, int leader) {
-  const Image& image = brush.output;
+OutputPlane output_plane_of(const ColorWriter& writer, int leader) {
+  const Image& image = writer.output;
   const auto is_in_plane = [&](int c) {
     return c == leader ||
            (is_interleaved(image.channels[leader]) && is_interleaved(image.channels[c]));
   };
-  Canvas canvas;
-  canvas.from = plane_of(brush.input, leader);
-  canvas.to = plane_of(image, leader);
-  canvas.shift_y = image.channels[leader].subsampling_y - 1;
+  OutputPlane plane;
+  plane.from = plane_of(writer.input, leader);
+  plane.to = plane_of(image, leader);
+  plane.shift_y = image.channels[leader].subsampling_y - 1;
   for (int c = leader; c < image.channel_count; ++c) {
     if (is_in_plane(c)) {
-      canvas.period = std::max(canvas.period, image.channels[c].pixel_stride);
-      canvas.pixels = std::max(canvas.pixels, image.channels[c].subsampling_x);
+      plane.period = std::max(plane.period, image.channels[c].pixel_stride);
+      plane.pixels = std::max(plane.pixels, image.channels[c].subsampling_x);
     }
   }
   for (int c = leader; c < image.channel_count; ++c) {
     const Channel& channel = image.channels[c];
-    for (int x = 0; is_in_plane(c) && x * channel.pixel_stride < canvas.period; ++x) {
+    for (int x = 0; is_in_plane(c) && x * channel.pixel_stride < plane.period; ++x) {
       for (int byte = 0; byte < channel.sample.bytes; ++byte) {
-        canvas.bytes[channel.at(x, 0) + byte - canvas.to.data] = {
+        plane.bytes[channel.at(x, 0) + byte - plane.to.data] = {
             static_cast<std::uint8_t>(x), channel.role == Role::alpha,
-            static_cast<std::uint16_t>(c * sizeof brush.words[0] + byte)};
+            static_cast<std::uint16_t>(c * sizeof writer.words[0] + byte)};
       }
     }
   }
-  return canvas;
+  return plane;
 }
 
 using TileColors = std::uint8_t[tile_rows][tile_width];
 
-/// Writes the word that lies `place` bytes into each row of the tile.
+/// Writes the word that lies `position` bytes into each row of the tile.
 template <int ShiftY>
-__device__ void paint_words(const Canvas& canvas, int place, int offset, const TileColors& colors,
-                            const std::uint8_t* palette) {
+__device__ void write_words(const OutputPlane& plane, int position, int offset,
+                            const TileColors& colors, const std::uint8_t* palette) {
   constexpr int rows = tile_rows >> ShiftY;
   const int top = blockIdx.y * rows;
-  const int bytes = min(canvas.to.row_bytes - offset, word_bytes);
+  const int bytes = min(plane.to.row_bytes - offset, word_bytes);
   unsigned words[rows] = {};
-  int repeat = place / canvas.period;
-  int phase = place - repeat * canvas.period;
+  int repeat = position / plane.period;
+  int phase = position - repeat * plane.period;
 #pragma unroll
   for (int n = 0; n < word_bytes; ++n) {
-    const Canvas::Byte byte = canvas.bytes[phase];
-    const int x = repeat * canvas.pixels + byte.pixel;
+    const OutputPlane::Byte byte = plane.bytes[phase];
+    const int x = repeat * plane.pixels + byte.pixel;
     if (!byte.is_alpha) {
 #pragma unroll
       for (int i = 0; i < rows; ++i) {
@@ -179,21 +179,21 @@ __device__ void paint_words(const Canvas& canvas, int place, int offset, const T
     } else if (n < bytes) {
 #pragma unroll
       for (int i = 0; i < rows; ++i) {
-        words[i] += canvas.from.row(min(top + i, canvas.to.rows - 1))[offset + n] << 8 * n;
+        words[i] += plane.from.row(min(top + i, plane.to.rows - 1))[offset + n] << 8 * n;
       }
     }
-    if (++phase == canvas.period) {
+    if (++phase == plane.period) {
       phase = 0;
       ++repeat;
     }
   }
-  const bool whole = bytes == word_bytes && canvas.to.is_aligned(word_bytes);
+  const bool whole = bytes == word_bytes && plane.to.is_aligned(word_bytes);
 #pragma unroll
   for (int i = 0; i < rows; ++i) {
-    std::uint8_t* const to = canvas.to.row(top + i) + offset;
-    if (top + i < canvas.to.rows && whole) {
+    std::uint8_t* const to = plane.to.row(top + i) + offset;
+    if (top + i < plane.to.rows && whole) {
       *reinterpret_cast<unsigned*>(to) = words[i];
-    } else if (top + i < canvas.to.rows) {
+    } else if (top + i < plane.to.rows) {
 #pragma unroll 1
       for (int n = 0; n < bytes; ++n) {
         to[n] = words[i] >> 8 * n;
@@ -202,10 +202,10 @@ __device__ void paint_words(const Canvas& canvas, int place, int offset, const T
   }
 }
 
-__global__ void __launch_bounds__(paint_threads)
-    paint_colors(const LabelMap map, const __grid_constant__ ColorJob job) {
+__global__ void __launch_bounds__(write_threads)
+    write_colors(const LabelMap map, const __grid_constant__ ColorJob job) {
   __shared__ unsigned palette[ColorJob::palette_words];
-  __shared__ unsigned quad_colors[tile_rows][paint_threads];
+  __shared__ unsigned quad_colors[tile_rows][write_threads];
   if (threadIdx.x < ColorJob::palette_words) {
     palette[threadIdx.x] = job.palette[threadIdx.x];
   }
@@ -225,16 +225,17 @@ __global__ void __launch_bounds__(paint_threads)
   const auto& colors = reinterpret_cast<const TileColors&>(quad_colors);
   const auto* const palette_bytes = reinterpret_cast<const std::uint8_t*>(palette);
   for (int c = 0; c < job.count; ++c) {
-    const Canvas& canvas = job.canvases[c];
-    const int tile_bytes = tile_width * canvas.period >> (canvas.pixels - 1);
+    const OutputPlane& plane = job.planes[c];
+    const int tile_bytes = tile_width * plane.period >> (plane.pixels - 1);
     const int start = blockIdx.x * tile_bytes;
-    const int end = min(tile_bytes, canvas.to.row_bytes - start);
+    const int end = min(tile_bytes, plane.to.row_bytes - start);
 #pragma unroll 1
-    for (int place = threadIdx.x * word_bytes; place < end; place += paint_threads * word_bytes) {
-      if (canvas.shift_y == 0) {
-        paint_words<0>(canvas, place, start + place, colors, palette_bytes);
+    for (int position = threadIdx.x * word_bytes; position < end;
+         position += write_threads * word_bytes) {
+      if (plane.shift_y == 0) {
+        write_words<0>(plane, position, start + position, colors, palette_bytes);
       } else {
-        paint_words<1>(canvas, place, start + place, colors, palette_bytes);
+        write_words<1>(plane, position, start + position, colors, palette_bytes);
       }
     }
   }
@@ -242,24 +243,24 @@ __global__ void __launch_bounds__(paint_threads)
 
 LaunchShape shape_over(const Image& image) {
   return {dim3(divide_up(image.width(), tile_width), divide_up(image.height(), tile_rows)),
-          paint_threads};
+          write_threads};
 }
 
 }  // namespace
 
-void paint(const Gpu& gpu, const LabelMap& map, const ColorWriter& brush) {
+void write_output(const Gpu& gpu, const LabelMap& map, const ColorWriter& writer) {
   ColorJob job;
-  for (int c = 0; c < brush.output.channel_count; ++c) {
-    if (leads_plane(brush.output, c)) {
-      job.canvases[job.count++] = canvas_of(brush, c);
+  for (int c = 0; c < writer.output.channel_count; ++c) {
+    if (leads_plane(writer.output, c)) {
+      job.planes[job.count++] = output_plane_of(writer, c);
     }
   }
-  std::memcpy(job.palette, brush.words, sizeof job.palette);
-  launch(gpu, paint_colors, shape_over(brush.output), map, job);
+  std::memcpy(job.palette, writer.words, sizeof job.palette);
+  launch(gpu, write_colors, shape_over(writer.output), map, job);
 }
 
-void paint(const Gpu& gpu, const LabelMap& map, const LabelWriter& brush) {
-  launch(gpu, paint_labels, shape_over(brush.output), map, plane_of(brush.output, 0));
+void write_output(const Gpu& gpu, const LabelMap& map, const LabelWriter& writer) {
+  launch(gpu, write_labels, shape_over(writer.output), map, plane_of(writer.output, 0));
 }
 
 }  // namespace cudavision::label

@@ -2,24 +2,24 @@
 // What is correlated: a part of the frame, resampled to cells, with its local brightness and
 // contrast taken out. So a shadow across the box, or one strong edge behind it, counts for little.
 //
-// The work is done by a team, which is one thread of a CPU or one block of a GPU:
+// The work is done by a group, which is one thread of a CPU or one block of a GPU:
 //
-//   team.for_each(columns, rows, body)  calls body(x, y) in any order, and waits for all calls
-//   team.once(body)                     waits for the team, and has one member call body()
+//   group.for_each(columns, rows, body)  calls body(x, y) in any order, and waits for all calls
+//   group.once(body)                     waits for the group, and has one member call body()
 #pragma once
 
 #include "kernels/tracker/sweep.h"
 
 namespace cudavision::tracker {
 
-/// The texture of a flat area, and of all that lies outside the frame.
+/// The normalised value of a flat area, and of all that lies outside the frame.
 inline constexpr int plain = 128;
 
 // Cells along each side of the largest windows.
-inline constexpr int coarse_window_side = Coarse::cells + tile_places - 1;
+inline constexpr int coarse_window_side = Coarse::cells + tile_positions - 1;
 inline constexpr int fine_window_side = Fine::cells + 2 * (near_radius + 1);
 
-/// Working memory of a team.
+/// Working memory of a group.
 struct GroupScratch {
   static constexpr int side =
       1 + greater(coarse_window_side + 4 * Coarse::surround, fine_window_side + 4 * Fine::surround);
@@ -59,7 +59,7 @@ class ResampleAxis {
   /// The sum of a footprint's weights.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int length() const { return length_; }
 
-  /// As wide as a cell or a pixel, whichever is more, around the place where `cell` begins.
+  /// As wide as a cell or a pixel, whichever is more, around the position where `cell` begins.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Footprint around_edge(int cell) const {
     const Fixed edge = (origin_ + cell * cell_) >> thinning_;
     const int from = static_cast<int>((edge * whole + unit / 2) >> 16) - length_ / 2;
@@ -89,16 +89,16 @@ class ResampleAxis {
   int length_;
 };
 
-/// A window of cells at one resolution. Each member of the team has its own copy.
-template <class Level, class Team>
+/// A window of cells at one resolution. Each member of the group has its own copy.
+template <class Level, class Group>
 class ResampledPatch {
  public:
   /// Resamples `area`, in cells from the top left of the pose's pattern, and takes out the local
   /// brightness.
-  CUDAVISION_HOST_DEVICE ResampledPatch(const Team& team, const View& view, const Pose& pose,
+  CUDAVISION_HOST_DEVICE ResampledPatch(const Group& group, const View& view, const Pose& pose,
                                         const Rect& area)
-      : team_(team),
-        sheets_(team.sheets),
+      : group_(group),
+        scratch_(group.scratch),
         across_(Level{}, pose.x, view.samples.width),
         down_(Level{}, pose.y, view.samples.height),
         area_(area) {
@@ -109,53 +109,53 @@ class ResampledPatch {
     }
     const int columns = area.width + 2 * margin;
     const int rows = area.height + 2 * margin;
-    auto& values = sheets_.values;
-    auto& sums = sheets_.sums;
+    auto& values = scratch_.values;
+    auto& sums = scratch_.sums;
     // The mean of its four corners is a cell, blurred enough to match at any fraction of a cell.
-    team.for_each(columns, rows, [&](int x, int y) {
+    group.for_each(columns, rows, [&](int x, int y) {
       values[y][x] = sums[y][x] + sums[y][x + 1] + sums[y + 1][x] + sums[y + 1][x + 1];
     });
-    team.for_each(columns - margin, rows, [&](int x, int y) {
+    group.for_each(columns - margin, rows, [&](int x, int y) {
       sums[y][x] = sum_of([&](int i) { return values[y][x + i]; });
     });
-    team.for_each(columns - margin, rows - margin,
-                  [&](int x, int y) { values[y + surround][x + surround] -= mean_below(x, y); });
+    group.for_each(columns - margin, rows - margin,
+                   [&](int x, int y) { values[y + surround][x + surround] -= mean_below(x, y); });
   }
 
   /// How far the cells are from their surroundings, on average, rounded up.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int contrast() const {
-    team_.for_each(area_.width, 1, [&](int x, int /*y*/) {
+    group_.for_each(area_.width, 1, [&](int x, int /*y*/) {
       int sum = 0;
       for (int y = 0; y < area_.height; ++y) {
-        sum += is_in_frame(x, y) ? absolute(sheets_.values[y + margin][x + margin]) : 0;
+        sum += is_in_frame(x, y) ? absolute(scratch_.values[y + margin][x + margin]) : 0;
       }
-      sheets_.sums[0][x] = sum;
+      scratch_.sums[0][x] = sum;
     });
-    team_.for_each(1, 1, [&](int /*x*/, int /*y*/) {
+    group_.for_each(1, 1, [&](int /*x*/, int /*y*/) {
       const int count = area_.width * area_.height;
       std::int64_t sum = count - 1;
       for (int x = 0; x < area_.width; ++x) {
-        sum += sheets_.sums[0][x];
+        sum += scratch_.sums[0][x];
       }
       // The top left cell belongs to the margin that is no longer read.
-      sheets_.values[0][0] = static_cast<int>(sum / count);
+      scratch_.values[0][0] = static_cast<int>(sum / count);
     });
-    return sheets_.values[0][0];
+    return scratch_.values[0][0];
   }
 
-  /// Takes out the local contrast, and calls `take(x, y, texture)` for each cell. `contrast` is
+  /// Takes out the local contrast, and calls `take(x, y, value)` for each cell. `contrast` is
   /// that of the box, at the fine resolution.
   CUDAVISION_HOST_DEVICE void finish(int contrast, const auto& take) const {
-    const auto& values = sheets_.values;
-    team_.for_each(area_.width, area_.height + margin, [&](int x, int y) {
-      sheets_.sums[y][x] =
+    const auto& values = scratch_.values;
+    group_.for_each(area_.width, area_.height + margin, [&](int x, int y) {
+      scratch_.sums[y][x] =
           sum_of([&](int i) { return absolute(values[y + surround][x + surround + i]); });
     });
     const int faint = static_cast<int>(times(contrast, faint_share)) + 1;
-    team_.for_each(area_.width, area_.height, [&](int x, int y) {
+    group_.for_each(area_.width, area_.height, [&](int x, int y) {
       // A product and a quotient round alike everywhere; only a sum could be fused.
       const auto level =
-          static_cast<int>(static_cast<float>(values[y + margin][x + margin]) * texture_gain /
+          static_cast<int>(static_cast<float>(values[y + margin][x + margin]) * contrast_gain /
                            static_cast<float>(mean_below(x, y) + faint));
       take(x, y, is_in_frame(x, y) ? replicate(plain + level, 256) : plain);
     });
@@ -185,7 +185,7 @@ class ResampledPatch {
 
   /// Completes the sums along rows to a mean over a square.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int mean_below(int x, int y) const {
-    return sum_of([&](int i) { return sheets_.sums[y + i][x]; }) / (taps * taps);
+    return sum_of([&](int i) { return scratch_.sums[y + i][x]; }) / (taps * taps);
   }
 
   template <class Sum>
@@ -204,19 +204,19 @@ class ResampledPatch {
   CUDAVISION_HOST_DEVICE void resample(const View& view) const {
     const float scale = static_cast<float>(1 << (value_bits - view.depth)) /
                         static_cast<float>(across_.length() * down_.length());
-    team_.for_each(area_.width + 2 * margin + 1, area_.height + 2 * margin + 1, [&](int x, int y) {
+    group_.for_each(area_.width + 2 * margin + 1, area_.height + 2 * margin + 1, [&](int x, int y) {
       const ResampleAxis::Footprint columns = across_.around_edge(area_.x - margin + x);
       const ResampleAxis::Footprint rows = down_.around_edge(area_.y - margin + y);
       const auto sum = weighted<std::int64_t>(rows, [&](int j) {
         const auto* row = reinterpret_cast<const Sample*>(view.samples.row(down_.pixel(j)));
         return weighted<int>(columns, [&](int i) { return row[across_.pixel(i)]; });
       });
-      sheets_.sums[y][x] = static_cast<int>(static_cast<float>(sum) * scale);
+      scratch_.sums[y][x] = static_cast<int>(static_cast<float>(sum) * scale);
     });
   }
 
-  const Team& team_;
-  GroupScratch& sheets_;
+  const Group& group_;
+  GroupScratch& scratch_;
   ResampleAxis across_;
   ResampleAxis down_;
   Rect area_;
