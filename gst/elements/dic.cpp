@@ -20,7 +20,6 @@ namespace cudavision {
 namespace {
 
 using dic::Interpolation;
-using dic::Position;
 using dic::Reference;
 using dic::Refinement;
 
@@ -58,7 +57,7 @@ class Dic {
   };
 
   struct Settings {
-    Parsed<std::vector<Position>> points;
+    Parsed<std::vector<Point>> points;
     int grid_step = 16;
     Roi roi;
     int subset = 31;
@@ -127,7 +126,7 @@ class Dic {
 
     Cells cells = results.add_rows(measurements.size());
     for (int n = 0; const dic::Measurement& reading : measurements) {
-      const Position origin = layout.position(n++);
+      const Point origin = layout.position(n++);
       cells.put(n, origin.x, origin.y, reading.u * settings.units_per_pixel,
                 reading.v * settings.units_per_pixel, reading.score, reading.found(), reading.exx,
                 reading.eyy, reading.exy);

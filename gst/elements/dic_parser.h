@@ -9,8 +9,8 @@
 
 namespace cudavision {
 
-inline std::vector<dic::Position> parse_points(std::string_view text) {
-  std::vector<dic::Position> points;
+inline std::vector<Point> parse_points(std::string_view text) {
+  std::vector<Point> points;
   for (const std::vector<double>& numbers : parse_items(text, 2)) {
     check_coordinates(numbers, dic::furthest_point);
     points.push_back({numbers[0], numbers[1]});

@@ -156,7 +156,7 @@ class Label {
     Cells cells = results.add_rows(regions.size());
     for (std::size_t n = 0; n < regions.size(); ++n) {
       const Rect box = regions[n].box();
-      const label::Point centroid = regions[n].centroid();
+      const Point centroid = regions[n].centroid();
       cells.put(n + 1, box.x, box.y, box.width, box.height, regions[n].area, centroid.x, centroid.y,
                 regions[n].touches_edge_of(roi));
       if (settings.tracks()) {

@@ -45,7 +45,7 @@ class Tracker {
   };
 
   struct Settings {
-    Parsed<std::vector<tracker::Box>> boxes;
+    Parsed<std::vector<Box>> boxes;
     int search_radius = tracker::Parameters{}.search_radius;
     double learning_rate = tracker::Parameters{}.learning_rate;
     bool adapt_scale = tracker::Parameters{}.adapt_scale;

@@ -9,8 +9,8 @@
 
 namespace cudavision {
 
-inline std::vector<tracker::Box> parse_boxes(std::string_view text) {
-  std::vector<tracker::Box> boxes;
+inline std::vector<Box> parse_boxes(std::string_view text) {
+  std::vector<Box> boxes;
   for (const std::vector<double>& numbers : parse_items(text, 4)) {
     boxes.push_back({numbers[0], numbers[1], numbers[2], numbers[3]});
   }

@@ -21,7 +21,7 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
                           .min_weight = static_cast<float>(rate * pruning),
                           .variance_threshold = static_cast<float>(std::min<double>(
                               parameters.variance_threshold, std::numeric_limits<float>::max()))};
-  const int pitch = divide_up(width_, row_alignment) * row_alignment;
+  const int pitch = round_up(width_, row_alignment);
   const std::size_t pixels = static_cast<std::size_t>(pitch) * height_;
   std::visit(
       [&](const auto& processor) {

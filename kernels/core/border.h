@@ -22,4 +22,12 @@ CUDAVISION_HOST_DEVICE inline int reflect_101(int position, int size) {
   return folded < size ? folded : period - folded;
 }
 
+/// ddd|dcb|abcd|cba|aaa: one reflection, whose ends are replicated. It needs no division.
+CUDAVISION_HOST_DEVICE inline int reflect_101_once(int position, int size) {
+  return replicate(position < 0      ? -position
+                   : position < size ? position
+                                     : 2 * size - 2 - position,
+                   size);
+}
+
 }  // namespace cudavision

@@ -17,4 +17,10 @@ CUDAVISION_HOST_DEVICE constexpr auto max_of(One one, Other other) {
   return one > other ? one : other;
 }
 
+/// `low` is not above `high`.
+template <class Number, class Low, class High>
+CUDAVISION_HOST_DEVICE constexpr auto clamp_to(Number number, Low low, High high) {
+  return number < low ? low : min_of(number, high);
+}
+
 }  // namespace cudavision

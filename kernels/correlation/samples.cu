@@ -42,7 +42,7 @@ __global__ void copy_quads(const QuadReader<Stride> reader, const Plane plane, i
 
 Samples copy_intensities(const Gpu& gpu, const Image& image, Scratch& storage) {
   const int bytes = image.channels[0].sample.bytes;
-  const int stride = divide_up(image.width() * bytes, row_alignment) * row_alignment;
+  const int stride = round_up(image.width() * bytes, row_alignment);
   const Plane plane{storage.reserve<std::uint8_t>(gpu, std::size_t{1} * stride * image.height()),
                     stride, image.width() * bytes, image.height()};
   const dim3 grid(divide_up(image.width(), block_width * quad_size),

@@ -89,7 +89,7 @@ std::vector<Moments> window_moments(const Samples& scene, int width, int height)
 std::vector<std::uint64_t> window_products(const Samples& scene, const Samples& pattern) {
   const int across = scene.width - pattern.width + 1;
   const int down = scene.height - pattern.height + 1;
-  const int length = divide_up(pattern.width * pattern.height, vector_length) * vector_length;
+  const int length = round_up(pattern.width * pattern.height, vector_length);
   const int stretch = scene.bytes == 1 ? 1 << 15 : 1 << 8;
   const std::ptrdiff_t step = pattern.width;
 

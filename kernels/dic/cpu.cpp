@@ -93,11 +93,11 @@ void refine_point(const Job& job, int index) {
 void pad(const Cpu& /*cpu*/, const correlation::Samples& samples, const Padded& padded) {
   const std::ptrdiff_t bytes = padded.bytes;
   for_each_index(padded.rows, divide_up(1 << 20, padded.row_bytes), [&](int y) {
-    const std::uint8_t* from = samples.row(mirror(y - Padded::lead, samples.height));
+    const std::uint8_t* from = samples.row(reflect_101_once(y - Padded::lead, samples.height));
     std::uint8_t* to = padded.data + std::ptrdiff_t{y} * padded.row_bytes + Padded::lead * bytes;
     const auto reflect = [&](int begin, int end) {
       for (int x = begin; x < end; ++x) {
-        const std::uint8_t* sample = from + mirror(x, samples.width) * bytes;
+        const std::uint8_t* sample = from + reflect_101_once(x, samples.width) * bytes;
         to[x * bytes] = sample[0];
         to[x * bytes + bytes - 1] = sample[bytes - 1];
       }

@@ -27,7 +27,7 @@ __global__ void pad_kernel(const correlation::Samples samples, const Padded padd
   }
   const int x = index % across * count - Padded::lead;
   const auto* row = reinterpret_cast<const Pixel*>(
-      samples.row(mirror(index / across - Padded::lead, samples.height)));
+      samples.row(reflect_101_once(index / across - Padded::lead, samples.height)));
   const bool is_inside = x >= 0 && x + count <= samples.width;
   uint4 packed;
   if (is_inside && reinterpret_cast<std::uintptr_t>(row) % sizeof(uint4) == 0) {
@@ -36,7 +36,7 @@ __global__ void pad_kernel(const correlation::Samples samples, const Padded padd
     unsigned words[4] = {};
 #pragma unroll
     for (int n = 0; n < count; ++n) {
-      const unsigned value = row[is_inside ? x + n : mirror(x + n, samples.width)];
+      const unsigned value = row[is_inside ? x + n : reflect_101_once(x + n, samples.width)];
       words[n / (count / 4)] |= value << (n % (count / 4) * 8 * sizeof(Pixel));
     }
     packed = {words[0], words[1], words[2], words[3]};

@@ -37,12 +37,10 @@ struct Workspace {
 
 namespace {
 
-int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
-
 std::vector<TrackedPoint> points_of(const Layout& layout) {
   std::vector<TrackedPoint> points(layout.count());
   for (std::size_t n = 0; n < points.size(); ++n) {
-    const Position origin = layout.position(static_cast<int>(n));
+    const Point origin = layout.position(static_cast<int>(n));
     const auto x = static_cast<int>(std::lround(origin.x));
     const auto y = static_cast<int>(std::lround(origin.y));
     points[n] = {
@@ -144,7 +142,7 @@ Grid Grid::inside(const Rect& area, int step, int subset) {
   return grid;
 }
 
-Position Layout::position(int index) const {
+Point Layout::position(int index) const {
   if (grid.step == 0) {
     return chosen[index];
   }

@@ -19,13 +19,6 @@ inline constexpr int largest_strain_window = 63;
 inline constexpr int max_points = 1 << 20;
 inline constexpr double furthest_point = 1e6;
 
-struct Position {
-  double x = 0;
-  double y = 0;
-
-  bool operator==(const Position&) const = default;
-};
-
 struct Grid {
   int step = 0;  ///< 0 for no grid.
   int x = 0;     ///< Of the first point.
@@ -46,7 +39,7 @@ enum class Interpolation { cubic, quintic };
 /// What is followed. A change to it takes a new reference.
 struct Layout {
   Grid grid;
-  std::vector<Position> chosen;  ///< Used if there is no grid.
+  std::vector<Point> chosen;  ///< Used if there is no grid.
   int subset = 0;
   Reference reference = Reference::first;
 
@@ -54,7 +47,7 @@ struct Layout {
     return grid.step > 0 ? static_cast<std::size_t>(grid.columns) * grid.rows : chosen.size();
   }
 
-  [[nodiscard]] Position position(int index) const;
+  [[nodiscard]] Point position(int index) const;
 
   bool operator==(const Layout&) const = default;
 };

@@ -52,7 +52,7 @@ struct SubsetCache {
 };
 
 struct TrackedPoint {
-  Position origin;
+  Point origin;
   AffineWarp warp;  ///< Where its subset was last found.
   /// The subset's centre in the frame that it was taken from, and the point's position in the
   /// subset.

@@ -25,15 +25,6 @@ inline constexpr int run_length = 32;
 inline constexpr int run_margin = 12;
 inline constexpr int run_samples = run_length + 2 * run_margin;
 
-/// The border rule that reflects about the edge sample, and so adds no step for the spline to ring
-/// at.
-CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
-  return replicate(position < 0      ? -position
-                   : position < size ? position
-                                     : 2 * size - 2 - position,
-                   size);
-}
-
 /// A B-spline of up to six taps.
 struct Basis {
   int taps;

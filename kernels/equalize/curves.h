@@ -2,19 +2,10 @@
 // From counts to tables: the arithmetic that the two back ends share.
 #pragma once
 
+#include "kernels/core/minmax.h"
 #include "kernels/equalize/equalize.h"
 
 namespace cudavision::equalize {
-
-template <class Number>
-CUDAVISION_HOST_DEVICE Number lesser(Number one, Number other) {
-  return one < other ? one : other;
-}
-
-template <class Number>
-CUDAVISION_HOST_DEVICE Number clamped(Number number, Number low, Number high) {
-  return number < low ? low : lesser(number, high);
-}
 
 /// Exact if both ends are the same, so that flat stays flat.
 CUDAVISION_HOST_DEVICE inline float mix(float from, float to, float share) {
@@ -88,8 +79,8 @@ class FrameCurve {
         ramp_(job, to_ - from_) {}
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE float at(unsigned value, unsigned through) const {
-    return from_ == to_ ? static_cast<float>(clamped(value, black_, white_))
-                        : ramp_.at(clamped(by_value_ ? value : through, from_, to_) - from_);
+    return from_ == to_ ? static_cast<float>(clamp_to(value, black_, white_))
+                        : ramp_.at(clamp_to(by_value_ ? value : through, from_, to_) - from_);
   }
 
  private:
@@ -104,7 +95,7 @@ class FrameCurve {
 /// The clipped count of a value strictly between black and white, or else 0.
 CUDAVISION_HOST_DEVICE inline unsigned inner_count(const TableJob& job, unsigned value,
                                                    unsigned count) {
-  return value > job.black && value < job.white ? lesser(count, job.clip) : 0;
+  return value > job.black && value < job.white ? min_of(count, job.clip) : 0;
 }
 
 /// Values beyond black and white count as those.
@@ -127,20 +118,20 @@ class TileCurve {
   CUDAVISION_HOST_DEVICE TileCurve(const TableJob& job, const TileSums& sums)
       : black_(job.black),
         white_(job.white),
-        at_black_(lesser(sums.black, job.clip)),
+        at_black_(min_of(sums.black, job.clip)),
         ramp_(job, job.pixels) {
     const unsigned levels = white_ - black_ + 1;
-    const unsigned excess = job.pixels - at_black_ - sums.inner - lesser(sums.white, job.clip);
+    const unsigned excess = job.pixels - at_black_ - sums.inner - min_of(sums.white, job.clip);
     for_each_ = excess / levels;
     remainder_ = excess % levels;
     per_step_ = remainder_ > 0 ? 0xFFFFFFFFU / (levels / remainder_) : 0;
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE float at(unsigned value, unsigned inner_through) const {
-    const unsigned level = clamped(value, black_, white_) - black_;
+    const unsigned level = clamp_to(value, black_, white_) - black_;
     // level / step, which is exact for numbers of 16 bits.
     const auto steps = static_cast<unsigned>((std::uint64_t{level} * per_step_ + level) >> 32);
-    const unsigned dealt = for_each_ * (level + 1) + lesser(steps + 1, remainder_);
+    const unsigned dealt = for_each_ * (level + 1) + min_of(steps + 1, remainder_);
     const float below_white = ramp_.at(at_black_ + inner_through + dealt);
     return value < white_ ? below_white : static_cast<float>(white_);
   }

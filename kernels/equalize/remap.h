@@ -70,7 +70,7 @@ struct Tables {
 /// Red, green and blue all move as the intensity does, which keeps the colour differences as YUV
 /// keeps its chroma.
 CUDAVISION_HOST_DEVICE inline int moved(unsigned sample, int change, const Colorimetry& range) {
-  return clamped(static_cast<int>(sample) + change, range.black, range.white);
+  return clamp_to(static_cast<int>(sample) + change, range.black, range.white);
 }
 
 /// How many channels, from the first on, make up the intensity.

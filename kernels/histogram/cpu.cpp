@@ -39,7 +39,7 @@ void add_area(const Image& image, const Rect& area, std::uint32_t* counters) {
   const bool in_plain_bytes = !image.is_rgb() && image.channels[0].pixel_stride == 1;
   std::vector<std::uint16_t> values(inside);
   for (int row = area.y; row < area.y + area.height; ++row) {
-    const int y = mirror(row, image.height());
+    const int y = reflect_101(row, image.height());
     if (in_plain_bytes) {
       add_values<Copies>(from_left.channels[0].row(y), inside, counters);
     } else {
@@ -47,7 +47,7 @@ void add_area(const Image& image, const Rect& area, std::uint32_t* counters) {
       add_values<Copies>(values.data(), inside, counters);
     }
     for (int x = area.x + inside; x < area.x + area.width; ++x) {
-      ++counters[image.intensity(mirror(x, image.width()), y) * Copies];
+      ++counters[image.intensity(reflect_101(x, image.width()), y) * Copies];
     }
   }
 }

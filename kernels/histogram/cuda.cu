@@ -106,7 +106,7 @@ __device__ void add_loose_pixels(const Source& source, const Job& job, const Rec
       y += (i - beside) / strip.width + inside.height;
     }
     if (x < strip.x + strip.width) {
-      shared.add(source.sample(mirror(x, job.width), mirror(y, job.height)));
+      shared.add(source.sample(reflect_101(x, job.width), reflect_101(y, job.height)));
     }
   }
 }

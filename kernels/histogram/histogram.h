@@ -24,14 +24,6 @@ struct Tiling {
   [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(side) * side; }
 };
 
-/// The border rule that mirrors without repeating the edge sample. `position` is not negative.
-CUDAVISION_HOST_DEVICE inline int mirror(int position, int size) {
-  while (position >= size) {
-    position = size > 1 ? abs(2 * (size - 1) - position) : 0;
-  }
-  return position;
-}
-
 /// A grey picture whose intensities are the samples of `channel`.
 inline Image as_grey(const Channel& channel) {
   Image grey;

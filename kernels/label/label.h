@@ -10,13 +10,6 @@
 
 namespace cudavision::label {
 
-struct Point {
-  double x = 0;
-  double y = 0;
-
-  bool operator==(const Point&) const = default;
-};
-
 /// Packed tightly, since it is what crosses from the GPU. The box includes `right` and `bottom`.
 struct Region {
   std::uint64_t sum_x : 48;

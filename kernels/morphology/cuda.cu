@@ -216,7 +216,7 @@ class Planner {
     do {
       const int blocks = gpu_.multiprocessors * resident * ++waves;
       const int tiles = std::max(blocks / (strips * like_.count), 1);
-      job.tile_rows = divide_up(like_.height, tiles * strip_rows_per_warp) * strip_rows_per_warp;
+      job.tile_rows = round_up(divide_up(like_.height, tiles), strip_rows_per_warp);
     } while (!fit(resident));
     return {dim3(strips, divide_up(like_.height, job.tile_rows), like_.count),
             dim3(warp_size, warps_for(job.walk, resident)), shared_rows_of(job) * shared_row_bytes};
@@ -231,7 +231,7 @@ class Planner {
     check(is_packed() ? cudaFuncGetAttributes(&attributes, packed_kernel_for(walk))
                       : cudaFuncGetAttributes(&attributes, kernel_for(walk)),
           "query a kernel");
-    const int registers = divide_up(attributes.numRegs, allocation_unit) * allocation_unit;
+    const int registers = round_up(attributes.numRegs, allocation_unit);
     const int each = registers_per_scheduler / (registers * warp_size * resident_blocks);
     return std::min(each * schedulers, strip_max_warps);
   }

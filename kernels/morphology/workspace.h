@@ -50,7 +50,7 @@ class Workspace {
 
   static int stride_for(int row_bytes) {
     constexpr int cache_line = 128;
-    return divide_up(row_bytes, cache_line) * cache_line;
+    return round_up(row_bytes, cache_line);
   }
 
   std::uint8_t* bytes(int block, std::size_t count) {

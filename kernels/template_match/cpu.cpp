@@ -102,7 +102,7 @@ class DirectScorer {
   explicit DirectScorer(const Job& job)
       : scorer_(job.scorer), length_(job.pattern.width * job.pattern.height) {
     // Zeros at the end fill the last vector.
-    wanted_.resize(divide_up(length_, vector_length) * vector_length);
+    wanted_.resize(round_up(length_, vector_length));
     mask_.resize(wanted_.size());
     pack_columns(job.pattern, 0, job.pattern.width, wanted_.data());
     for (int i = 0; i < length_; ++i) {

@@ -158,7 +158,7 @@ __device__ void score_column(const Column<Bytes>& column, double (&costs)[direct
       // Samples that take no part were summed as zeros.
       constexpr int in_word = Column<Bytes>::samples_in_word;
       const std::uint64_t idle =
-          divide_up(job.pattern.width, in_word) * in_word * job.pattern.height - scorer.count;
+          round_up(job.pattern.width, in_word) * job.pattern.height - scorer.count;
       costs[n] = scorer.zsad(sum, parts[n][0] - idle * abs(offsets[n]),
                              parts[n][1] - idle * abs(offsets[n] + 1));
     } else if constexpr (Kind == Metric::lsad) {

@@ -28,7 +28,7 @@ const std::uint8_t* store(const Gpu& gpu, const std::vector<std::uint8_t>& bytes
 /// A plane of the template's size, in the executor's memory.
 Samples make_plane(const Executor& executor, const Template& shape, int bytes, Scratch& storage,
                    const auto& value_of) {
-  const std::size_t stride = divide_up(shape.width * bytes, row_alignment) * row_alignment;
+  const std::size_t stride = round_up(shape.width * bytes, row_alignment);
   std::vector<std::uint8_t> plane(stride * shape.height);
   const SampleFormat format{.bytes = bytes};
   std::size_t index = 0;

@@ -202,9 +202,8 @@ void launch_all(const Gpu& gpu, const QuadReader<Stride>& reader, const QuadWrit
   // first.
   const int bands_at_once =
       std::max(gpu.multiprocessors * blocks_per_multiprocessor / blocks_across, 1);
-  layout.band_height =
-      std::clamp(divide_up(reader.height(), bands_at_once * rows_at_once) * rows_at_once,
-                 min_band_height, max_band_height);
+  layout.band_height = std::clamp(round_up(divide_up(reader.height(), bands_at_once), rows_at_once),
+                                  min_band_height, max_band_height);
   const int bands = divide_up(reader.height(), layout.band_height);
   if (mean.window >= min_bands_worth_summing * layout.band_height) {
     layout.bands_in_window = mean.window / layout.band_height;

@@ -2,19 +2,14 @@
 // Where boxes and their cells lie. Here pixel n spans n to n + 1.
 #pragma once
 
+#include "kernels/core/minmax.h"
 #include "kernels/correlation/samples.h"
 #include "kernels/tracker/tracker.h"
 #include "kernels/tracker/tuning.h"
 
 namespace cudavision::tracker {
 
-// Device code cannot call std::min and its kin.
-CUDAVISION_HOST_DEVICE constexpr Fixed lesser(Fixed a, Fixed b) { return a < b ? a : b; }
-CUDAVISION_HOST_DEVICE constexpr Fixed greater(Fixed a, Fixed b) { return a > b ? a : b; }
 CUDAVISION_HOST_DEVICE constexpr Fixed magnitude(Fixed a) { return a < 0 ? -a : a; }
-CUDAVISION_HOST_DEVICE constexpr Fixed within(Fixed a, Fixed low, Fixed high) {
-  return lesser(greater(a, low), high);
-}
 CUDAVISION_HOST_DEVICE constexpr Fixed times(Fixed a, Fixed share) { return a * share / unit; }
 
 /// A frame.
@@ -29,7 +24,7 @@ struct Span {
   Fixed size = 0;
 
   /// Of its pattern.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed extent() const { return greater(size, min_extent); }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed extent() const { return max_of(size, min_extent); }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool overlaps(int pixels) const {
     return centre + size / 2 > 0 && centre - size / 2 < pixels * unit;
@@ -65,8 +60,7 @@ struct Pose {
   [[nodiscard]] CUDAVISION_HOST_DEVICE Pose scaled(Fixed factor) const {
     const Fixed width = times(x.size, factor);
     const Fixed height = times(y.size, factor);
-    const bool fits =
-        lesser(width, height) >= unit && greater(width, height) <= largest_side * unit;
+    const bool fits = min_of(width, height) >= unit && max_of(width, height) <= largest_side * unit;
     return fits ? Pose{{x.centre, width}, {y.centre, height}} : *this;
   }
 
@@ -79,7 +73,7 @@ struct Pose {
   [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed distance_to(const Pose& other) const {
     const Fixed across = magnitude(other.x.centre - x.centre) * unit / x.extent();
     const Fixed down = magnitude(other.y.centre - y.centre) * unit / y.extent();
-    return other.x.size == x.size ? lesser(greater(across, down), unit) : unit;
+    return other.x.size == x.size ? min_of(max_of(across, down), unit) : unit;
   }
 };
 

@@ -22,7 +22,7 @@ inline constexpr int fine_window_side = Fine::cells + 2 * (near_radius + 1);
 /// Working memory of a group.
 struct GroupScratch {
   static constexpr int side =
-      1 + greater(coarse_window_side + 4 * Coarse::surround, fine_window_side + 4 * Fine::surround);
+      1 + max_of(coarse_window_side + 4 * Coarse::surround, fine_window_side + 4 * Fine::surround);
 
   int values[side][side];
   int sums[side][side];
@@ -49,7 +49,7 @@ class ResampleAxis {
         origin_(span.centre - cell_ * Level::cells / 2),
         pixels_(pixels),
         thinning_(thinning_for(span.extent())),
-        length_(static_cast<int>(greater((cell_ >> thinning_) * whole / unit, whole))) {}
+        length_(static_cast<int>(max_of((cell_ >> thinning_) * whole / unit, whole))) {}
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_in_frame(int cell) const {
     const Fixed middle = origin_ + cell * cell_ + cell_ / 2;

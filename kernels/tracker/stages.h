@@ -135,8 +135,8 @@ struct Propose : Pass {
     const Pose pose = motion.predicted(rules);
     const Fixed search_radius = rules.search_radius * unit;
     const Fixed cells =
-        greater(pose.x.cells_for<Fine>(search_radius), pose.y.cells_for<Fine>(search_radius));
-    return {pose, static_cast<int>(lesser(cells, near_radius))};
+        max_of(pose.x.cells_for<Fine>(search_radius), pose.y.cells_for<Fine>(search_radius));
+    return {pose, static_cast<int>(min_of(cells, near_radius))};
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Probe far_probe(const MotionState& motion, const Probe& near,

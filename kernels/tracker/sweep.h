@@ -26,13 +26,13 @@ class Tiling {
       : pose_(pose),
         across_(pose.x, search_radius, view.samples.width),
         down_(pose.y, search_radius, view.samples.height),
-        count_(static_cast<int>(lesser(Fixed{across_.tiles} * down_.tiles, limit))),
+        count_(static_cast<int>(min_of(Fixed{across_.tiles} * down_.tiles, limit))),
         visit_(visit) {}
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int count() const { return count_; }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int max_positions() const {
-    return static_cast<int>(greater(across_.positions, down_.positions));
+    return static_cast<int>(max_of(across_.positions, down_.positions));
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {
@@ -60,14 +60,14 @@ class Tiling {
     CUDAVISION_HOST_DEVICE Axis(const Span& span, Fixed search_radius, int pixels) {
       const Fixed cells = span.cells_for<Coarse>(search_radius);
       const Fixed cell = span.cell<Coarse>();
-      first = -static_cast<int>(within(span.centre / cell, 0, cells));
-      last = static_cast<int>(within((pixels * unit - span.centre) / cell, 0, cells));
+      first = -static_cast<int>(clamp_to(span.centre / cell, 0, cells));
+      last = static_cast<int>(clamp_to((pixels * unit - span.centre) / cell, 0, cells));
       tiles = divide_up(last - first + 1, tile_positions);
       positions = divide_up(last - first + 1, tiles);
     }
 
     [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed start(int tile) const {
-      return lesser(first + tile * positions, last + 1 - positions) * unit;
+      return min_of(first + tile * positions, last + 1 - positions) * unit;
     }
   };
 
@@ -102,7 +102,7 @@ class Sweep {
   CUDAVISION_HOST_DEVICE static int max_tiles(const Rules& rules) {
     const auto cells = static_cast<int>(Span{}.cells_for<Coarse>(rules.search_radius * unit));
     const int side = divide_up(2 * cells + 1, tile_positions);
-    return static_cast<int>(greater(Fixed{side} * side, lost_own_tiles + lost_other_tiles));
+    return static_cast<int>(max_of(Fixed{side} * side, lost_own_tiles + lost_other_tiles));
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int tile_count() const {
@@ -111,7 +111,7 @@ class Sweep {
 
   /// From the middle of a tile.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int radius() const {
-    return static_cast<int>(greater(own_.max_positions(), other_.max_positions())) / 2;
+    return static_cast<int>(max_of(own_.max_positions(), other_.max_positions())) / 2;
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {

@@ -34,8 +34,8 @@ struct Pattern {
 };
 
 struct Window {
-  static constexpr int rows = greater(coarse_window_side, fine_window_side);
-  static constexpr int row_stride = divide_up(rows, 16) * 16;
+  static constexpr int rows = max_of(coarse_window_side, fine_window_side);
+  static constexpr int row_stride = round_up(rows, 16);
 
   alignas(16) std::uint8_t cells[rows][row_stride];
 
@@ -58,7 +58,7 @@ struct ParabolaPeak {
   CUDAVISION_HOST_DEVICE ParabolaPeak(Fixed before, Fixed middle, Fixed after) {
     // An exact copy lies in the middle, though its neighbours are never quite symmetric.
     if (const Fixed slope = (after - before) / 2; slope != 0 && middle < unit) {
-      offset = slope * unit / greater(2 * middle - before - after, magnitude(slope));
+      offset = slope * unit / max_of(2 * middle - before - after, magnitude(slope));
       rise = times(slope, offset) / 2;
     }
   }
@@ -86,7 +86,7 @@ struct Probe {
     const ParabolaPeak down(score(0, -1), score(0, 0), score(0, 1));
     return {pose.moved<Fine>((area().x + peak.x) * unit + across.offset,
                              (area().y + peak.y) * unit + down.offset),
-            lesser(score(0, 0) + across.rise + down.rise, unit)};
+            min_of(score(0, 0) + across.rise + down.rise, unit)};
   }
 };
 
@@ -102,8 +102,8 @@ struct MotionState {
   [[nodiscard]] CUDAVISION_HOST_DEVICE Pose predicted(const Rules& rules) const {
     const Fixed limit = rules.search_radius * unit;
     Pose pose = status.pose;
-    pose.x.centre += within(velocity_x, -limit, limit);
-    pose.y.centre += within(velocity_y, -limit, limit);
+    pose.x.centre += clamp_to(velocity_x, -limit, limit);
+    pose.y.centre += clamp_to(velocity_y, -limit, limit);
     return pose;
   }
 
@@ -111,8 +111,8 @@ struct MotionState {
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool should_jump(const Rules& rules, const Match& near,
                                                         const Match& far) const {
     const Fixed length = predicted(rules).distance_to(far.pose);
-    const Fixed headroom = greater(usual_score - rules.min_score, 0);
-    return far.score > near.score + times(jump_margin, lesser(2 * length, unit)) &&
+    const Fixed headroom = max_of(usual_score - rules.min_score, 0);
+    return far.score > near.score + times(jump_margin, min_of(2 * length, unit)) &&
            far.score >= rules.min_score + times(headroom, times(jump_cutoff, length));
   }
 
@@ -121,7 +121,7 @@ struct MotionState {
     if (rules.learning_rate == 0 || status.score >= learnt_score) {
       return 0;
     }
-    return greater(rules.learning_rate, unit / (learnt_frames + 1));
+    return max_of(rules.learning_rate, unit / (learnt_frames + 1));
   }
 
   CUDAVISION_HOST_DEVICE void arrive(const Match& match) {

@@ -15,16 +15,6 @@ inline constexpr int largest_side = 32768;
 inline constexpr int furthest_corner = 1000000000;
 inline constexpr int largest_radius = 256;
 
-/// It covers the pixels from x to x + width - 1.
-struct Box {
-  double x = 0;
-  double y = 0;
-  double width = 0;
-  double height = 0;
-
-  bool operator==(const Box&) const = default;
-};
-
 struct Parameters {
   int search_radius = 32;  ///< From 1 to largest_radius.
   double learning_rate = 0.04;
