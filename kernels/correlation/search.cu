@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "kernels/core/collectives.cuh"
 #include "kernels/correlation/positions.h"
-#include "kernels/correlation/reduce.cuh"
 #include "kernels/correlation/score.h"
 #include "kernels/correlation/tile.cuh"
 

@@ -3,8 +3,8 @@
 #include <climits>
 #include <new>
 
+#include "kernels/core/collectives.cuh"
 #include "kernels/core/launch.cuh"
-#include "kernels/correlation/reduce.cuh"
 #include "kernels/dic/column.cuh"
 #include "kernels/dic/steps.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/core/scan.cuh"
+#include "kernels/core/collectives.cuh"
 #include "kernels/equalize/curves.h"
 
 namespace cudavision::equalize {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/core/scan.cuh"
+#include "kernels/core/collectives.cuh"
 #include "kernels/histogram/partial_statistics.h"
 
 namespace cudavision::histogram {

@@ -2,10 +2,7 @@
 // What the kernels of one frame share.
 #pragma once
 
-#include <cooperative_groups.h>
-#include <cooperative_groups/reduce.h>
-
-#include "kernels/core/launch.cuh"
+#include "kernels/core/collectives.cuh"
 #include "kernels/label/runs.h"
 
 namespace cudavision::label {
@@ -48,23 +45,18 @@ __device__ inline void wait_for_earlier_kernels() {
 /// atomics on one address take turns, and a large region is the target of most. Called by whole
 /// warps.
 __device__ inline void combine_in_warp(unsigned target, PieceSums& sums) {
-  namespace cg = cooperative_groups;
   constexpr int crowd = 4;
-  const auto warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
-  const unsigned peers = warp.match_any(sums.area > 0 ? target : ~0U);
-  for (unsigned crowded = warp.ballot(sums.area > 0 && __popc(peers) >= crowd); crowded != 0;) {
+  const unsigned peers = __match_any_sync(whole_warp, sums.area > 0 ? target : ~0U);
+  for (unsigned crowded = __ballot_sync(whole_warp, sums.area > 0 && __popc(peers) >= crowd);
+       crowded != 0;) {
     const unsigned leader = __ffs(crowded) - 1;
-    const unsigned group = warp.shfl(peers, leader);
+    const unsigned group = __shfl_sync(whole_warp, peers, leader);
     const PieceSums own = peers == group ? sums : PieceSums{};
-    const PieceSums total{cg::reduce(warp, own.sum_x, cg::plus<unsigned>()),
-                          cg::reduce(warp, own.sum_y, cg::plus<unsigned>()),
-                          cg::reduce(warp, own.area, cg::plus<unsigned>()),
-                          cg::reduce(warp, own.left, cg::less<unsigned>()),
-                          cg::reduce(warp, own.top, cg::less<unsigned>()),
-                          cg::reduce(warp, own.right, cg::greater<unsigned>()),
-                          cg::reduce(warp, own.bottom, cg::greater<unsigned>())};
+    const PieceSums total{warp_sum(own.sum_x), warp_sum(own.sum_y), warp_sum(own.area),
+                          warp_min(own.left),  warp_min(own.top),   warp_max(own.right),
+                          warp_max(own.bottom)};
     if (peers == group) {
-      sums = warp.thread_rank() == leader ? total : PieceSums{};
+      sums = threadIdx.x % warp_size == leader ? total : PieceSums{};
     }
     crowded &= ~group;
   }

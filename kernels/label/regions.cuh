@@ -2,8 +2,7 @@
 // The kernels that turn the strips' pieces into numbered regions.
 #pragma once
 
-#include <cub/block/block_scan.cuh>
-
+#include "kernels/core/collectives.cuh"
 #include "kernels/label/job.cuh"
 #include "kernels/label/union_find.cuh"
 
@@ -134,7 +133,7 @@ __device__ inline void send_regions(const Job& job, const Region* staged, unsign
 
 /// Each block numbers the roots of its strip, and sends their regions to the host.
 static __global__ void __launch_bounds__(piece_threads) number_regions(const Job job) {
-  using Scan = cub::BlockScan<unsigned, piece_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using Scan = FixedBlockScan<piece_threads>;
   __shared__ Scan::TempStorage scan;
   __shared__ Region staged[piece_threads];
   __shared__ Outcome so_far;

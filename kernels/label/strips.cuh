@@ -3,8 +3,7 @@
 // Most loops turn once or twice, so unrolling them would only add code to fetch.
 #pragma once
 
-#include <cub/block/block_scan.cuh>
-
+#include "kernels/core/collectives.cuh"
 #include "kernels/core/quads.cuh"
 #include "kernels/label/job.cuh"
 #include "kernels/label/union_find.cuh"
@@ -15,7 +14,7 @@ inline constexpr int strip_threads = 1024;
 
 class StripBlock {
  public:
-  using Scan = cub::BlockScan<unsigned, strip_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using Scan = FixedBlockScan<strip_threads>;
 
   /// Shared memory holds this, the words, a parent for each run, and spare room for batches.
   struct alignas(16) Header {

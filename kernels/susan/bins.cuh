@@ -4,8 +4,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cub/block/block_scan.cuh>
 
+#include "kernels/core/collectives.cuh"
 #include "kernels/core/launch.cuh"
 #include "kernels/susan/job.h"
 
@@ -98,7 +98,7 @@ __device__ unsigned count_stronger(Corner corner, const Corner* rivals, unsigned
 template <unsigned GroupSize>
 __global__ void __launch_bounds__(Bins::count)
     rank_corners(const Bins bins, unsigned max_corners, Corner* table, Outcome* outcome) {
-  using Scan = cub::BlockScan<unsigned, Bins::count, cub::BLOCK_SCAN_WARP_SCANS>;
+  using Scan = FixedBlockScan<Bins::count>;
   __shared__ Scan::TempStorage scan_storage;
   __shared__ unsigned starts[Bins::count + 1];
   __shared__ unsigned needed;  // Corners in the bins that reach into the table.
@@ -138,10 +138,8 @@ __global__ void __launch_bounds__(Bins::count)
     const unsigned start = starts[bin];
     const Corner* const rivals = bins.corners_in(bin);
     const Corner corner = rivals[i - start];
-    unsigned stronger = count_stronger<GroupSize>(corner, rivals, starts[bin + 1] - start);
-    for (unsigned distance = GroupSize / 2; distance > 0; distance /= 2) {
-      stronger += __shfl_xor_sync(whole_warp, stronger, distance);
-    }
+    const unsigned stronger =
+        lanes_sum<GroupSize>(count_stronger<GroupSize>(corner, rivals, starts[bin + 1] - start));
     if (threadIdx.x % GroupSize == 0 && own == i && start + stronger < kept) {
       table[start + stronger] = corner;
     }

@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
         }
       }
     }
-    best = best_of_block(best);
+    best = block_arg_min(best);
   }
   results.store_best(best);
 }

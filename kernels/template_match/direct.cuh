@@ -189,7 +189,7 @@ __global__ void __launch_bounds__(direct_threads)
       }
     }
   }
-  results.store_best(best_of_block(best));
+  results.store_best(block_arg_min(best));
 }
 
 }  // namespace cudavision::template_match

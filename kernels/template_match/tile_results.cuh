@@ -2,35 +2,10 @@
 // Where the kernels that score positions leave their results, and non-maximum suppression of those.
 #pragma once
 
-#include "kernels/correlation/reduce.cuh"
+#include "kernels/core/collectives.cuh"
 #include "kernels/template_match/workspace.h"
 
 namespace cudavision::template_match {
-
-__device__ inline Candidate best_of_warp(const Candidate& own) {
-  // Whole numbers in the order of the costs. Adding 0 makes both zeros alike.
-  const auto bits = static_cast<std::uint64_t>(__double_as_longlong(own.cost + 0.0));
-  const std::uint64_t rank = bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
-  const bool is_lowest = rank == warp_min(rank);
-  const unsigned position = warp_min(is_lowest ? own.position : ~0U);
-  const int lane = __ffs(__ballot_sync(whole_warp, is_lowest && own.position == position)) - 1;
-  return {__shfl_sync(whole_warp, own.cost, lane), position};
-}
-
-/// Gives the whole block the best of its threads' candidates.
-__device__ inline Candidate best_of_block(Candidate own) {
-  __shared__ double costs[warp_size];
-  __shared__ unsigned positions[warp_size];
-  own = best_of_warp(own);
-  const unsigned lane = threadIdx.x % warp_size;
-  if (lane == 0) {
-    costs[threadIdx.x / warp_size] = own.cost;
-    positions[threadIdx.x / warp_size] = own.position;
-  }
-  __syncthreads();
-  return best_of_warp(lane < blockDim.x / warp_size ? Candidate{costs[lane], positions[lane]}
-                                                    : Candidate{});
-}
 
 /// A block scores each tile of positions.
 struct TileResults {
@@ -97,7 +72,7 @@ static __global__ void __launch_bounds__(suppression_threads)
     Candidate best;
     for_each_cell({0, 0, static_cast<int>(results.tiles.x * results.tiles.y), 1},
                   [&](int tile, int) { best.improve(results.bests[tile]); });
-    best = best_of_block(best);
+    best = block_arg_min(best);
     const bool stands =
         best.cost == no_match || count == 0 || results.costs[best.position] == best.cost;
     if (stands && threadIdx.x == 0) {
@@ -118,7 +93,7 @@ static __global__ void __launch_bounds__(suppression_threads)
       const unsigned position = y * job.across() + x;
       next.improve({results.costs[position], position});
     });
-    if (next = best_of_block(next); threadIdx.x == 0) {
+    if (next = block_arg_min(next); threadIdx.x == 0) {
       results.bests[row * results.tiles.x + column] = next;
     }
     __syncthreads();

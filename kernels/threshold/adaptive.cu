@@ -3,8 +3,8 @@
 // from a prefix sum along the row. Tall windows start from the sums of whole bands, made
 // beforehand, so the cost hardly depends on the window. Sums wrap at 32 bits; their differences are
 // exact.
+#include "kernels/core/collectives.cuh"
 #include "kernels/core/mask_writer.cuh"
-#include "kernels/core/scan.cuh"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {

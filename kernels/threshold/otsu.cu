@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Finds Otsu's level on the GPU, and leaves it there for the comparison.
-#include "kernels/core/scan.cuh"
+#include "kernels/core/collectives.cuh"
 #include "kernels/threshold/methods.h"
 
 namespace cudavision::threshold {
@@ -9,35 +9,6 @@ namespace {
 constexpr int max_block_size = 1024;
 constexpr int max_bins = 65536;
 constexpr int max_blocks = max_bins / max_block_size;
-
-__device__ Split best_of_warp(Split own) {
-  for (int step = 1; step < warp_size; step *= 2) {
-    const Split other{__shfl_xor_sync(whole_warp, own.score, step),
-                      __shfl_xor_sync(whole_warp, own.level, step)};
-    if (other.beats(own)) {
-      own = other;
-    }
-  }
-  return own;
-}
-
-__device__ void store_best_of_block(Split own, Split& result) {
-  __shared__ double scores[warp_size];
-  __shared__ int levels[warp_size];
-  own = best_of_warp(own);
-  if (threadIdx.x % warp_size == 0) {
-    scores[threadIdx.x / warp_size] = own.score;
-    levels[threadIdx.x / warp_size] = own.level;
-  }
-  __syncthreads();
-  if (threadIdx.x < warp_size) {
-    const bool filled = threadIdx.x < blockDim.x / warp_size;
-    own = best_of_warp(filled ? Split{scores[threadIdx.x], levels[threadIdx.x]} : Split{});
-    if (threadIdx.x == 0) {
-      result = own;
-    }
-  }
-}
 
 /// A thread for each level. Each block sums the whole histogram, so that none waits for another.
 __global__ void __launch_bounds__(max_block_size)
@@ -71,11 +42,11 @@ __global__ void __launch_bounds__(max_block_size)
     earlier = of_block(earlier, 2);
     dark = {dark.count + earlier.count, dark.sum + earlier.sum};
   }
-  store_best_of_block(split_at(static_cast<int>(level), dark, all), splits[blockIdx.x]);
+  store_block_best(split_at(static_cast<int>(level), dark, all), splits[blockIdx.x]);
 }
 
 __global__ void move_best_to_front(Split* splits, unsigned count) {
-  store_best_of_block(threadIdx.x < count ? splits[threadIdx.x] : Split{}, splits[0]);
+  store_block_best(threadIdx.x < count ? splits[threadIdx.x] : Split{}, splits[0]);
 }
 
 }  // namespace
