@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/core/mask_writer.h"
 
+#include "kernels/core/dispatch.h"
+
 namespace cudavision {
 namespace {
 
@@ -42,11 +44,8 @@ void write_channel(const MaskWriter& mask, int c, int y, const std::uint8_t* on)
 
 void MaskWriter::write_row(int y, std::span<const std::uint8_t> on) const {
   for (int c = 0; c < output.channel_count; ++c) {
-    if (output.channels[c].sample.bytes == 1) {
-      write_channel<std::uint8_t>(*this, c, y, on.data());
-    } else {
-      write_channel<std::uint16_t>(*this, c, y, on.data());
-    }
+    with_sample_type(output.channels[c].sample.bytes,
+                     [&]<class Word>(Word) { write_channel<Word>(*this, c, y, on.data()); });
   }
 }
 

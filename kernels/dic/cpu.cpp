@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/core/dispatch.h"
+#include "kernels/core/group.h"
 #include "kernels/core/parallel.h"
 #include "kernels/dic/cpu_rows.h"
 #include "kernels/dic/steps.h"
@@ -9,22 +11,6 @@
 
 namespace cudavision::dic {
 namespace {
-
-/// A group of one.
-struct Alone {
-  static int rank() { return 0; }
-  static int size() { return 1; }
-  static void sync() {}
-  static void sum(const auto& /*values*/) {}
-};
-
-void with_pixel_type(const Job& job, const auto& work) {
-  if (job.frame.bytes == 1) {
-    work(std::uint8_t{});
-  } else {
-    work(std::uint16_t{});
-  }
-}
 
 void for_each_index(int count, int grain, const auto& work) {
   parallel_for(count, grain, [&](int begin, int end) {
@@ -108,15 +94,10 @@ void pad(const Cpu& /*cpu*/, const correlation::Samples& samples, const Padded& 
   });
 }
 
-void begin(const Cpu& /*cpu*/, const Job& job, const TrackedPoint* points) {
-  std::copy_n(points, job.count, job.points);
-  std::fill_n(job.spline.tiles_needed, job.spline.tile_count(), 0);
-}
-
 void take_subsets(const Cpu& /*cpu*/, const Job& job) {
-  with_pixel_type(job, [&]<class Pixel>(Pixel) {
+  with_sample_type(job.frame.bytes, [&]<class Pixel>(Pixel) {
     for_each_index(job.count, subsets_per_task(job),
-                   [&](int index) { take_subset<Pixel>(Alone{}, job, index); });
+                   [&](int index) { take_subset<Pixel>(SerialGroup{}, job, index); });
   });
 }
 
@@ -132,7 +113,7 @@ void locate_by_peaks(const Cpu& /*cpu*/, const Job& job) {
 }
 
 void locate_by_icgn(const Cpu& /*cpu*/, const Job& job) {
-  with_pixel_type(job, [&]<class Pixel>(Pixel) {
+  with_sample_type(job.frame.bytes, [&]<class Pixel>(Pixel) {
     for_each_index(job.spline.tile_count(), 32, [&](int tile) {
       if (std::exchange(job.spline.tiles_needed[tile], 0) != 0) {
         prefilter_tile<Pixel>(job, tile);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The steps that take a thread for each point or each piece of a row.
+#include "kernels/core/dispatch.h"
 #include "kernels/core/launch.cuh"
+#include "kernels/core/memory.h"
 #include "kernels/dic/steps.h"
 #include "kernels/dic/strain.h"
 
@@ -78,17 +80,10 @@ __global__ void table_kernel(const __grid_constant__ Job job, Measurement* table
 void pad(const Gpu& gpu, const correlation::Samples& samples, const Padded& padded) {
   static_assert(Padded::alignment == sizeof(uint4) && Padded::lead % sizeof(uint4) == 0);
   const int threads = padded.row_bytes / Padded::alignment * padded.rows;
-  launch(gpu, padded.bytes == 1 ? pad_kernel<std::uint8_t> : pad_kernel<std::uint16_t>,
-         {dim3(divide_up(threads, pad_block_size)), dim3(pad_block_size)}, samples, padded);
-}
-
-void begin(const Gpu& gpu, const Job& job, const TrackedPoint* points) {
-  check(cudaMemcpyAsync(job.points, points, job.count * sizeof(TrackedPoint),
-                        cudaMemcpyHostToDevice, gpu.stream),
-        "upload the points");
-  check(cudaMemsetAsync(job.spline.tiles_needed, 0, job.spline.tile_count() * sizeof(unsigned),
-                        gpu.stream),
-        "clear GPU memory");
+  with_sample_type(padded.bytes, [&](auto pixel) {
+    launch(gpu, pad_kernel<decltype(pixel)>,
+           {dim3(divide_up(threads, pad_block_size)), dim3(pad_block_size)}, samples, padded);
+  });
 }
 
 void aim_searches(const Gpu& gpu, const Job& job) { launch(gpu, aim_kernel, for_points(job), job); }
@@ -100,7 +95,7 @@ void locate_by_peaks(const Gpu& gpu, const Job& job) {
 const Measurement* collect(const Gpu& gpu, const Job& job, Scratch& storage) {
   auto* table = storage.reserve_pinned<Measurement>(job.count);
   launch(gpu, table_kernel, for_points(job), job, table);
-  check(cudaStreamSynchronize(gpu.stream), "follow the points");
+  wait(gpu, "follow the points");
   return table;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernels/core/error.h"
+#include "kernels/core/memory.h"
 #include "kernels/dic/job.h"
 
 namespace cudavision::dic {
@@ -98,7 +99,8 @@ const Measurement* take_reference(const auto& processor, const Image& image, con
     job.frame = job.first;
   }
   const std::vector<TrackedPoint> points = points_of(layout);
-  begin(processor, job, points.data());
+  upload(processor, job.points, points.data(), points.size(), "upload the points");
+  fill_zero(processor, job.spline.tiles_needed, job.spline.tile_count(), "clear GPU memory");
   pad(processor, samples, job.frame);
   take_subsets(processor, job);
   return collect(processor, job, work.table);

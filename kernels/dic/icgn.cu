@@ -4,6 +4,8 @@
 #include <new>
 
 #include "kernels/core/collectives.cuh"
+#include "kernels/core/dispatch.h"
+#include "kernels/core/group.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/dic/column.cuh"
 #include "kernels/dic/steps.h"
@@ -13,47 +15,6 @@ namespace {
 
 constexpr int max_group_size = 256;
 constexpr int prefilter_block_size = 128;
-
-/// A block as a group.
-struct Block {
-  __device__ static int rank() { return static_cast<int>(threadIdx.x); }
-  __device__ static int size() { return static_cast<int>(blockDim.x); }
-  __device__ static void sync() { __syncthreads(); }
-
-  template <class Value, int Count>
-  __device__ static void sum(Value (&values)[Count]) {
-#pragma unroll
-    for (Value& value : values) {
-#pragma unroll
-      for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-        value += __shfl_xor_sync(whole_warp, value, distance);
-      }
-    }
-    if (size() == warp_size) {
-      return;
-    }
-    __shared__ Value of_warp[max_group_size / warp_size][Count];
-    if (rank() % warp_size == 0) {
-#pragma unroll
-      for (int n = 0; n < Count; ++n) {
-        of_warp[rank() / warp_size][n] = values[n];
-      }
-    }
-    sync();
-#pragma unroll
-    for (int n = 0; n < Count; ++n) {
-      values[n] = of_warp[0][n];
-    }
-#pragma unroll 1
-    for (int warp = 1; warp < size() / warp_size; ++warp) {
-#pragma unroll
-      for (int n = 0; n < Count; ++n) {
-        values[n] += of_warp[warp][n];
-      }
-    }
-    sync();
-  }
-};
 
 /// A warp for each point wastes least, but a few points are done sooner by larger groups.
 int group_size(const Gpu& gpu, const Job& job) {
@@ -85,7 +46,8 @@ int piece_rows(int subset, int group) {
 
 template <class Pixel>
 __global__ void __launch_bounds__(max_group_size) subset_kernel(const __grid_constant__ Job job) {
-  take_subset<Pixel>(Block{}, job, static_cast<int>(blockIdx.x));
+  take_subset<Pixel>(BlockGroup<BlockSize::at_most, max_group_size>{}, job,
+                     static_cast<int>(blockIdx.x));
 }
 
 constexpr int sums_count = 3 + warp_parameters;
@@ -246,20 +208,22 @@ void take_subsets(const Gpu& gpu, const Job& job) {
   const int group = group_size(gpu, job);
   Job shared_out = job;
   shared_out.square.piece_rows = piece_rows(job.square.size, group);
-  launch(gpu, job.frame.bytes == 1 ? subset_kernel<std::uint8_t> : subset_kernel<std::uint16_t>,
-         {dim3(job.count), dim3(group)}, shared_out);
+  with_sample_type(job.frame.bytes, [&](auto pixel) {
+    launch(gpu, subset_kernel<decltype(pixel)>, {dim3(job.count), dim3(group)}, shared_out);
+  });
 }
 
 void locate_by_icgn(const Gpu& gpu, const Job& job) {
-  const bool narrow = job.frame.bytes == 1;
-  launch(gpu, narrow ? prefilter_kernel<std::uint8_t> : prefilter_kernel<std::uint16_t>,
-         {dim3(job.spline.tile_count()), dim3(prefilter_block_size)}, job.frame, job.spline);
+  with_sample_type(job.frame.bytes, [&](auto pixel) {
+    launch(gpu, prefilter_kernel<decltype(pixel)>,
+           {dim3(job.spline.tile_count()), dim3(prefilter_block_size)}, job.frame, job.spline);
+  });
   const int warps = divide_up(ColumnPiece::count_in(job.square), warp_size);
   const int turns = divide_up(warps * warp_size, max_group_size);
-  launch(gpu,
-         narrow ? icgn_kernel_for<std::uint8_t>(job.spline.basis)
-                : icgn_kernel_for<std::uint16_t>(job.spline.basis),
-         {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)}, job);
+  with_sample_type(job.frame.bytes, [&](auto pixel) {
+    launch(gpu, icgn_kernel_for<decltype(pixel)>(job.spline.basis),
+           {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)}, job);
+  });
 }
 
 }  // namespace cudavision::dic

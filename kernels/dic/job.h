@@ -82,11 +82,9 @@ struct Job {
   Measurement* measurements = nullptr;
 };
 
-// `pad` fills job.frame. `begin` sets the points, from host memory, and marks no tile as needed.
 // `collect` waits for the measurements with their strains, in host memory. See steps.h for the
 // others.
 void pad(const Cpu& cpu, const correlation::Samples& samples, const Padded& padded);
-void begin(const Cpu& cpu, const Job& job, const TrackedPoint* points);
 void take_subsets(const Cpu& cpu, const Job& job);
 void aim_searches(const Cpu& cpu, const Job& job);
 void locate_by_peaks(const Cpu& cpu, const Job& job);
@@ -95,7 +93,6 @@ const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage);
 
 #ifdef CUDAVISION_HAVE_CUDA
 void pad(const Gpu& gpu, const correlation::Samples& samples, const Padded& padded);
-void begin(const Gpu& gpu, const Job& job, const TrackedPoint* points);
 void take_subsets(const Gpu& gpu, const Job& job);
 void aim_searches(const Gpu& gpu, const Job& job);
 void locate_by_peaks(const Gpu& gpu, const Job& job);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A point's subset in its reference, and all that IC-GN can work out from that alone.
-//
-// The functions here are run by a `Group` of threads, which has a `rank()` and a
-// `size()`. Its `sync()` waits for every member, and its `sum(values)` gives each the same totals.
+// The work is shared by a `Group` (core/group.h).
 #pragma once
 
 #include "kernels/dic/spline.h"

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "kernels/core/memory.h"
 #include "kernels/histogram/histogram.h"
 #include "kernels/histogram/sources.cuh"
 
@@ -190,7 +191,7 @@ const std::uint32_t* Counter::count(const Gpu& gpu, const Image& image, const Ti
   auto* const sets = counts_.reserve<std::uint32_t>(gpu, 2 * size);
   std::uint32_t* const counts = sets + clear_set_ * size;
   if (!is_clear) {
-    check(cudaMemsetAsync(counts, 0, size * sizeof *counts, gpu.stream), "clear a histogram");
+    fill_zero(gpu, counts, size, "clear a histogram");
   }
   clear_set_ = 1 - clear_set_;
   add_counts(gpu, image, tiling, counts, sets + clear_set_ * size);

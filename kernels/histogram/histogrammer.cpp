@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernels/histogram/histogrammer.h"
 
+#include "kernels/core/memory.h"
+
 namespace cudavision::histogram {
 
 void Histogrammer::start(const Executor& executor, const Image& image, const Rect& region,
@@ -24,12 +26,8 @@ void Histogrammer::start(const Executor& executor, const Image& image, const Rec
 #endif
 }
 
-Statistics Histogrammer::finish([[maybe_unused]] const Executor& executor, std::span<double> bins) {
-#ifdef CUDAVISION_HAVE_CUDA
-  if (const Gpu* gpu = std::get_if<Gpu>(&executor)) {
-    check(cudaStreamSynchronize(gpu->stream), "count a histogram");
-  }
-#endif
+Statistics Histogrammer::finish(const Executor& executor, std::span<double> bins) {
+  std::visit([](const auto& processor) { wait(processor, "count a histogram"); }, executor);
   return partial_ != nullptr ? binner_.fill(binning_, *partial_, values_, bins)
                              : binner_.fill(binning_, {counts_, values_}, bins);
 }

@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/quads.cuh"
 
@@ -126,7 +127,8 @@ template <class Use>
 void with_source(const Image& image, const Use& use) {
   const Channel& first = image.channels[0];
   if (!image.is_rgb() && !is_interleaved(first)) {
-    return first.sample.bytes == 1 ? use(PlaneSource<1>(image)) : use(PlaneSource<2>(image));
+    return with_sample_type(first.sample.bytes,
+                            [&](auto sample) { use(PlaneSource<sizeof sample>(image)); });
   }
   // A channel that was taken out of its plane does not say where the plane's words lie.
   switch (image.channel_count > 1 ? quad_stride(image) : 0) {

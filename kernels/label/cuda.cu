@@ -2,6 +2,7 @@
 // Four kernels and one wait a frame. The last kernel writes the table straight to host memory.
 #include <algorithm>
 
+#include "kernels/core/memory.h"
 #include "kernels/label/regions.cuh"
 #include "kernels/label/strips.cuh"
 #include "kernels/label/workspace.h"
@@ -78,7 +79,7 @@ Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
     launch_overlapped(gpu, gather_pieces, {count, piece_threads}, job, overlap);
   }
   launch_overlapped(gpu, number_regions, {count, piece_threads}, job, overlap);
-  check(cudaStreamSynchronize(gpu.stream), "label a frame");
+  wait(gpu, "label a frame");
   return *job.outcome;
 }
 

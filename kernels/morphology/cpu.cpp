@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
 #include "kernels/morphology/planes.h"
@@ -206,8 +207,8 @@ void filter_planes(const TilePlan& plan, const Planes& from, const Planes& to) {
 }  // namespace
 
 std::vector<Pass> plan_passes(const Cpu& /*cpu*/, std::span<const Step> steps, const Planes& like) {
-  const auto filter =
-      like.sample_bytes == 1 ? filter_planes<std::uint8_t> : filter_planes<std::uint16_t>;
+  const auto filter = with_sample_type(like.sample_bytes,
+                                       []<class Sample>(Sample) { return &filter_planes<Sample>; });
   std::vector<Pass> passes;
   for (const Step& step : steps) {
     passes.insert(passes.end(), step.count,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
 #include "kernels/morphology/planes.h"
@@ -23,7 +24,7 @@ void for_each_row(int rows, int row_bytes, const auto& work) {
 
 /// Calls `work` with a function that gives the current row of any planes, as samples.
 void for_each_row(const Planes& like, const auto& work) {
-  const auto run = [&]<class Sample>(Sample /*type*/) {
+  with_sample_type(like.sample_bytes, [&]<class Sample>(Sample) {
     for_each_row(like.count * like.height, like.row_bytes(), [&](int row) {
       work([&](const Planes& planes) {
         return std::span(
@@ -31,12 +32,7 @@ void for_each_row(const Planes& like, const auto& work) {
             like.width);
       });
     });
-  };
-  if (like.sample_bytes == 1) {
-    run(std::uint8_t{});
-  } else {
-    run(std::uint16_t{});
-  }
+  });
 }
 
 /// The ranges form of transform tests two ends, which keeps it from being vectorised.

@@ -2,6 +2,7 @@
 // Chooses the kernels, and the shapes of their launches, for erosions and dilations.
 #include <memory>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/morphology/line.cuh"
 #include "kernels/morphology/packed_strip.cuh"
 #include "kernels/morphology/square.h"
@@ -293,8 +294,9 @@ std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const
   if (const std::optional<Square> square = Square::of(steps)) {
     return {square_pass(gpu, *square)};
   }
-  return like.sample_bytes == 1 ? Planner<1>(gpu, like).plan(steps)
-                                : Planner<2>(gpu, like).plan(steps);
+  return with_sample_type(like.sample_bytes, [&](auto sample) {
+    return Planner<sizeof sample>(gpu, like).plan(steps);
+  });
 }
 
 std::optional<Pass> plan_packed_pass(const Gpu& gpu, std::span<const Step> steps,

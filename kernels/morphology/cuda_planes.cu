@@ -2,6 +2,7 @@
 // The GPU's work on whole planes, sample by sample.
 #include <algorithm>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/morphology/fused_plane_copy.cuh"
 #include "kernels/morphology/lane.cuh"
 
@@ -155,14 +156,18 @@ void merge(const Gpu& gpu, Extreme extreme, std::span<const Planes> from, const 
   Pictures pictures;
   std::ranges::copy(from, pictures.planes);
   pictures.count = static_cast<int>(from.size());
-  launch(gpu, to.sample_bytes == 1 ? merge_kernel<1> : merge_kernel<2>, shape_over(to), pictures,
-         to, repeated(flip_for(extreme, to), to.sample_bytes));
+  with_sample_type(to.sample_bytes, [&](auto sample) {
+    launch(gpu, merge_kernel<sizeof sample>, shape_over(to), pictures, to,
+           repeated(flip_for(extreme, to), to.sample_bytes));
+  });
 }
 
 void subtract(const Gpu& gpu, const Planes& high, const Planes& low, unsigned black,
               const Planes& to) {
-  launch(gpu, to.sample_bytes == 1 ? subtract_kernel<1> : subtract_kernel<2>, shape_over(to), high,
-         low, to, repeated(black, to.sample_bytes));
+  with_sample_type(to.sample_bytes, [&](auto sample) {
+    launch(gpu, subtract_kernel<sizeof sample>, shape_over(to), high, low, to,
+           repeated(black, to.sample_bytes));
+  });
 }
 
 }  // namespace cudavision::morphology

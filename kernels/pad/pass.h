@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/core/executor.h"
 #include "kernels/core/plane.h"
 #include "kernels/pad/gain.h"
@@ -84,11 +85,10 @@ struct Pass {
 /// Calls `use.operator()<In, Out>()`.
 template <class Use>
 void with_sample_sizes(const Pass& pass, const Use& use) {
-  if (pass.from_sample.bytes == 1) {
-    pass.to_sample.bytes == 1 ? use.template operator()<1, 1>() : use.template operator()<1, 2>();
-  } else {
-    pass.to_sample.bytes == 1 ? use.template operator()<2, 1>() : use.template operator()<2, 2>();
-  }
+  with_sample_type(pass.from_sample.bytes, [&]<class In>(In) {
+    with_sample_type(pass.to_sample.bytes,
+                     [&]<class Out>(Out) { use.template operator()<sizeof(In), sizeof(Out)>(); });
+  });
 }
 
 /// The passes are those of one picture.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/core/memory.h"
 #include "kernels/susan/tile.cuh"
 #include "kernels/susan/workspace.h"
 
@@ -83,8 +84,7 @@ class Search {
     unsigned* counters = std::exchange(workspace_.clear_counts, nullptr);
     if (counters == nullptr) {
       counters = both;
-      check(cudaMemsetAsync(counters, 0, Bins::counter_words * sizeof(unsigned), gpu_.stream),
-            "clear the counts of corners");
+      fill_zero(gpu_, counters, Bins::counter_words, "clear the counts of corners");
     }
     const Bins bins{.scale = scale,
                     .height = static_cast<unsigned>(input_.height()),
@@ -114,7 +114,7 @@ class Search {
     finish();
   }
 
-  void finish() const { check(cudaStreamSynchronize(gpu_.stream), "find corners"); }
+  void finish() const { wait(gpu_, "find corners"); }
 
   const Gpu& gpu_;
   const Image& input_;
@@ -140,10 +140,7 @@ CoarseWeights weights_on(const Gpu& gpu, Workspace& workspace) {
       both.push_back(exact[std::min((step << shift) - 1, last)]);
     }
     both.insert(both.end(), exact.begin(), exact.end());
-    // Pageable memory has been read when this returns.
-    check(cudaMemcpyAsync(weights, both.data(), both.size() * sizeof(unsigned),
-                          cudaMemcpyHostToDevice, gpu.stream),
-          "upload the weights");
+    upload(gpu, weights, both.data(), both.size(), "upload the weights");
     workspace.weights_uploaded = true;
   }
   return {weights, shift};

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "kernels/core/dispatch.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
 #include "kernels/correlation/sums.h"
@@ -221,8 +222,8 @@ Candidate score_all(const Job& job, double* costs) {
     const auto side = [](int pattern) { return std::clamp(3 * pattern, 448, 1024); };
     return in_tiles(side(job.pattern.width), side(job.pattern.height), score_by_products);
   }
-  return job.scene.bytes == 1 ? directly(DirectScorer<std::uint8_t>(job))
-                              : directly(DirectScorer<std::uint16_t>(job));
+  return with_sample_type(
+      job.scene.bytes, [&]<class Sample>(Sample) { return directly(DirectScorer<Sample>(job)); });
 }
 
 /// Keeps the best of each row, and looks at a row again only when a best that was suppressed wins.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "kernels/core/memory.h"
 #include "kernels/correlation/tile.cuh"
 #include "kernels/template_match/direct.cuh"
 
@@ -181,7 +182,7 @@ std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace
   auto* const matches = workspace.candidates.reserve_pinned<Candidate>(job.max_matches);
   launch(gpu, method.kernel, {tiles, dim3(method.threads)}, job, results);
   launch(gpu, non_max_suppression, {1, suppression_threads}, job, results, matches);
-  check(cudaStreamSynchronize(gpu.stream), "match the template");
+  wait(gpu, "match the template");
   return {matches,
           std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};
 }

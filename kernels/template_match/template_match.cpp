@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kernels/core/memory.h"
 #include "kernels/template_match/workspace.h"
 
 namespace cudavision::template_match {
@@ -10,20 +11,12 @@ namespace {
 
 constexpr int row_alignment = 16;
 
-const std::uint8_t* store(const Cpu& cpu, const std::vector<std::uint8_t>& bytes, Scratch& to) {
-  auto* const data = to.reserve<std::uint8_t>(cpu, bytes.size());
-  std::ranges::copy(bytes, data);
+const std::uint8_t* store(const auto& processor, const std::vector<std::uint8_t>& bytes,
+                          Scratch& to) {
+  auto* const data = to.reserve<std::uint8_t>(processor, bytes.size());
+  upload(processor, data, bytes.data(), bytes.size(), "upload the template");
   return data;
 }
-
-#ifdef CUDAVISION_HAVE_CUDA
-const std::uint8_t* store(const Gpu& gpu, const std::vector<std::uint8_t>& bytes, Scratch& to) {
-  auto* const data = to.reserve<std::uint8_t>(gpu, bytes.size());
-  check(cudaMemcpyAsync(data, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, gpu.stream),
-        "upload the template");
-  return data;
-}
-#endif
 
 /// A plane of the template's size, in the executor's memory.
 Samples make_plane(const Executor& executor, const Template& shape, int bytes, Scratch& storage,

@@ -1,26 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/core/group.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
 #include "kernels/tracker/stages.h"
 
 namespace cudavision::tracker {
-namespace {
-
-struct OneThread {
-  GroupScratch& scratch;
-
-  static void for_each(int columns, int rows, const auto& body) {
-    for (int y = 0; y < rows; ++y) {
-      for (int x = 0; x < columns; ++x) {
-        body(x, y);
-      }
-    }
-  }
-
-  static void once(const auto& body) { body(); }
-};
-
-}  // namespace
 
 template <class Stage>
 void run(const Cpu& /*cpu*/, const Stage& stage, int count) {
@@ -28,7 +12,7 @@ void run(const Cpu& /*cpu*/, const Stage& stage, int count) {
     GroupScratch scratch;
     run_vectorised([&] {
       for (int job = begin; job < end; ++job) {
-        stage(OneThread{scratch}, job);
+        stage(WithScratch<SerialGroup>{{}, scratch}, job);
       }
     });
   });

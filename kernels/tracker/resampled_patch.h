@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // What is correlated: a part of the frame, resampled to cells, with its local brightness and
 // contrast taken out. So a shadow across the box, or one strong edge behind it, counts for little.
-//
-// The work is done by a group, which is one thread of a CPU or one block of a GPU:
-//
-//   group.for_each(columns, rows, body)  calls body(x, y) in any order, and waits for all calls
-//   group.once(body)                     waits for the group, and has one member call body()
+// The work is shared by a group (core/group.h) that has scratch memory.
 #pragma once
 
 #include "kernels/tracker/sweep.h"
@@ -26,6 +22,11 @@ struct GroupScratch {
 
   int values[side][side];
   int sums[side][side];
+};
+
+template <class Group>
+struct WithScratch : Group {
+  GroupScratch& scratch;
 };
 
 /// A row or a column of cells, and the pixels that each one covers.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/core/error.h"
+#include "kernels/core/memory.h"
 #include "kernels/tracker/stages.h"
 
 namespace cudavision::tracker {
@@ -12,20 +13,6 @@ namespace {
 
 /// More tiles than this are searched in several rounds, which bounds their memory.
 constexpr int tiles_per_round = 4096;
-
-Status* reserve_table(const Cpu& cpu, Scratch& scratch, int count) {
-  return scratch.reserve<Status>(cpu, count);
-}
-
-void wait(const Cpu& /*cpu*/) {}
-
-#ifdef CUDAVISION_HAVE_CUDA
-Status* reserve_table(const Gpu& /*gpu*/, Scratch& scratch, int count) {
-  return scratch.reserve_pinned<Status>(count);
-}
-
-void wait(const Gpu& gpu) { check(cudaStreamSynchronize(gpu.stream), "track boxes"); }
-#endif
 
 View view_of(const auto& processor, const Image& frame, Scratch& storage) {
   return {correlation::intensities(processor, frame, storage), frame.channels[0].sample.depth};
@@ -85,12 +72,12 @@ std::vector<Observation> Tracker::start(const Executor& executor, const Image& f
         const Pass pass{.view = view_of(processor, frame, intensities_),
                         .rules = {},
                         .targets = targets_.reserve<Target>(processor, count_),
-                        .table = reserve_table(processor, table_, count_)};
+                        .table = reserve_result<Status>(processor, table_, count_)};
         std::ranges::transform(boxes, pass.table, [](const Box& box) {
           return Status{{span_of(box.x, box.width), span_of(box.y, box.height)}};
         });
         run(processor, Start{pass}, count_);
-        wait(processor);
+        wait(processor, "track boxes");
         return observations_of({pass.table, boxes.size()});
       },
       executor);
@@ -114,7 +101,7 @@ std::vector<Observation> Tracker::follow(const Executor& executor, const Image& 
         const Pass pass{.view = view_of(processor, frame, intensities_),
                         .rules = rules,
                         .targets = targets_.reserve<Target>(processor, count_),
-                        .table = reserve_table(processor, table_, count_),
+                        .table = reserve_result<Status>(processor, table_, count_),
                         .queries = queries_.reserve<Query>(processor, round)};
         Window* tiles = tiles_.reserve<Window>(processor, round);
         Peak* tile_peaks = tile_peaks_.reserve<Peak>(processor, max_slots);
@@ -143,7 +130,7 @@ std::vector<Observation> Tracker::follow(const Executor& executor, const Image& 
              peaks);
         seek(Measure{pass, peaks}, batch_of<Fine>(rules.sizes() * count_, measuring_radius), peaks);
         run(processor, Settle{pass, peaks}, count_);
-        wait(processor);
+        wait(processor, "track boxes");
         return observations_of(table);
       },
       executor);
