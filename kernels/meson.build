@@ -1,6 +1,6 @@
 host_sources = []
 cuda_sources = []
-foreach folder : ['core', 'correlation'] + elements
+foreach folder : ['core', 'imgproc', 'correlation'] + elements
   subdir(folder)
 endforeach
 

@@ -6,3 +6,12 @@
 #else
 #define CUDAVISION_HOST_DEVICE
 #endif
+
+// Unrolls the loop that follows.
+#ifdef __CUDA_ARCH__
+#define CUDAVISION_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CUDAVISION_UNROLL
+#else
+#define CUDAVISION_UNROLL _Pragma("GCC unroll 64")
+#endif

@@ -9,4 +9,13 @@ namespace cudavision {
 /// caller's thread and on workers shared by the whole process. Rethrows what a call throws.
 void parallel_for(int count, int grain, const std::function<void(int, int)>& body);
 
+/// The same, with a call of `work(index)` for each index.
+void for_each_index(int count, int grain, const auto& work) {
+  parallel_for(count, grain, [&](int begin, int end) {
+    for (int index = begin; index < end; ++index) {
+      work(index);
+    }
+  });
+}
+
 }  // namespace cudavision

@@ -2,9 +2,11 @@
 // Tensor cores multiply bytes, so samples are taken apart into digits of base 256, low first.
 #pragma once
 
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 
 namespace cudavision::correlation {
+
+using imgproc::Samples;
 
 inline constexpr int piece_size = 16;
 

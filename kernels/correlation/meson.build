@@ -1,2 +1,2 @@
-host_sources += files('samples.cpp', 'search.cpp', 'sums.cpp')
-cuda_sources += files('samples.cu', 'search.cu')
+host_sources += files('search.cpp', 'sums.cpp')
+cuda_sources += files('search.cu')

@@ -4,9 +4,11 @@
 #pragma once
 
 #include "kernels/correlation/peak.h"
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 
 namespace cudavision::correlation {
+
+using imgproc::Samples;
 
 inline constexpr int largest_pattern = 255;  ///< On each side.
 inline constexpr int largest_radius = 255;

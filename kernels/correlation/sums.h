@@ -5,10 +5,12 @@
 
 #include <vector>
 
-#include "kernels/correlation/samples.h"
 #include "kernels/correlation/score.h"
+#include "kernels/imgproc/samples.h"
 
 namespace cudavision::correlation {
+
+using imgproc::Samples;
 
 Moments moments_of(const Samples& samples);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The steps that take a thread for each point or each piece of a row.
-#include "kernels/core/dispatch.h"
+// The steps that take a thread for each point .
 #include "kernels/core/launch.cuh"
 #include "kernels/core/memory.h"
 #include "kernels/dic/steps.h"
@@ -10,41 +9,12 @@ namespace cudavision::dic {
 namespace {
 
 constexpr int points_per_block = 64;
-constexpr int pad_block_size = 256;
 
 LaunchShape for_points(const Job& job) {
   return {dim3(divide_up(job.count, points_per_block)), dim3(points_per_block)};
 }
 
 __device__ int thread_index() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
-
-/// A thread writes 16 bytes.
-template <class Pixel>
-__global__ void pad_kernel(const correlation::Samples samples, const Padded padded) {
-  constexpr int count = sizeof(uint4) / sizeof(Pixel);
-  const int across = padded.row_bytes / static_cast<int>(sizeof(uint4));
-  const int index = thread_index();
-  if (index >= across * padded.rows) {
-    return;
-  }
-  const int x = index % across * count - Padded::lead;
-  const auto* row = reinterpret_cast<const Pixel*>(
-      samples.row(reflect_101_once(index / across - Padded::lead, samples.height)));
-  const bool is_inside = x >= 0 && x + count <= samples.width;
-  uint4 packed;
-  if (is_inside && reinterpret_cast<std::uintptr_t>(row) % sizeof(uint4) == 0) {
-    packed = *reinterpret_cast<const uint4*>(row + x);
-  } else {
-    unsigned words[4] = {};
-#pragma unroll
-    for (int n = 0; n < count; ++n) {
-      const unsigned value = row[is_inside ? x + n : reflect_101_once(x + n, samples.width)];
-      words[n / (count / 4)] |= value << (n % (count / 4) * 8 * sizeof(Pixel));
-    }
-    packed = {words[0], words[1], words[2], words[3]};
-  }
-  reinterpret_cast<uint4*>(padded.data)[index] = packed;
-}
 
 __global__ void aim_kernel(const __grid_constant__ Job job) {
   if (thread_index() < job.count) {
@@ -76,15 +46,6 @@ __global__ void table_kernel(const __grid_constant__ Job job, Measurement* table
 }
 
 }  // namespace
-
-void pad(const Gpu& gpu, const correlation::Samples& samples, const Padded& padded) {
-  static_assert(Padded::alignment == sizeof(uint4) && Padded::lead % sizeof(uint4) == 0);
-  const int threads = padded.row_bytes / Padded::alignment * padded.rows;
-  with_sample_type(padded.bytes, [&](auto pixel) {
-    launch(gpu, pad_kernel<decltype(pixel)>,
-           {dim3(divide_up(threads, pad_block_size)), dim3(pad_block_size)}, samples, padded);
-  });
-}
 
 void aim_searches(const Gpu& gpu, const Job& job) { launch(gpu, aim_kernel, for_points(job), job); }
 

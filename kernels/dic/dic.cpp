@@ -51,7 +51,7 @@ std::vector<TrackedPoint> points_of(const Layout& layout) {
 }
 
 /// A job with memory for all but the spline's coefficients, which only IC-GN needs.
-Job new_job(const auto& processor, const Layout& layout, const correlation::Samples& samples,
+Job new_job(const auto& processor, const Layout& layout, const imgproc::Samples& samples,
             Workspace& work) {
   Job job;
   job.count = static_cast<int>(layout.count());
@@ -60,12 +60,13 @@ Job new_job(const auto& processor, const Layout& layout, const correlation::Samp
 
   job.spline = Spline::for_frame(samples.width, samples.height);
   job.spline.tiles_needed = work.tiles_needed.reserve<unsigned>(processor, job.spline.tile_count());
-  job.frame = {.row_bytes = round_up((job.spline.stride() + 2 * run_margin) * samples.bytes,
-                                     Padded::alignment),
-               .rows = job.spline.tiles_down * Spline::tile_height + 2 * run_margin,
-               .width = samples.width,
-               .height = samples.height,
-               .bytes = samples.bytes};
+  job.frame = {
+      .row_bytes = round_up((job.spline.stride() + 2 * imgproc::run_margin) * samples.bytes,
+                            Padded::alignment),
+      .rows = job.spline.tiles_down * Spline::tile_height + 2 * imgproc::run_margin,
+      .width = samples.width,
+      .height = samples.height,
+      .bytes = samples.bytes};
   const std::size_t frame_bytes = static_cast<std::size_t>(job.frame.row_bytes) * job.frame.rows;
   job.frame.data = work.frame.reserve<std::uint8_t>(processor, frame_bytes);
   if (layout.reference == Reference::first) {
@@ -90,7 +91,7 @@ Job new_job(const auto& processor, const Layout& layout, const correlation::Samp
 
 const Measurement* take_reference(const auto& processor, const Image& image, const Layout& layout,
                                   const Method& method, Workspace& work) {
-  const correlation::Samples samples = correlation::intensities(processor, image, work.intensities);
+  const imgproc::Samples samples = imgproc::intensities(processor, image, work.intensities);
   work.job = new_job(processor, layout, samples, work);
   Job job = work.job;
   job.method = method;
@@ -101,7 +102,7 @@ const Measurement* take_reference(const auto& processor, const Image& image, con
   const std::vector<TrackedPoint> points = points_of(layout);
   upload(processor, job.points, points.data(), points.size(), "upload the points");
   fill_zero(processor, job.spline.tiles_needed, job.spline.tile_count(), "clear GPU memory");
-  pad(processor, samples, job.frame);
+  imgproc::pad(processor, samples, job.frame);
   take_subsets(processor, job);
   return collect(processor, job, work.table);
 }
@@ -110,7 +111,7 @@ const Measurement* follow(const auto& processor, const Image& image, const Metho
                           Workspace& work) {
   Job job = work.job;
   job.method = method;
-  pad(processor, correlation::intensities(processor, image, work.intensities), job.frame);
+  imgproc::pad(processor, imgproc::intensities(processor, image, work.intensities), job.frame);
   aim_searches(processor, job);
   correlation::search(processor,
                       {job.count, job.square.size, job.square.size, method.radius, job.frame.bytes},

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The steps that take a block for each point or each tile of the spline.
+// The steps that take a block for each point .
 #include <climits>
 #include <new>
 
@@ -14,7 +14,6 @@ namespace cudavision::dic {
 namespace {
 
 constexpr int max_group_size = 256;
-constexpr int prefilter_block_size = 128;
 
 /// A warp for each point wastes least, but a few points are done sooner by larger groups.
 int group_size(const Gpu& gpu, const Job& job) {
@@ -142,66 +141,6 @@ auto icgn_kernel_for(const Basis& basis) {
                                         : icgn_kernel<Pixel, quintic_basis.taps>;
 }
 
-/// A thread filters a run in its registers: first of a column, then of a row.
-template <class Pixel>
-__global__ void __launch_bounds__(prefilter_block_size)
-    prefilter_kernel(const Padded frame, const Spline spline) {
-  constexpr int columns = Spline::tile_width + 2 * run_margin;
-  static_assert(columns <= prefilter_block_size && Spline::tile_height == warp_size);
-  // The odd length puts each row in another bank.
-  __shared__ float tile[Spline::tile_height][columns + 1];
-
-  const int index = static_cast<int>(blockIdx.x);
-  if (spline.tiles_needed[index] == 0) {
-    return;
-  }
-  const int thread = static_cast<int>(threadIdx.x);
-  const int left = spline.left_of(index);
-  const int top = spline.top_of(index);
-  float run[run_samples];
-  const auto keep_run = [&](float* to, int step) {
-#pragma unroll
-    for (int n = 0; n < run_length; ++n) {
-      to[n * step] = run[run_margin + n];
-    }
-  };
-
-  if (thread < columns) {
-    const Pixel* column = frame.at<Pixel>(left - run_margin + thread, top - run_margin);
-    const int stride = frame.row_bytes / static_cast<int>(sizeof(Pixel));
-#pragma unroll
-    for (int n = 0; n < run_samples; ++n) {
-      run[n] = column[n * stride];
-    }
-    spline.basis.prefilter(run);
-    keep_run(&tile[0][thread], columns + 1);
-  }
-  __syncthreads();
-
-  const bool has_run = thread < Spline::tile_width;
-  float* const in_row = &tile[thread % warp_size][thread / warp_size * run_length];
-  if (has_run) {
-#pragma unroll
-    for (int n = 0; n < run_samples; ++n) {
-      run[n] = in_row[n];
-    }
-    spline.basis.prefilter(run);
-  }
-  __syncthreads();
-  if (has_run) {
-    keep_run(in_row, 1);
-    __syncwarp();
-    float* const coefficients = spline.at(left + thread, top);
-#pragma unroll
-    for (int y = 0; y < Spline::tile_height; ++y) {
-      coefficients[y * spline.stride()] = tile[y][thread];
-    }
-  }
-  if (thread == 0) {
-    spline.tiles_needed[index] = 0;
-  }
-}
-
 }  // namespace
 
 void take_subsets(const Gpu& gpu, const Job& job) {
@@ -214,10 +153,7 @@ void take_subsets(const Gpu& gpu, const Job& job) {
 }
 
 void locate_by_icgn(const Gpu& gpu, const Job& job) {
-  with_sample_type(job.frame.bytes, [&](auto pixel) {
-    launch(gpu, prefilter_kernel<decltype(pixel)>,
-           {dim3(job.spline.tile_count()), dim3(prefilter_block_size)}, job.frame, job.spline);
-  });
+  imgproc::prefilter(gpu, job.frame, job.spline);
   const int warps = divide_up(ColumnPiece::count_in(job.square), warp_size);
   const int turns = divide_up(warps * warp_size, max_group_size);
   with_sample_type(job.frame.bytes, [&](auto pixel) {

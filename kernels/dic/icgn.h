@@ -2,7 +2,7 @@
 // Inverse-compositional Gauss-Newton: the affine warp that maximises a subset's ZNCC.
 #pragma once
 
-#include "kernels/dic/warp.h"
+#include "kernels/dic/subset.h"
 
 namespace cudavision::dic {
 

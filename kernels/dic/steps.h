@@ -25,22 +25,22 @@ CUDAVISION_HOST_DEVICE inline Bounds range_of(const Job& job, const TrackedPoint
 }
 
 /// The reference pixels, without their apron.
-CUDAVISION_HOST_DEVICE inline correlation::Samples pattern_of(const Job& job, int index,
-                                                              const TrackedPoint& point) {
+CUDAVISION_HOST_DEVICE inline imgproc::Samples pattern_of(const Job& job, int index,
+                                                          const TrackedPoint& point) {
   const int size = job.square.size;
   if (job.subset_cache.data == nullptr) {
     return job.first.crop(
         {point.anchor_x + job.square.first(), point.anchor_y + job.square.first(), size, size});
   }
-  const correlation::Samples page{job.subset_cache.page(index), job.subset_cache.row_bytes, 0, 0,
-                                  job.frame.bytes};
+  const imgproc::Samples page{job.subset_cache.page(index), job.subset_cache.row_bytes, 0, 0,
+                              job.frame.bytes};
   return page.crop({subset_apron, subset_apron, size, size});
 }
 
 template <class Pixel>
 CUDAVISION_HOST_DEVICE Subset<Pixel> subset_of(const Job& job, int index,
                                                const TrackedPoint& point) {
-  const correlation::Samples pattern = pattern_of(job, index, point);
+  const imgproc::Samples pattern = pattern_of(job, index, point);
   const int stride = pattern.row_stride / static_cast<int>(sizeof(Pixel));
   return {reinterpret_cast<const Pixel*>(pattern.data) - job.square.first() * (stride + 1), stride};
 }

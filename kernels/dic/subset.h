@@ -3,9 +3,19 @@
 // The work is shared by a `Group` (core/group.h).
 #pragma once
 
-#include "kernels/dic/spline.h"
+#include "kernels/imgproc/affine.h"
+#include "kernels/imgproc/bspline.h"
 
 namespace cudavision::dic {
+
+using imgproc::AffineWarp;
+using imgproc::Basis;
+using imgproc::Bounds;
+using imgproc::cubic_basis;
+using imgproc::quintic_basis;
+using imgproc::Spline;
+using imgproc::spline_taps;
+using imgproc::warp_parameters;
 
 /// The square of a subset, in coordinates about its centre.
 struct Square {
@@ -49,9 +59,6 @@ struct Subset {
     return centre + (y * stride + x);
   }
 };
-
-/// An affine warp's parameters come in the order u, du/dx, du/dy, v, dv/dx, dv/dy.
-inline constexpr int warp_parameters = 6;
 
 /// f stands for a reference value less `pivot`, and J for its derivative by the warp's parameters.
 struct ReferenceSums {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/core/collectives.cuh"
-#include "kernels/label/runs.h"
+#include "kernels/label/label_map.h"
 
 namespace cudavision::label {
 

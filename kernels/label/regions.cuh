@@ -3,10 +3,12 @@
 #pragma once
 
 #include "kernels/core/collectives.cuh"
+#include "kernels/imgproc/union_find.cuh"
 #include "kernels/label/job.cuh"
-#include "kernels/label/union_find.cuh"
 
 namespace cudavision::label {
+
+using imgproc::UnionFind;
 
 inline constexpr int seam_threads = 256;
 inline constexpr int seam_columns_per_thread = 4;

@@ -5,10 +5,12 @@
 
 #include "kernels/core/collectives.cuh"
 #include "kernels/core/quads.cuh"
+#include "kernels/imgproc/union_find.cuh"
 #include "kernels/label/job.cuh"
-#include "kernels/label/union_find.cuh"
 
 namespace cudavision::label {
+
+using imgproc::UnionFind;
 
 inline constexpr int strip_threads = 1024;
 

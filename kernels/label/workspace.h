@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/core/scratch.h"
-#include "kernels/label/runs.h"
+#include "kernels/label/label_map.h"
 #include "kernels/label/writers.h"
 
 namespace cudavision::label {

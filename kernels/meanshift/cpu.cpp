@@ -9,40 +9,14 @@
 namespace cudavision::meanshift {
 namespace {
 
+using imgproc::UpsampledPlanes;
+
 /// How many columns of a window are summed side by side.
 constexpr int lanes = 16;
 
-/// The colour channels at full resolution. Reading `lanes` values past a row's end is safe.
-class Planes {
- public:
-  Planes(const Cpu& cpu, const Image& image, Scratch& scratch)
-      : pitch_(image.width() + lanes),
-        channels_(color_channels(image)),
-        values_(scratch.reserve<std::uint16_t>(cpu, pitch_ * channels_ * image.height())) {
-    parallel_for(image.height(), rows_per_task(image), [&](int begin, int end) {
-      for (int y = begin; y < end; ++y) {
-        for (int c = 0; c < channels_; ++c) {
-          const Channel channel = image.channels[c];
-          for (int x = 0; x < image.width(); ++x) {
-            row(c, y)[x] = channel.sample.load(covering_sample(channel, x, y));
-          }
-        }
-      }
-    });
-  }
-
-  [[nodiscard]] std::uint16_t* row(int c, int y) const {
-    return values_ + (y * channels_ + c) * pitch_;
-  }
-
- private:
-  std::ptrdiff_t pitch_;
-  int channels_;
-  std::uint16_t* values_;
-};
-
 template <int Channels, class Distance>
-Sums sum_window(const Planes& planes, const Rect& window, const Color& color, Distance limit) {
+Sums sum_window(const UpsampledPlanes& planes, const Rect& window, const Color& color,
+                Distance limit) {
   Sums sums;
   for (int first = 0; first < window.width; first += lanes) {
     unsigned counts[lanes] = {};
@@ -90,7 +64,7 @@ Rect window_of(const Job& job, const Path& path) {
 }
 
 template <int Channels, class Distance>
-void filter_row(const Job& job, const Planes& planes, int y) {
+void filter_row(const Job& job, const UpsampledPlanes& planes, int y) {
   run_vectorised([&] {
     for (int x = 0; x < job.input.width(); ++x) {
       Path path{x, y, {}};
@@ -112,7 +86,7 @@ void filter_row(const Job& job, const Planes& planes, int y) {
 }  // namespace
 
 void run(const Cpu& cpu, const Job& job, Scratch& scratch) {
-  const Planes planes(cpu, job.input, scratch);
+  const UpsampledPlanes planes(cpu, job.input, lanes, scratch);
   // Only three squares of 16 bits overflow 32.
   const auto filter = color_channels(job.input) == 1 ? filter_row<1, std::uint32_t>
                       : job.input.channels[0].sample.depth < 16

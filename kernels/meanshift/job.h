@@ -5,8 +5,12 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 #include "kernels/core/scratch.h"
+#include "kernels/imgproc/upsampled_planes.h"
 
 namespace cudavision::meanshift {
+
+using imgproc::color_channels;
+using imgproc::covering_sample;
 
 struct Job {
   Image input;
@@ -22,15 +26,6 @@ struct Color {
 
   unsigned parts[size] = {};
 };
-
-CUDAVISION_HOST_DEVICE inline int color_channels(const Image& image) {
-  return image.channel_count < Color::size ? 1 : Color::size;
-}
-
-/// The sample that covers a pixel. Subsampling is by 1, 2 or 4, so half of it is its logarithm.
-CUDAVISION_HOST_DEVICE inline std::uint8_t* covering_sample(const Channel& channel, int x, int y) {
-  return channel.at(x >> (channel.subsampling_x >> 1), y >> (channel.subsampling_y >> 1));
-}
 
 /// Only the top-left pixel of a block writes its subsampled chroma.
 CUDAVISION_HOST_DEVICE inline void store_color(const Image& image, int x, int y,

@@ -40,7 +40,7 @@ class Chain {
     Extreme extreme;
     int ahead;  ///< How many later frames it reads.
     std::vector<Layer> layers;
-    Workspace::Ring results{};  ///< Not of the last stage.
+    imgproc::Ring results{};  ///< Not of the last stage.
   };
 
   [[nodiscard]] std::vector<Pass> plan(const std::vector<Step>& steps) const;

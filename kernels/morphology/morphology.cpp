@@ -42,9 +42,9 @@ Planes shape_of(const Image& image) {
 
 /// The CPU filters packed RGB as it lies, unless whole planes are merged or subtracted.
 Planes working_shape(const Executor& executor, const Image& image, const Parameters& parameters) {
-  const bool packed = std::holds_alternative<Cpu>(executor) && is_packed(image) && image.is_rgb() &&
-                      parameters.depth() == 1 && !subtracts(parameters.operation);
-  return packed ? packed_plane(image) : shape_of(image);
+  const bool packed = std::holds_alternative<Cpu>(executor) && imgproc::is_packed(image) &&
+                      image.is_rgb() && parameters.depth() == 1 && !subtracts(parameters.operation);
+  return packed ? imgproc::packed_plane(image) : shape_of(image);
 }
 
 /// The frame's own memory, if the kernels can work on it as it is.
@@ -78,8 +78,8 @@ Image with_planes(Image image, const Planes& planes) {
 
 /// Copies the channels from `first` up to `end`.
 Transfers transfers_of(const Image& from, const Image& to, int first, int end) {
-  return plan_transfers(Channels(from.channels + first, end - first),
-                        Channels(to.channels + first, end - first));
+  return imgproc::plan_transfers(Channels(from.channels + first, end - first),
+                                 Channels(to.channels + first, end - first));
 }
 
 }  // namespace
@@ -119,9 +119,9 @@ class Filter::Sequence {
 #ifdef CUDAVISION_HAVE_CUDA
     // At an odd width, the last chroma sample of YUY2 lies beyond the last pixel.
     if (const Gpu* gpu = std::get_if<Gpu>(&executor);
-        gpu != nullptr && !is_temporal() && is_packed(like) &&
+        gpu != nullptr && !is_temporal() && imgproc::is_packed(like) &&
         like.width() % like.channels[1].subsampling_x == 0) {
-      packed_pass_ = plan_packed_pass(*gpu, chains_[0].steps(), packed_plane(like));
+      packed_pass_ = plan_packed_pass(*gpu, chains_[0].steps(), imgproc::packed_plane(like));
     }
 #endif
   }
@@ -141,11 +141,11 @@ class Filter::Sequence {
  private:
   /// Saves splitting and joining the channels, where a kernel can do without.
   bool filter_packed(const Image& input, const Image& output) {
-    if (!is_packed(input) || subtracts(parameters_.operation)) {
+    if (!imgproc::is_packed(input) || subtracts(parameters_.operation)) {
       return false;
     }
-    const Planes from = packed_plane(input);
-    const Planes to = packed_plane(output);
+    const Planes from = imgproc::packed_plane(input);
+    const Planes to = imgproc::packed_plane(output);
     Transfers none;
     if (workspace_.like().step > 1) {
       chains_[0].advance(0, 1, [&](std::int64_t /*frame*/) { return from; }, to, none);
@@ -220,17 +220,8 @@ class Filter::Sequence {
     Image image = with_planes(like_, workspace_.planes(filtered_history_[frame]));
     const std::span copied(image.channels + filtered_channels(),
                            image.channels + image.channel_count);
-    std::size_t size = 0;
-    for (Channel& channel : copied) {
-      channel.pixel_stride = channel.sample.bytes;
-      channel.row_stride = Workspace::stride_for(channel.width * channel.sample.bytes);
-      size += channel.row_stride * channel.height;
-    }
-    std::uint8_t* next = workspace_.bytes(copied_history_[frame], size);
-    for (Channel& channel : copied) {
-      channel.data = next;
-      next = channel.row(channel.height);
-    }
+    imgproc::lay_out_planes(
+        copied, [&](std::size_t size) { return workspace_.bytes(copied_history_[frame], size); });
     return image;
   }
 
@@ -260,7 +251,7 @@ class Filter::Sequence {
   }
 
   void transfer(const Transfers& transfers) const {
-    std::visit([&](const auto& processor) { morphology::transfer(processor, transfers); },
+    std::visit([&](const auto& processor) { transfer_planes(processor, transfers); },
                workspace_.executor());
   }
 
@@ -277,8 +268,8 @@ class Filter::Sequence {
   Workspace workspace_;
   std::vector<Chain> chains_;
   std::optional<Pass> packed_pass_;
-  Workspace::Ring filtered_history_;
-  Workspace::Ring copied_history_;
+  imgproc::Ring filtered_history_;
+  imgproc::Ring copied_history_;
   std::int64_t received_ = 0;
   std::int64_t now_ = 0;
 };

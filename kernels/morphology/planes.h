@@ -2,81 +2,21 @@
 // What the CPU and CUDA paths are asked to do.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "kernels/imgproc/planes.h"
 #include "kernels/morphology/structuring_element.h"
-#include "kernels/morphology/transfer.h"
 
 namespace cudavision::morphology {
 
-/// The luma, or R, G and B, each on its own and in the machine's byte order. On a GPU, rows start
-/// on a word, and the rest of their last word may be read.
-struct Planes {
-  static constexpr int max_count = 3;
-
-  std::uint8_t* data[max_count] = {};
-  int row_stride = 0;  ///< Narrow, so that a GPU finds a row in one instruction.
-  int count = 0;
-  int width = 0;
-  int height = 0;
-  int sample_bytes = 1;
-  unsigned value_bits = 0;  ///< The bits of a stored sample that count.
-  /// Whether rows start on a vector, and the rest of their last vector may be read and written.
-  bool whole_vectors = true;
-  // Only for a packed frame, which few kernels take:
-  int step = 1;              ///< Samples from one pixel to the next.
-  unsigned copied_bits = 0;  ///< In every four bytes, those that pass unchanged.
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint8_t* row(int plane, int y) const {
-    return data[plane] + std::ptrdiff_t{y} * row_stride;
-  }
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int row_bytes() const { return width * sample_bytes; }
-
-  [[nodiscard]] bool rows_start_on(int alignment) const {
-    return std::all_of(data, data + count, [&](const std::uint8_t* plane) {
-      return is_aligned(plane, row_stride, alignment);
-    });
-  }
-
-  /// For a frame's own memory, in which the bytes between rows may belong to something else.
-  void find_whole_vectors() {
-    whole_vectors = rows_start_on(vector_bytes) && row_bytes() % vector_bytes == 0;
-  }
-};
-
-/// Whether all channels are interleaved bytes.
-inline bool is_packed(const Image& image) {
-  return image.channels[0].sample.bytes == 1 && image.channels[0].pixel_stride > 1;
-}
-
-/// A packed frame as one plane of bytes.
-inline Planes packed_plane(const Image& image) {
-  const Channel& first = image.channels[0];
-  Planes plane{.data = {first.data},
-               .row_stride = static_cast<int>(first.row_stride),
-               .count = 1,
-               .width = first.width * first.pixel_stride,
-               .height = first.height,
-               .sample_bytes = 1,
-               .value_bits = first.sample.max_value(),
-               .step = first.pixel_stride};
-  for (int c = 1; c < image.channel_count; ++c) {
-    plane.data[0] = std::min(plane.data[0], image.channels[c].data);
-  }
-  std::array<std::uint8_t, 4> copied{};
-  for (int c = image.is_rgb() ? 3 : 1; c < image.channel_count; ++c) {
-    copied[image.channels[c].data - plane.data[0]] = UINT8_MAX;
-  }
-  std::memcpy(&plane.copied_bits, copied.data(), copied.size());
-  plane.find_whole_vectors();
-  return plane;
-}
+using imgproc::Planes;
+using imgproc::Transfer;
+using imgproc::Transfers;
+using imgproc::vector_bytes;
+using imgproc::word_bytes;
 
 enum class Extreme { minimum, maximum };
 
@@ -100,6 +40,9 @@ using Pass = std::function<void(const Planes& from, const Planes& to, Transfers&
 /// The passes that do `steps` on planes of the size and sample format of `like`.
 std::vector<Pass> plan_passes(const Cpu& cpu, std::span<const Step> steps, const Planes& like);
 
+/// The same as imgproc::transfer(), with a faster way on a GPU for plain copies.
+void transfer_planes(const Cpu& cpu, const Transfers& transfers);
+
 /// The extreme of up to `max_frames` pictures, sample by sample. `to` may be the first of them.
 void merge(const Cpu& cpu, Extreme extreme, std::span<const Planes> from, const Planes& to);
 
@@ -113,6 +56,7 @@ std::vector<Pass> plan_passes(const Gpu& gpu, std::span<const Step> steps, const
 /// Nothing, unless one pass can do `steps` on a packed frame as it lies.
 std::optional<Pass> plan_packed_pass(const Gpu& gpu, std::span<const Step> steps,
                                      const Planes& like);
+void transfer_planes(const Gpu& gpu, const Transfers& transfers);
 void merge(const Gpu& gpu, Extreme extreme, std::span<const Planes> from, const Planes& to);
 void subtract(const Gpu& gpu, const Planes& high, const Planes& low, unsigned black,
               const Planes& to);

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "kernels/core/scratch.h"
+#include "kernels/imgproc/frame_history.h"
 #include "kernels/morphology/planes.h"
 
 namespace cudavision::morphology {
@@ -12,16 +13,6 @@ namespace cudavision::morphology {
 /// Numbered blocks of working memory, each allocated when it is first used.
 class Workspace {
  public:
-  /// Blocks that keep the last `size` frames of a stream.
-  struct Ring {
-    int first = 0;
-    int size = 1;
-
-    [[nodiscard]] int operator[](std::int64_t frame) const {
-      return first + static_cast<int>(frame % size);
-    }
-  };
-
   /// Blocks that hold nothing from one frame to the next.
   enum Temporary {
     staged_input,
@@ -40,18 +31,13 @@ class Workspace {
   [[nodiscard]] const Executor& executor() const { return executor_; }
   [[nodiscard]] const Planes& like() const { return like_; }
 
-  Ring claim_ring(int size) {
+  imgproc::Ring claim_ring(int size) {
     claimed_ += size;
     return {claimed_ - size, size};
   }
 
   /// Follows the last claim, and frees what is left over.
   void settle() { memory_.resize(claimed_); }
-
-  static int stride_for(int row_bytes) {
-    constexpr int cache_line = 128;
-    return round_up(row_bytes, cache_line);
-  }
 
   std::uint8_t* bytes(int block, std::size_t count) {
     return std::visit(
@@ -63,7 +49,7 @@ class Workspace {
 
   Planes planes(int block) {
     Planes planes = like_;
-    planes.row_stride = stride_for(planes.row_bytes());
+    planes.row_stride = imgproc::stride_for(planes.row_bytes());
     const std::size_t plane_bytes = std::ptrdiff_t{planes.row_stride} * planes.height;
     std::uint8_t* first = bytes(block, plane_bytes * planes.count);
     for (int plane = 0; plane < planes.count; ++plane) {

@@ -14,7 +14,7 @@
 namespace cudavision::template_match {
 namespace {
 
-using correlation::Samples;
+using imgproc::Samples;
 
 constexpr int lanes = 8;
 constexpr int longest_block = 1024;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 
 namespace cudavision::template_match {
 
@@ -21,7 +21,7 @@ inline std::vector<Rect> cut(int width, int height, int piece_width, int piece_h
 }
 
 /// The same numbers as correlation::window_products(), by Fourier transforms where that is faster.
-std::vector<std::uint64_t> fastest_products(const correlation::Samples& scene,
-                                            const correlation::Samples& pattern);
+std::vector<std::uint64_t> fastest_products(const imgproc::Samples& scene,
+                                            const imgproc::Samples& pattern);
 
 }  // namespace cudavision::template_match

@@ -83,7 +83,7 @@ std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
   job.max_matches = parameters.max_matches;
   const std::vector<Candidate> candidates = std::visit(
       [&](const auto& processor) {
-        job.scene = correlation::intensities(processor, input, workspace_->intensities).crop(roi);
+        job.scene = imgproc::intensities(processor, input, workspace_->intensities).crop(roi);
         return find_candidates(processor, job, *workspace_);
       },
       executor);

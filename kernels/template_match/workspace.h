@@ -2,12 +2,12 @@
 // What each back end provides.
 #pragma once
 
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 #include "kernels/template_match/scorer.h"
 
 namespace cudavision::template_match {
 
-using correlation::Samples;
+using imgproc::Samples;
 
 struct Job {
   Samples scene;    ///< At least as large as the pattern.

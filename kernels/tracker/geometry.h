@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/core/minmax.h"
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 #include "kernels/tracker/tracker.h"
 #include "kernels/tracker/tuning.h"
 
@@ -14,7 +14,7 @@ CUDAVISION_HOST_DEVICE constexpr Fixed times(Fixed a, Fixed share) { return a * 
 
 /// A frame.
 struct View {
-  correlation::Samples samples;
+  imgproc::Samples samples;
   int depth = 8;
 };
 

@@ -28,7 +28,7 @@ struct Pattern {
     rounded[y][x] = static_cast<std::uint8_t>((anchored + 128) / 256);
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Samples samples() const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE imgproc::Samples samples() const {
     return {&rounded[0][0], cells, cells, cells};
   }
 };
@@ -39,7 +39,7 @@ struct Window {
 
   alignas(16) std::uint8_t cells[rows][row_stride];
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE correlation::Samples samples(const Rect& area) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE imgproc::Samples samples(const Rect& area) const {
     return {&cells[0][0], row_stride, area.width, area.height};
   }
 };

@@ -15,7 +15,7 @@ namespace {
 constexpr int tiles_per_round = 4096;
 
 View view_of(const auto& processor, const Image& frame, Scratch& storage) {
-  return {correlation::intensities(processor, frame, storage), frame.channels[0].sample.depth};
+  return {imgproc::intensities(processor, frame, storage), frame.channels[0].sample.depth};
 }
 
 Span span_of(double start, double size) {

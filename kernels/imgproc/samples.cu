@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 
 #include "kernels/core/launch.cuh"
 #include "kernels/core/quads.cuh"
 
-namespace cudavision::correlation {
+namespace cudavision::imgproc {
 namespace {
 
 constexpr int block_width = 128;
@@ -54,4 +54,4 @@ Samples copy_intensities(const Gpu& gpu, const Image& image, Scratch& storage) {
   return {plane.data, stride, image.width(), image.height(), bytes};
 }
 
-}  // namespace cudavision::correlation
+}  // namespace cudavision::imgproc

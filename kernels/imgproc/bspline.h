@@ -6,15 +6,7 @@
 
 #include "kernels/core/image.h"
 
-#ifdef __CUDA_ARCH__
-#define CUDAVISION_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define CUDAVISION_UNROLL
-#else
-#define CUDAVISION_UNROLL _Pragma("GCC unroll 64")
-#endif
-
-namespace cudavision::dic {
+namespace cudavision::imgproc {
 
 inline constexpr int spline_taps = 6;
 /// What the weights along an axis add up to. The coefficients are divided by it in advance.
@@ -138,4 +130,4 @@ struct Spline {
   }
 };
 
-}  // namespace cudavision::dic
+}  // namespace cudavision::imgproc

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-#include "kernels/dic/subset.h"
+#include <cmath>
 
-namespace cudavision::dic {
+#include "kernels/core/host_device.h"
+
+namespace cudavision::imgproc {
+
+/// An affine warp's parameters come in the order u, du/dx, du/dy, v, dv/dx, dv/dy.
+inline constexpr int warp_parameters = 6;
 
 /// A box with its edges included.
 struct Bounds {
@@ -46,7 +51,8 @@ struct AffineWarp {
     return v0 + vx * i + vy * j;
   }
 
-  /// The box around the centres of the square's pixels.
+  /// The box around the centres of a square's pixels: `size` on a side, from `first()` to `last()`.
+  template <class Square>
   [[nodiscard]] CUDAVISION_HOST_DEVICE Bounds bounds(const Square& square) const {
     const float middle = static_cast<float>(square.first() + square.last()) / 2;
     const float half = static_cast<float>(square.size - 1) / 2;
@@ -90,4 +96,4 @@ struct AffineWarp {
   }
 };
 
-}  // namespace cudavision::dic
+}  // namespace cudavision::imgproc

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The plain planes of intensities that correlation works on.
+// A picture's intensities as one plain plane.
 #pragma once
 
 #include "kernels/core/image.h"
 #include "kernels/core/scratch.h"
 
-namespace cudavision::correlation {
+namespace cudavision::imgproc {
 
 /// A view of stored intensities in host or device memory: bytes, or aligned native 16-bit words.
 struct Samples {
@@ -50,4 +50,4 @@ Samples intensities(const auto& processor, const Image& image, Scratch& storage)
   return {first.data, static_cast<int>(first.row_stride), first.width, first.height, sample.bytes};
 }
 
-}  // namespace cudavision::correlation
+}  // namespace cudavision::imgproc

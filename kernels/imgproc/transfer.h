@@ -7,7 +7,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
 
-namespace cudavision::morphology {
+namespace cudavision::imgproc {
 
 /// The GPU moves this many bytes at once, from and to addresses that are multiples of it.
 inline constexpr int vector_bytes = 16;
@@ -54,4 +54,4 @@ void transfer(const Cpu& cpu, const Transfers& transfers);
 void transfer(const Gpu& gpu, const Transfers& transfers);
 #endif
 
-}  // namespace cudavision::morphology
+}  // namespace cudavision::imgproc

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/morphology/transfer.h"
+#include "kernels/imgproc/transfer.h"
 
 #include <algorithm>
 #include <vector>
 
-namespace cudavision::morphology {
+namespace cudavision::imgproc {
 namespace {
 
 struct Route {
@@ -76,4 +76,4 @@ bool is_aligned(const std::uint8_t* data, std::ptrdiff_t row_stride, int alignme
   return reinterpret_cast<std::uintptr_t>(data) % alignment == 0 && row_stride % alignment == 0;
 }
 
-}  // namespace cudavision::morphology
+}  // namespace cudavision::imgproc

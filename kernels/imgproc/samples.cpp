@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "kernels/correlation/samples.h"
+#include "kernels/imgproc/samples.h"
 
 #include <algorithm>
 
 #include "kernels/core/parallel.h"
 #include "kernels/core/rows.h"
 
-namespace cudavision::correlation {
+namespace cudavision::imgproc {
 
 Samples copy_intensities(const Cpu& cpu, const Image& image, Scratch& storage) {
   const int bytes = image.channels[0].sample.bytes;
@@ -26,4 +26,4 @@ Samples copy_intensities(const Cpu& cpu, const Image& image, Scratch& storage) {
   return {data, static_cast<int>(stride), image.width(), image.height(), bytes};
 }
 
-}  // namespace cudavision::correlation
+}  // namespace cudavision::imgproc

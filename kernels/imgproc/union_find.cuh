@@ -2,7 +2,7 @@
 // Union-find that many threads work on at once, in shared or in global memory.
 #pragma once
 
-namespace cudavision::label {
+namespace cudavision::imgproc {
 
 /// A parent is lower than its child and only ever falls; a root is its own parent. Every value that
 /// a parent has held ends up in the node's set, so a stale read does no harm.
@@ -53,4 +53,4 @@ class UnionFind {
   unsigned* parents_;
 };
 
-}  // namespace cudavision::label
+}  // namespace cudavision::imgproc
