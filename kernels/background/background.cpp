@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Sets up each frame's learning rate and memory.
 #include "kernels/background/background.h"
 
 #include <algorithm>

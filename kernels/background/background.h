@@ -1,4 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Background subtraction by an adaptive mixture of Gaussians (MOG2), after Zivkovic and van der
+// Heijden, "Efficient adaptive density estimation per image pixel for the task of background
+// subtraction", 2006.
+//
+// Each pixel has up to five Gaussians over its intensity, heaviest first. It is background if it
+// lies near one of those that make up the first 90% of the weight. The first Gaussian that matches
+// then moves towards it; if none does, a new one takes the place of the lightest.
+//
+//   update_quads  a thread for four pixels: frame and model -> model and mask
+//
+// The model stays in the processor's memory: a count for each pixel, and a row of floats for each
+// weight, mean and variance (pass.h). Only the Gaussians in use are read and written.
+//
+// Both back ends run mixture.h. Intensities of any depth are scaled to 0..255 first, and no product
+// is fused with an addition, so they round alike, and their models do not drift apart.
 #pragma once
 
 #include "kernels/core/executor.h"

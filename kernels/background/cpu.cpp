@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The update on the CPU, a pixel at a time.
 #include <vector>
 
 #include "kernels/background/pass.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The update on the GPU, with the mixtures of four pixels in a thread's registers.
 #include "kernels/background/pass.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/mask_writer.cuh"

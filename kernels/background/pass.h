@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// How the model lies in memory, and what each back end provides.
 #pragma once
 
 #include "kernels/background/mixture.h"

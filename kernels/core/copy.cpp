@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Copies on the CPU.
 #include "kernels/core/copy.h"
 
 #include "kernels/core/parallel.h"

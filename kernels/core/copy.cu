@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Copies on the GPU.
 #include "kernels/core/copy.h"
 
 #include <algorithm>

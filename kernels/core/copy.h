@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Copies pictures and channels within one processor's memory.
 #pragma once
 
 #include "kernels/core/executor.h"

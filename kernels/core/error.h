@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The one exception that algorithms throw.
 #pragma once
 
 #include <stdexcept>

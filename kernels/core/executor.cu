@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Finds out what the current GPU offers.
 #include "kernels/core/executor.h"
 
 #include <string>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The processors that an algorithm can run on.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Marks for code that both the host compiler and nvcc compile.
 #pragma once
 
 #ifdef __CUDACC__

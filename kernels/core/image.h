@@ -1,4 +1,23 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// How every algorithm sees a picture, and the way in to this folder.
+//
+// An Image owns nothing. For each channel it has a pointer, two strides and a SampleFormat, so that
+// no kernel is written for one video format. The memory is that of the Executor which comes with
+// it: the CPU, which has finished when a call returns, or a CUDA stream, which only queues the
+// work. An algorithm has an overload for each, and they share their arithmetic in host-device
+// functions.
+//
+//   executor.h, memory.h, scratch.h     where work runs, its transfers, and memory between frames
+//   geometry.h, border.h, minmax.h      points, boxes, rounding, and what lies outside a picture
+//   plane.h, dispatch.h, copy.h         the bytes under the channels, and their types
+//   rows.h, parallel.h, vectorised.h    reading and looping on the CPU
+//   quads.cuh, launch.cuh, cuda.h       reading and launching on the GPU
+//   collectives.cuh, group.h            what the threads of a warp or a block do together
+//   mask_writer.h                       a binary result in the picture's own format
+//
+// Values are the stored integers, of 8 to 16 bits, and are never scaled. The intensity of RGB has
+// the weights of ITU-R BT.601 in whole thousandths: the sum stays below 2^26, and rounds alike on
+// every processor.
 #pragma once
 
 #include <cmath>

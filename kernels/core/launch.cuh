@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Launches kernels on an executor's stream, and checks that they started.
 #pragma once
 
 #include "kernels/core/cuda.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Writes a mask on the CPU by rows.
 #include "kernels/core/mask_writer.h"
 
 #include "kernels/core/dispatch.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// What stands for on and off in each channel of a mask.
 #pragma once
 
 #include <span>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The thread pool behind parallel_for.
 #include "kernels/core/parallel.h"
 
 #include <sched.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Parallel loops on the CPU.
 #pragma once
 
 #include <functional>

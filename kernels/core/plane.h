@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The planes of memory that a picture's channels lie in.
 #pragma once
 
 #include <algorithm>

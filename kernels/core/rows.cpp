@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// A loop for each common layout of a row.
 #include "kernels/core/rows.h"
 
 namespace cudavision {

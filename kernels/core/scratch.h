@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Buffers in host, device or pinned memory that are allocated once and then reused.
 #pragma once
 
 #include <cstddef>

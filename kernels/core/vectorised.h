@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Chooses the CPU's instruction set at run time.
 #pragma once
 
 namespace cudavision {

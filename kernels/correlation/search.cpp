@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The search on the CPU, which scores every position of a query.
 #include "kernels/correlation/search.h"
 
 #include "kernels/core/error.h"

@@ -15,6 +15,8 @@ namespace cudavision::correlation {
 namespace {
 
 constexpr int warps = 3;
+// Bytes, sum, warps, run, strips, rows. Every tile is 48 x 40 positions. The small shapes take
+// patterns up to 33 x 32 in one chunk, and the medium one up to 49 x 50.
 using SmallShape = TileShape<1, std::uint32_t, warps, 5, 3, 32, true>;
 using MediumShape = TileShape<1, std::uint32_t, warps, 5, 4, 50, true>;
 using ByteShape = TileShape<1, std::uint32_t, warps, 5, 4, 32>;

@@ -1,6 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Seeks many patterns at once by ZNCC, each near its own position. Both back ends give the same
-// bits.
+// Seeks many patterns at once, each near its own position, by zero-mean normalised
+// cross-correlation (ZNCC). As in Lewis, "Fast normalized cross-correlation", Vision Interface,
+// 1995, the products need no mean taken off, and the sum and squares of each window come from
+// running sums. Here the products are direct, in integers.
+//
+//   search_tiles  a block for each tile of each Query -> that tile's Peak
+//                   stage.cuh   puts scene and pattern in shared memory, a plane for each byte
+//                   sweep.cuh   multiplies them on tensor cores
+//                   tile.cuh    adds each window's sum and squares
+//                   score.h     estimates every score, and works out those that may be the best
+//   merge_peaks   a warp for each Query of several tiles -> its Peak
+//
+// The CPU gets the same sums from sums.h. A Peak holds 3x3 scores, to which peak.h fits a
+// quadratic.
+//
+// A pattern has fewer than 2^16 samples of at most 16 bits, so its sum fits 32 bits, and
+// covariances and variances fit 64. Floating point begins only after those subtractions, and ties
+// have a fixed order, so both back ends give the same bits.
 #pragma once
 
 #include "kernels/correlation/peak.h"

@@ -13,9 +13,20 @@ namespace cudavision::correlation {
 /// A warp has this many positions side by side, and takes the scene in strips as wide.
 inline constexpr int strip_width = 16;
 
-/// `Sum` holds the sum of a window's squares. A lane has four runs of `Run` positions, each down a
-/// column; an odd `Run` spreads the lanes over the banks. A chunk has up to `Strips` strips and
-/// `Rows` rows. `OneChunk` takes only patterns that fit one, and needs fewer registers.
+/// How a block divides its work. It takes the pattern in chunks that fit shared memory.
+///
+///   Bytes     of a sample.
+///   SumType   holds the sum of a window's squares.
+///   Warps     lie side by side, so the tile is 16 x Warps positions wide.
+///   Run       A lane has four runs of this many positions, each down a column, so the tile is
+///             8 x Run high. Longer runs share more loads and take more registers. An odd one
+///             spreads the lanes over the banks.
+///   Strips    of 16 columns in a chunk. The shifts take up 15 of those columns.
+///   Rows      of the pattern in a chunk.
+///   OneChunk  takes only patterns that fit one, and needs fewer registers.
+///
+/// So <1, std::uint32_t, 4, 7, 2, 20, true> has a tile of 64 x 56 positions, for patterns of bytes
+/// up to 17 x 20.
 template <int Bytes, class SumType, int Warps, int Run, int Strips, int Rows, bool OneChunk = false>
 struct TileShape {
   static_assert(Rows % 2 == 0);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Window moments by running sums, and products by vectorised dot products.
 #include "kernels/correlation/sums.h"
 
 #include <algorithm>

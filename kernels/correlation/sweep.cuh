@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A warp's products of a staged pattern and scene, on integer tensor cores.
 //
-// One row of the pattern, shifted by 0 to 15, makes the 16 rows of a matrix. Its product with a
-// strip of 8 scene rows adds that row's share to 16 x 8 positions. The 8 rows are `run` apart, so
-// the words that serve position n of a run with one pattern row serve position n - 1 with the next,
-// and each is loaded once. The inner dimension holds two strips: one for each half of the pattern's
-// rows.
+// Correlation along a row is a product with a banded Toeplitz matrix, whose 16 rows are one row of
+// the pattern shifted by 0 to 15. Its product with a strip of 8 scene rows adds that pattern row's
+// share to 16 x 8 positions. The matrix is never stored: each lane reads its entries from the
+// staged row at its own offset, band_start().
+//
+// The 8 rows are `run` apart, so the words that serve position n of a run with one pattern row
+// serve position n - 1 with the next, and each is loaded once. The inner dimension holds two
+// strips: one for each half of the pattern's rows.
 #pragma once
 
 #include "kernels/correlation/mma.cuh"

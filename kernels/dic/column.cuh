@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The inner loop of IC-GN on the GPU: interpolates the warped subset and sums it.
 #pragma once
 
 #include "kernels/core/launch.cuh"

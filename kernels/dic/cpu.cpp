@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The steps of a frame on the CPU.
 
 #include "kernels/core/dispatch.h"
 #include "kernels/core/group.h"

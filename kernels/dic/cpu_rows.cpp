@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Interpolates and sums eight columns of a warped subset side by side.
 #include "kernels/dic/cpu_rows.h"
 
 #include <algorithm>

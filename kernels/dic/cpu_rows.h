@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The inner loop of IC-GN on the CPU.
 #pragma once
 
 #include "kernels/dic/icgn.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Sets up the reference, and runs each frame's steps in order on either back end.
 #include "kernels/dic/dic.h"
 
 #include <algorithm>

@@ -1,5 +1,26 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Digital image correlation: how far points have moved since a first frame, and the strain.
+// Digital image correlation (DIC): how far points have moved since a first frame, and the strain.
+//
+// A ZNCC search finds each point's subset to a whole pixel. Inverse-compositional Gauss-Newton
+// (IC-GN) then fits an affine warp, reading the frame through a B-spline (imgproc/bspline.h). See
+// Baker and Matthews, "Lucas-Kanade 20 years on: a unifying framework", IJCV 56(3), 2004, and Pan,
+// Li and Tong, "Fast, robust and accurate digital image correlation calculation without redundant
+// computations", Experimental Mechanics 53, 2013.
+//
+//   pad_kernel           frame -> Padded, with a mirrored border
+//   aim_kernel           TrackedPoint -> Query, and marks on the spline's tiles that it may need
+//   correlation::search  Query -> Peak
+//   prefilter_kernel     Padded -> the Spline, in the marked tiles
+//   icgn_kernel          Peak, Spline, ReferenceSums -> TrackedPoint and Measurement
+//   subset_kernel        Padded -> ReferenceSums, with the Hessian; only for a new reference
+//   table_kernel         Measurement -> the same with Green-Lagrange strain, in host memory
+//
+// Without IC-GN, peak_kernel stands for prefilter_kernel and icgn_kernel.
+//
+// The search is exact. IC-GN is in floats, which the back ends add in different orders, so its
+// results are close but not the same bits. Values are taken about a pivot near their mean, so that
+// sums do not cancel, and a warp keeps whole pixels apart from fractions, so that large frames lose
+// no precision.
 #pragma once
 
 #include <cmath>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Strain from the displacements of a grid, by pointwise least squares.
 #pragma once
 
 #include <cmath>

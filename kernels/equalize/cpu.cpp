@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Makes and applies the tables on the CPU.
 #include <vector>
 
 #include "kernels/core/parallel.h"

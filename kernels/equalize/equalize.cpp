@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Turns the parameters into tiles and tables, and runs the steps in order.
 #include "kernels/equalize/equalize.h"
 
 #include <algorithm>

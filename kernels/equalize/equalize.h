@@ -1,4 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Contrast by look-up tables: histogram equalisation, a stretch between percentiles, and
+// contrast-limited adaptive histogram equalisation (CLAHE), after Zuiderveld, "Contrast limited
+// adaptive histogram equalization", Graphics Gems IV, 1994. Tiles and clipping follow OpenCV's.
+//
+//   histogram::Counter  frame -> a count of each stored value, for each tile
+//   make_tile_table     counts -> a table for each tile, from its clipped running counts (CLAHE)
+//   make_frame_table    counts -> one table (the other two methods)
+//   remap_quads         frame and tables -> output; CLAHE blends the four nearest tiles' tables
+//
+// A table has a float for each stored value, not yet rounded, so that it can be smoothed over
+// frames. curves.h and remap.h hold the arithmetic of both back ends.
+//
+// Counts and their running sums are 32-bit integers. A new table's entries are whole 256ths of a
+// level, which a float holds exactly; only blending between tiles or frames rounds. All tables
+// together have at most 2^24 entries.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Counts on the CPU, with private counters for each task where they pay.
 #include <algorithm>
 #include <mutex>
 #include <vector>

@@ -1,5 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Counts how many pixels have each intensity.
+// Counts how many pixels have each intensity, by privatised histograms: each block or task counts
+// in memory of its own, and adds that to the whole at the end. There is a counter for every stored
+// value, so bins and statistics follow from the counts with no second look at the picture.
+//
+//   count_strip     frame -> counts for each tile; it also clears those of the next frame
+//   copy_count      8 bits: counts -> host memory
+//   reduce_section  more bits: counts -> PartialStatistics in host memory
+//   Binner          on the host: either of those -> bins and Statistics
+//
+// Counter, here, is the first step alone, which thresholding and equalisation use too. Histogrammer
+// runs them all.
+//
+// Everything up to the mean and the deviation is an integer, so the order of threads does not
+// matter. A frame has at most 2^28 pixels: counts fit 32 bits, and the sum of squares of 16-bit
+// values fits 64.
 #pragma once
 
 #include <cstdlib>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Brings the counts, or their partial statistics, to the host.
 #include "kernels/histogram/histogrammer.h"
 
 #include "kernels/core/memory.h"

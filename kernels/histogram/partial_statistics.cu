@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The kernels that write a frame's result to host memory.
 #include "kernels/core/collectives.cuh"
 #include "kernels/histogram/partial_statistics.h"
 

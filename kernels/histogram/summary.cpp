@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Bins and statistics, on the host for both back ends.
 #include "kernels/histogram/summary.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// First-order warps of a small square of pixels.
 #pragma once
 
 #include <cmath>

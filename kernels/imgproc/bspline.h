@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The B-spline through a picture's samples: making its coefficients, and reading it.
+// The B-spline through a picture's samples: making its coefficients, and reading it. The prefilter
+// is a causal and an anticausal recursion for each pole, as in Unser, "Splines: a perfect fit for
+// signal and image processing", IEEE Signal Processing Magazine 16(6), 1999.
 #pragma once
 
 #include <cmath>

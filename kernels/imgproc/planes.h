@@ -1,5 +1,20 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A view of the channels that a filter works on, each as a plane of its own.
+// Planes, which are the channels that a filter works on, and the way in to this folder: the image
+// primitives that belong to no one algorithm. They include only core/.
+//
+//   planes.h            luma, or R, G and B, as planes in the machine's byte order
+//   transfer.h          splits a frame into such planes and merges them back, in one launch
+//   samples.h           one plane of intensities, copied only if the frame has none that is plain
+//   upsampled_planes.h  all colour channels at full resolution, on the CPU
+//   frame_history.h     a ring of earlier frames
+//   padded_plane.h      Samples -> pad_kernel -> Padded -> prefilter_kernel -> Spline
+//   bspline.h           cubic and quintic B-spline interpolation
+//   affine.h            a first-order warp, with composition by an inverse
+//   runs.h              runs of foreground in rows of bits, for connected components
+//   union_find.cuh      sets that many GPU threads join at once
+//
+// Splitting, merging and padding copy bits, and so are exact. The spline is in floats, and its
+// recursive prefilter starts 12 samples before the coefficients that it keeps: see bspline.h.
 #pragma once
 
 #include <algorithm>

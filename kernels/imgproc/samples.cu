@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Copies intensities on the GPU.
 #include "kernels/imgproc/samples.h"
 
 #include "kernels/core/launch.cuh"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Works out where each byte of a transfer comes from.
 #include "kernels/imgproc/transfer.h"
 
 #include <algorithm>

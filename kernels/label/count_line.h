@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Counts the tracks that cross a line segment, with hysteresis.
 #pragma once
 
 #include <cmath>

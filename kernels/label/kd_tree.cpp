@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Builds the tree by median splits, and searches it depth first.
 #include "kernels/label/kd_tree.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Nearest-neighbour search, for matching tracks to regions.
 #pragma once
 
 #include <optional>

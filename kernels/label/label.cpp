@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Finds the regions, and then writes the output picture, on either back end.
 #include "kernels/label/label.h"
 
 #include "kernels/label/workspace.h"

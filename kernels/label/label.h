@@ -1,5 +1,23 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Connected regions of a thresholded picture.
+// Connected-component labelling and analysis of a thresholded picture, by union-find over runs of
+// foreground. For run-based labelling in strips on GPUs, see Hennequin, Lacassagne, Cabaret and
+// Meunier, "A new direct connected component labeling and analysis algorithm for GPUs", DASIP,
+// 2018. Here a strip is as tall as shared memory allows, and no picture of labels exists unless one
+// is asked for.
+//
+//   label_strips    a block for each strip: pixels -> bits -> runs -> pieces, with their sums
+//   join_seams      unites the pieces that touch across two strips
+//   gather_pieces   adds each piece's sums to those of its root
+//   number_regions  roots within the area limits -> ids, and Regions in host memory
+//   write_colors    LabelMap -> the output picture, if any; or write_labels
+//
+// The LabelMap (label_map.h) leads from a pixel to its run, piece, root and id. A frame with more
+// pieces or regions than there is room for is done again with more. tracker.h follows regions over
+// frames.
+//
+// All sums are integers. A strip has at most 2^16 runs, so that a run's number fits 16 bits and a
+// piece's sums 32; a region's have 64. A set's root is its lowest member, so ids are in raster
+// order on both back ends, whatever the order of threads.
 #pragma once
 
 #include <memory>

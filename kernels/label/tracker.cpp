@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Greedy nearest-neighbour matching of predicted positions to centroids.
 #include "kernels/label/tracker.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Follows each pixel's path on the CPU, with vectorised sums of its windows.
 #include <algorithm>
 
 #include "kernels/core/parallel.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Bounds the work, and hands it to a back end.
 #include "kernels/meanshift/meanshift.h"
 
 #include <algorithm>

@@ -1,4 +1,20 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Mean shift filtering in the joint domain of position and colour, with flat kernels, after
+// Comaniciu and Meer, "Mean shift: a robust approach toward feature space analysis", IEEE TPAMI,
+// 2002.
+//
+// Each pixel starts a path. A step selects the pixels of a square window that are near the path's
+// colour, and moves to their mean position and colour. The pixel gets the colour at which its path
+// ends.
+//
+//   pack_frame    frame -> a cell for each pixel (cells.cuh), with a border that nothing selects
+//   follow_paths  a block for each tile: cells -> paths -> output
+//                   patch.cuh   the cells that it keeps in shared memory
+//                   queue.cuh   deals the unfinished paths out to its lanes for each step
+//                   window.cuh  sums one window
+//
+// Distances, sums and means are integers, and means are truncated, so both back ends follow the
+// same paths (job.h). The largest sum is 65 x 65 x 65535, which takes 29 bits.
 #pragma once
 
 #include "kernels/core/executor.h"

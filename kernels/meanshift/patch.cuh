@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The shape of a block's tile, and of the cells around it.
 #pragma once
 
 namespace cudavision::meanshift {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Keeps warps full while paths end at different times.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Joins iterations into steps, and runs their passes over the frames that are due.
 #include "kernels/morphology/chain.h"
 
 #include <algorithm>

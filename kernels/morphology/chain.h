@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Composes erosions and dilations.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Builds each operation from chains, and moves frames into and out of their planes.
 #include "kernels/morphology/morphology.h"
 
 #include <algorithm>

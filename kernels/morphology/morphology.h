@@ -1,4 +1,25 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Grey-level morphology with flat structuring elements, in space and time. Every operation is made
+// of erosions and dilations, and an erosion is the dilation of the inverted samples, so the kernels
+// know only the maximum.
+//
+// A Chain (chain.h) turns an operation into steps, and a back end plans those as passes from Planes
+// to Planes. The CPU uses tables of chords (cpu.cpp). The GPU (cuda.cu) picks for each step:
+//
+//   square_kernel           squares of 3 and 5, in registers
+//   strip_kernel            any stencil, compiled to a Program (program.h); two steps may share it
+//   packed_strip_kernel     the same on packed frames, with no splitting
+//   horizontal_line_kernel  the long sides of a box, at a cost that does not depend on their length
+//   vertical_line_kernel
+//
+// The line kernels follow van Herk, "A fast algorithm for local minimum and maximum filters on
+// rectangular and octagonal kernels", Pattern Recognition Letters 13(7), 1992.
+//
+// Before the passes, imgproc/transfer.h splits a frame whose own planes will not do, and after them
+// it merges the result. Between them, merge_kernel takes the extreme over frames of the history.
+// Last, subtract_kernel makes gradients and top-hats.
+//
+// A maximum rounds nothing and differences saturate, so every way gives the same bits.
 #pragma once
 
 #include <deque>

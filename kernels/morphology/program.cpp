@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Picks a stencil's walk, and splits one that is too large for a single program.
 #include "kernels/morphology/program.h"
 
 #include <algorithm>

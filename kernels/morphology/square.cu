@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The kernel for squares of 3 and 5.
 #include "kernels/morphology/square.h"
 
 #include "kernels/morphology/fused_plane_copy.cuh"

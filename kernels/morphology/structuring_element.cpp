@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Builds stencils from shapes and from text.
 #include "kernels/morphology/structuring_element.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The planes that a stream needs beside its input and output.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Writes each plane on the CPU, a row at a time.
 #include <vector>
 
 #include "kernels/core/parallel.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Multiplication by a fixed-point factor.
 #pragma once
 
 #include <algorithm>

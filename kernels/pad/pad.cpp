@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Describes each plane's work as a Pass.
 #include "kernels/pad/pad.h"
 
 #include <array>

@@ -1,4 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Pads or crops a picture: copies it to an offset in another, with a constant border and a gain.
+//
+// Each plane is a Pass (pass.h), whose rows are runs of samples whichever channels they belong to.
+// A pattern of eight bytes says which samples take the gain, and another what the border holds. So
+// one loop serves planar, semi-planar and packed formats.
+//
+//   place_pieces  all planes in one launch: a thread writes 16 aligned bytes of the output, and
+//                 the lanes of a row share each piece that lies across an edge
+//
+// Nothing is kept between frames. At an odd offset, chroma moves by whole blocks, and its last
+// sample may be repeated.
+//
+// With no gain and no change of depth, bits are copied. Otherwise a sample is round(value x
+// factor), saturated. The factor has 16 whole and 48 fractional bits, and is applied in 32-bit
+// integers (gain.h), so both back ends give the same bits.
 #pragma once
 
 #include "kernels/core/executor.h"

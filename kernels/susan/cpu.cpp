@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Finds corners on the CPU, in bands of rows.
 #include <algorithm>
 #include <mutex>
 

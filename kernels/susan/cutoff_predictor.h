@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Narrows the search when only the strongest corners are wanted.
 #pragma once
 
 #include <algorithm>

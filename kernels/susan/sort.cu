@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Sorts corners with CUB's radix sort.
 #include <algorithm>
 #include <cub/device/device_radix_sort.cuh>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Makes the disc, the weights and the limits that both back ends search with.
 #include "kernels/susan/susan.h"
 
 #include <algorithm>

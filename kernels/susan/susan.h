@@ -1,5 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Smith and Brady's SUSAN corners: the pixels that few of those around them resemble.
+// SUSAN corners, after Smith and Brady, "SUSAN - a new approach to low level image processing",
+// IJCV 23(1), 1997.
+//
+// A pixel's USAN area (univalue segment assimilating nucleus) is the sum, over a disc around it, of
+// the weights exp(-(difference / threshold)^6). Non-maximum suppression keeps the pixels whose area
+// is below a limit and below that of all eight neighbours.
+//
+//   search_tiles  a block for each tile: pixels -> early rejection -> USAN areas -> Corners,
+//                 which go into Bins by strength
+//   rank_corners  Bins -> the strongest Corners in order, in host memory if they are few
+//   sort_corners  instead, a radix sort of all, if there are too many or a bin overflows
+//
+// When only the strongest are wanted, CutoffPredictor lowers the limit to what the last frame
+// suggests. A search that then finds too few is repeated in full.
+//
+// Weights are integers of up to 2^24, and a disc has at most 249 pixels, so areas fit 32 bits.
+// Early rejection drops only pixels that cannot score. So neither shortcut changes the table, and
+// both back ends give the same one.
 #pragma once
 
 #include <compare>

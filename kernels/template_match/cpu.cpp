@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Scores positions in tiles on the CPU, and suppresses the matches that overlap.
 #include <algorithm>
 #include <array>
 #include <bit>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Scores positions on tensor cores, and picks the kernel that suits a job.
 #include <algorithm>
 #include <cfloat>
 
@@ -11,6 +12,8 @@ namespace {
 
 using correlation::TileShape;
 
+// Bytes, sum, warps, run, strips, rows. The first two take templates up to 17 x 20 and 33 x 32 in
+// one chunk. Wider sums take more registers, which leaves room only for shorter runs.
 using TinyShape = TileShape<1, std::uint32_t, 4, 7, 2, 20, true>;
 using SmallShape = TileShape<1, std::uint32_t, 4, 7, 3, 32, true>;
 using ByteShape = TileShape<1, std::uint32_t, 4, 7, 5, 64>;

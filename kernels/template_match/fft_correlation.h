@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Exact cross-correlation on the CPU by FFT, for large templates.
 #pragma once
 
 #include <algorithm>

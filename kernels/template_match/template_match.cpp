@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Prepares the template and its sums, and turns candidates into matches.
 #include "kernels/template_match/template_match.h"
 
 #include <algorithm>

@@ -1,5 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The positions in a picture that are most like a template. Both back ends give the same bits.
+// Template matching: the positions in a picture that are most like a template, by one of nine
+// metrics.
+//
+// Those of the SSD and NCC families follow from three sums over each window: of its samples, their
+// squares, and their products with the template. See Lewis, "Fast normalized cross-correlation",
+// Vision Interface, 1995. The GPU takes the products on tensor cores (correlation/tile.cuh), and
+// the CPU directly or by FFT. The SAD family and SHD compare sample by sample.
+//
+//   score_tiles          a block for each tile of positions: sums -> costs -> TileResults
+//   score_directly       instead, for the other metrics, or a wide template with few positions
+//   non_max_suppression  one block: TileResults -> the matches, best first, in host memory
+//
+// TileResults holds the best Candidate of each tile and, if several matches are wanted, every cost.
+//
+// All sums are exact integers of up to 64 bits, and Scorer combines them in 128 before anything is
+// rounded. Estimates in floats only rule out positions that lose by more than their error. So both
+// back ends give the same bits.
 #pragma once
 
 #include <cmath>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The three methods on the CPU.
 #include <algorithm>
 #include <numeric>
 #include <vector>

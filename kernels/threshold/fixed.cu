@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Compares each pixel with one level on the GPU.
 #include "kernels/core/launch.cuh"
 #include "kernels/core/mask_writer.cuh"
 #include "kernels/threshold/methods.h"

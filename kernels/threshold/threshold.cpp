@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Turns the parameters into integers, and picks the method.
 #include "kernels/threshold/threshold.h"
 
 #include <algorithm>

@@ -1,4 +1,20 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Binarises a picture at a fixed level, at Otsu's level, or against the mean of a window around
+// each pixel. Otsu's level is the one with the greatest variance between the two classes: Otsu, "A
+// threshold selection method from gray-level histograms", IEEE Transactions on Systems, Man, and
+// Cybernetics 9(1), 1979.
+//
+//   fixed     compare             frame -> mask
+//   otsu      histogram::Counter  frame -> counts
+//             score_levels        counts -> the best Split of each 1024 levels
+//             move_best_to_front  those -> the best of all, if there are several
+//             compare             frame, and the level in device memory -> mask
+//   adaptive  sum_bands           frame -> column sums of bands of rows, for tall windows
+//             compare_with_mean   frame and those sums -> sliding box sums -> mask
+//
+// The host waits for none of them. A class's count and sum are integers, and its score has a fixed
+// order of roundings. The adaptive test multiplies by the window's area instead of dividing, and
+// 255 x 255 values of 16 bits fit 32. So both back ends give the same mask.
 #pragma once
 
 #include "kernels/core/executor.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Runs a stage on the CPU, with a thread for each job.
 #include "kernels/core/group.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Runs a stage on the GPU, with a block for each job.
 #include "kernels/core/group.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/tracker/stages.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Runs the stages and their searches in order, on either back end.
 #include "kernels/tracker/tracker.h"
 
 #include <algorithm>

@@ -1,4 +1,24 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Follows boxes by ZNCC with an adaptive template, from coarse to fine.
+//
+// A box of any size is resampled to 16x16 and to 32x32 cells, with local brightness and contrast
+// taken out (resampled_patch.h). Its templates are running means that keep a share of the first
+// frame (target.h). A lost box is sought ever further away, and at other sizes (sweep.h).
+//
+// Each stage (stages.h) is a launch of do_jobs. The first three write Queries for
+// correlation::search, whose Peaks the next one reads:
+//
+//   Scan     coarse tiles over the search area
+//   Propose  fine windows at the predicted position, and at the best coarse one
+//   Measure  three sizes at the better of those two
+//   Settle   moves the box and learns, or marks it lost -> a Status in host memory
+//
+// All else that is known of a box stays in the processor's memory, as its Target. The host waits
+// once.
+//
+// Each frame builds on the last, so a difference of one bit would grow. So positions, scores and
+// rates are fixed point with 16 fractional bits (tuning.h), cells are bytes, and the search is
+// exact.
 #pragma once
 
 #include <span>
