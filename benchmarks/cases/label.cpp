@@ -24,7 +24,7 @@ struct Work {
   int height = 2160;
   bool diagonals = true;
   label::AreaLimits area{};
-  label::LabelOutput painting = label::LabelOutput::none;
+  label::LabelOutput output = label::LabelOutput::none;
   bool peer_statistics = false;  ///< Whether CV-CUDA is also timed with them, which is slower.
 };
 
@@ -115,7 +115,7 @@ Result run_label(const Bench& bench, const Work& work) {
                                      .threshold = 128 * pixels.channels[0].sample.max_value() / 255,
                                      .diagonals = work.diagonals,
                                      .area = work.area,
-                                     .painting = work.painting};
+                                     .output = work.output};
   const HostFrame painted(input.info);
   label::Labeller on_cpu;
   const auto expected = on_cpu.label(Cpu{}, pixels, painted.image(), parameters);
@@ -162,9 +162,9 @@ void add_cases(std::vector<Case>& cases) {
   add("1080p", {.width = 1920, .height = 1080});
   add("odd", {.width = 2731, .height = 1537});
   add("8k", {.width = 7680, .height = 4320});
-  add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .painting = label::LabelOutput::colors});
-  add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::colors});
-  add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .painting = label::LabelOutput::labels});
+  add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .output = label::LabelOutput::colors});
+  add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .output = label::LabelOutput::colors});
+  add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .output = label::LabelOutput::labels});
   add_element_cases(cases, {.name = "label"});
 }
 

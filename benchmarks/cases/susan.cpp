@@ -33,7 +33,7 @@ double direct_us(const Bench& bench, KernelTimer& timer, const susan::Parameters
   const auto corners = on_cpu.detect(Cpu{}, clip.frames[timer.frame_index()].image(), parameters);
   for (const susan::Corner& corner : corners.first(std::min<std::size_t>(corners.size(), 100))) {
     const float score = download<float>(bench.gpu, scores + corner.y() * width + corner.x(), 1)[0];
-    if (!(std::abs(parameters.geom_threshold - corner.alike() - score) < 1e-3)) {
+    if (!(std::abs(parameters.geom_threshold - corner.usan_pixels() - score) < 1e-3)) {
       throw std::runtime_error("The direct kernel gives other scores");
     }
   }

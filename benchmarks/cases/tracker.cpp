@@ -11,7 +11,6 @@
 namespace cudavision::bench {
 namespace {
 
-using tracker::Box;
 
 constexpr int width = 1920;
 constexpr int height = 1080;
