@@ -13,7 +13,7 @@ namespace cudavision {
 inline std::optional<draw::Range> parse_field_range(std::string_view text) {
   const std::vector<double> ends = parse_numbers(text, 2);
   const draw::Range range{ends[0], ends[1]};
-  if (range.farthest() > draw::Range::largest) {
+  if (range.max_magnitude() > draw::Range::largest) {
     throw Error(Error::Kind::settings, "an end is beyond 1e30");
   }
   if (range.span() < draw::Range::narrowest) {

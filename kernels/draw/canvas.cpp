@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Clips shapes and text to the surroundings of the picture, and rounds them to subpixels.
 #include "kernels/draw/canvas.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "kernels/draw/font.h"
@@ -13,20 +15,30 @@ namespace {
 constexpr double letter_width = 0.58;
 constexpr double letter_gap = 0.32;
 
-/// Moves the ends of a line along it until `u` lies from `least` to `most`.
-bool clip_axis(double& from_u, double& from_v, double& to_u, double& to_v, double least,
-               double most) {
-  if (std::max(from_u, to_u) < least || std::min(from_u, to_u) > most) {
+/// Moves the ends of a line along it until `u` lies from `low` to `high`.
+bool clip_axis(double& from_u, double& from_v, double& to_u, double& to_v, double low,
+               double high) {
+  if (std::max(from_u, to_u) < low || std::min(from_u, to_u) > high) {
     return false;
   }
   const double slope = (to_v - from_v) / (to_u - from_u);
   for (const auto& [u, v] : {std::pair{&from_u, &from_v}, {&to_u, &to_v}}) {
-    if (const double inside = std::clamp(*u, least, most); inside != *u) {
+    if (const double inside = std::clamp(*u, low, high); inside != *u) {
       *v += (inside - *u) * slope;
       *u = inside;
     }
   }
   return true;
+}
+
+/// With no position yet.
+Primitive blank_of(Shape shape, const Pen& pen) {
+  return {.from = {},
+          .to = {},
+          .ink = pen.ink,
+          .shape = shape,
+          .radius = static_cast<std::uint16_t>(rounded(pen.radius * subpixels)),
+          .rim = static_cast<std::uint16_t>(rounded(pen.rim * subpixels))};
 }
 
 }  // namespace
@@ -47,6 +59,9 @@ std::string number_text(double value, std::chars_format format, int precision) {
 }
 
 std::optional<Line> Line::clipped(const Area& area) const {
+  if (area.contains(from_x, from_y) && area.contains(to_x, to_y)) {
+    return *this;
+  }
   Line part = *this;
   const Area with_rounding = area.grown(1);
   const auto holds = [&](double x, double y) { return with_rounding.overlaps({x, y, x, y}); };
@@ -64,28 +79,18 @@ void Canvas::clear(int width, int height) {
 }
 
 void Canvas::line(const Line& line, const Pen& pen) {
-  const std::optional<Line> part = line.clipped(surroundings(pen));
-  if (!part) {
-    return;
+  if (const std::optional<Line> part = line.clipped(surroundings(pen))) {
+    add(blank_of(Shape::segment, pen), point_at(part->from_x, part->from_y),
+        point_at(part->to_x, part->to_y));
   }
-  const Point from = point_at(part->from_x, part->from_y);
-  const Point to = point_at(part->to_x, part->to_y);
-  const double across = to.x - from.x;
-  const double down = to.y - from.y;
-  const double length = std::sqrt(across * across + down * down);
-  constexpr int one = 1 << direction_bits;
-  const Point direction = length > 0
-                              ? Point{rounded(across / length * one), rounded(down / length * one)}
-                              : Point{one, 0};
-  add(Shape::segment, from, to, direction, pen);
 }
 
 void Canvas::dashes(const Line& line, const Pen& pen) {
-  constexpr double most_gaps = 24;
+  constexpr double max_gaps = 24;
   const double across = line.to_x - line.from_x;
   const double down = line.to_y - line.from_y;
   const double period = 7 * (pen.radius + pen.rim);
-  const int gaps = rounded(std::fmin(std::fmax(std::hypot(across, down) / period, 1), most_gaps));
+  const int gaps = rounded(std::fmin(std::fmax(std::hypot(across, down) / period, 1), max_gaps));
   for (int dash = 0; dash <= gaps; ++dash) {
     const double from = std::max((dash - 0.2) / gaps, 0.0);
     const double to = std::min((dash + 0.2) / gaps, 1.0);
@@ -108,11 +113,34 @@ void Canvas::figure(std::initializer_list<Line> lines, const Pen& pen) {
 void Canvas::text(std::string_view text, double left, double top, double height, const Pen& pen) {
   const double column = letter_width * height / font::glyph_width;
   const double row = height / font::glyph_height;
+  const Area near = surroundings(pen);
+  const Primitive blank = blank_of(Shape::segment, pen);
+  // A glyph that needs no clipping takes its ends from its grid, which is rounded only once.
+  std::array<int, font::glyph_width + 1> xs{};
+  std::array<int, font::glyph_height + font::descent + 1> ys{};
+  const auto round_grid = [](auto& lines, double first, double step) {
+    for (int i = 0; i < std::ssize(lines); ++i) {
+      lines[i] = rounded((first + i * step) * subpixels);
+    }
+  };
+  const double bottom = top + (font::glyph_height + font::descent) * row;
+  const bool rows_inside = near.top <= top && bottom <= near.bottom;
+  if (rows_inside) {
+    round_grid(ys, top, row);
+  }
   for (const char character : text) {
-    for (const font::Stroke& stroke : font::strokes_of(character)) {
-      line({left + stroke.from_x * column, top + stroke.from_y * row, left + stroke.to_x * column,
-            top + stroke.to_y * row},
-           pen);
+    const std::span<const font::Stroke> strokes = font::strokes_of(character);
+    if (rows_inside && near.left <= left && left + font::glyph_width * column <= near.right) {
+      round_grid(xs, left, column);
+      for (const font::Stroke& stroke : strokes) {
+        add(blank, {xs[stroke.from_x], ys[stroke.from_y]}, {xs[stroke.to_x], ys[stroke.to_y]});
+      }
+    } else {
+      for (const font::Stroke& stroke : strokes) {
+        line({left + stroke.from_x * column, top + stroke.from_y * row, left + stroke.to_x * column,
+              top + stroke.to_y * row},
+             pen);
+      }
     }
     left += (letter_width + letter_gap) * height;
   }
@@ -125,19 +153,16 @@ double Canvas::text_width(std::string_view text, double height) {
 void Canvas::add_area(Shape shape, const Area& area, const Pen& pen) {
   if (const Area near = surroundings(pen);
       area.overlaps(near) && area.left <= area.right && area.top <= area.bottom) {
-    add(shape, point_at(std::max(area.left, near.left), std::max(area.top, near.top)),
-        point_at(std::min(area.right, near.right), std::min(area.bottom, near.bottom)), {}, pen);
+    add(blank_of(shape, pen),
+        point_at(std::max(area.left, near.left), std::max(area.top, near.top)),
+        point_at(std::min(area.right, near.right), std::min(area.bottom, near.bottom)));
   }
 }
 
-void Canvas::add(Shape shape, Point from, Point to, Point direction, const Pen& pen) {
-  primitives_.push_back({.from = from,
-                         .to = to,
-                         .direction = direction,
-                         .shape = shape,
-                         .radius = static_cast<std::uint16_t>(rounded(pen.radius * subpixels)),
-                         .rim = static_cast<std::uint16_t>(rounded(pen.rim * subpixels)),
-                         .ink = pen.ink});
+inline void Canvas::add(const Primitive& blank, FixedPoint from, FixedPoint to) {
+  Primitive& added = primitives_.emplace_back(blank);
+  added.from = from;
+  added.to = to;
 }
 
 Area Canvas::surroundings(const Pen& pen) const { return frame_.grown(pen.radius + pen.rim + 2); }

@@ -23,10 +23,7 @@ struct Color {
 
 Ink ink_for(const Image& image, const Color& color);
 
-/// Rounds to the nearest, several times faster than std::lround does.
-inline int rounded(double value) { return static_cast<int>(value + std::copysign(0.5, value)); }
-
-inline Point point_at(double x, double y) {
+inline FixedPoint point_at(double x, double y) {
   return {rounded(x * subpixels), rounded(y * subpixels)};
 }
 
@@ -49,6 +46,10 @@ struct Area {
   /// False if either holds a NaN.
   [[nodiscard]] bool overlaps(const Area& other) const {
     return left < other.right && other.left < right && top < other.bottom && other.top < bottom;
+  }
+  /// Edges included. False for a NaN.
+  [[nodiscard]] bool contains(double x, double y) const {
+    return left <= x && x <= right && top <= y && y <= bottom;
   }
   [[nodiscard]] Area grown(double by) const {
     return {left - by, top - by, right + by, bottom + by};
@@ -87,7 +88,7 @@ class Canvas {
 
  private:
   void add_area(Shape shape, const Area& area, const Pen& pen);
-  void add(Shape shape, Point from, Point to, Point direction, const Pen& pen);
+  void add(const Primitive& blank, FixedPoint from, FixedPoint to);
   /// Nothing drawn beyond this shows.
   [[nodiscard]] Area surroundings(const Pen& pen) const;
 

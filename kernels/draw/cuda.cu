@@ -1,126 +1,126 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The picture is copied and tinted by the colour map, and then a block paints each tile that
-// something touches, a thread for each patch.
+// The CUDA back end: stages a frame's lists in pinned memory, and launches the kernels.
 #include <algorithm>
-#include <bit>
-#include <utility>
 
 #include "kernels/core/copy.h"
-#include "kernels/core/launch.cuh"
 #include "kernels/draw/draw.h"
+#include "kernels/draw/paint_tiles.cuh"
+#include "kernels/draw/prepare_frame.cuh"
 
 namespace cudavision::draw {
 namespace {
 
-constexpr int patches_across = tile_size / Patch::size;
-constexpr int block_size = patches_across * patches_across;
-constexpr std::size_t least_list_bytes = 1 << 20;
+constexpr int shade_block_size = 128;
 
-__global__ void __launch_bounds__(block_size)
-    paint_tiles(const __grid_constant__ Surface surface, const Tile* tiles,
-                const std::uint32_t* entries, const Primitive* primitives) {
-  __shared__ Primitive batch[block_size];
-  const Tile tile = tiles[blockIdx.x];
-  const int x = tile.left + threadIdx.x % patches_across * Patch::size;
-  const int y = tile.top + threadIdx.x / patches_across * Patch::size;
-  const bool inside = x < surface.image.width() && y < surface.image.height();
-  Patch patch{};
-  if (inside) {
-    patch.load(surface.image, x, y);
+/// The threads that share a cell: one for each column of patches, in each of several bands of rows.
+struct Sharers {
+  int columns;
+  int bands;
+};
+
+__global__ void __launch_bounds__(shade_block_size, 8)
+    shade_cells(const Mesh mesh, const PackedNode* nodes, Sharers sharers, const LevelPlane plane) {
+  const unsigned thread = blockIdx.x * shade_block_size + threadIdx.x;
+  const int cell = thread / sharers.columns;
+  const int column = thread % sharers.columns;
+  if (cell < mesh.cell_count) {
+    mesh.shade(nodes, cell, {column, sharers.columns, static_cast<int>(blockIdx.y), sharers.bands},
+               plane);
   }
-  bool painted = false;
-  for (std::uint32_t first = tile.begin; first < tile.end; first += block_size) {
-    const unsigned count = min(tile.end - first, block_size);
-    if (threadIdx.x < count) {
-      batch[threadIdx.x] = primitives[entries[first + threadIdx.x]];
+}
+
+void shade(const Gpu& gpu, const Mesh& mesh, const PackedNode* nodes, const LevelPlane& plane) {
+  constexpr int rows_per_thread = 16;
+  // Reached only by a grid much larger than the picture.
+  constexpr int max_threads = 1 << 28;
+  const int budget = std::max(max_threads / mesh.cell_count, 1);
+  const int columns = std::min(mesh.patches_across_cell(), budget);
+  const int bands = std::min(divide_up(columns, rows_per_thread), budget / columns);
+  const dim3 grid(divide_up(mesh.cell_count * columns, shade_block_size), bands);
+  launch(gpu, shade_cells, {grid, shade_block_size}, mesh, nodes, Sharers{columns, bands}, plane);
+}
+
+Plane as_row(void* data, std::size_t bytes) {
+  return {static_cast<std::uint8_t*>(data), 0, static_cast<int>(bytes), 1};
+}
+
+/// Leaves the copy to the preparation, unless some rows are not aligned for it.
+void copy_picture(const Gpu& gpu, const Image& input, const Image& output,
+                  Preparation& preparation) {
+  for (int c = 0; c < input.channel_count; ++c) {
+    if (!plane_of(input, c).is_aligned(VectorCopy::vector_bytes) ||
+        !plane_of(output, c).is_aligned(VectorCopy::vector_bytes)) {
+      copy_image(gpu, input, output);
+      return;
     }
-    __syncthreads();
-    for (unsigned i = 0; i < count; ++i) {
-      const Primitive primitive = batch[i];
-      if (primitive.clearance(Patch::centre(x, y)) < Patch::half_diagonal) {
-        patch.paint(primitive, surface.black, x, y);
-        painted = true;
-      }
+  }
+  for (int c = 0; c < input.channel_count; ++c) {
+    if (leads_plane(input, c)) {
+      preparation.add({plane_of(input, c), plane_of(output, c)});
     }
-    __syncthreads();
-  }
-  if (inside && painted) {
-    patch.store(surface.image, x, y);
   }
 }
 
-/// `sharers` threads take turns at the rows of each cell.
-__global__ void __launch_bounds__(block_size)
-    shade_cells(const Mesh mesh, const Node* nodes, int sharers, const LevelPlane plane) {
-  const std::size_t thread = std::size_t{blockIdx.x} * block_size + threadIdx.x;
-  if (const std::size_t cell = thread / sharers; cell < mesh.cell_count) {
-    mesh.shade(nodes, cell, {static_cast<int>(thread % sharers), sharers}, plane);
-  }
-}
-
-__global__ void __launch_bounds__(block_size)
-    tint_patches(const __grid_constant__ Image image, const Ink* palette, const LevelPlane plane) {
-  if (const int column = blockIdx.x * block_size + threadIdx.x; column < plane.width) {
-    plane.tint(image, palette, column, blockIdx.y);
-  }
-}
-
-void paint_map(const Gpu& gpu, std::span<const Mesh> meshes, const Node* nodes, const Ink* palette,
-               const LevelPlane& plane, const Image& image) {
-  check(cudaMemsetAsync(plane.levels, 0, sizeof *plane.levels * plane.width * plane.height,
-                        gpu.stream),
-        "clear a colour map");
-  for (const Mesh& mesh : meshes) {
-    const int sharers = std::min(mesh.patches_across_cell(), block_size);
-    const auto blocks = static_cast<unsigned>((mesh.cell_count * sharers - 1) / block_size + 1);
-    launch(gpu, shade_cells, {blocks, block_size}, mesh, nodes, sharers, plane);
-  }
-  launch(gpu, tint_patches, {dim3(divide_up(plane.width, block_size), plane.height), block_size},
-         image, palette, plane);
+void paint_all_tiles(const Gpu& gpu, const PaintJob& job) {
+  const Image& image = job.surface.image;
+  const bool is_420 = image.channel_count > 1 && image.channels[1].subsampling_y > 1;
+  const auto kernel = image.channels[0].sample.bytes == 1
+                          ? (is_420 ? paint_tiles<1, true> : paint_tiles<1, false>)
+                          : (is_420 ? paint_tiles<2, true> : paint_tiles<2, false>);
+  launch(gpu, kernel, {dim3(job.masks.columns, job.masks.rows), paint_block_size}, job);
 }
 
 }  // namespace
 
-void Painter::paint_on(const Gpu& gpu, const Image& input, const Surface& surface) {
-  copy_image(gpu, input, surface.image);
-  if (tiling_.tiles().empty() && map_.meshes().empty()) {
+void Painter::paint_on(const Gpu& gpu, const Image& input, const Surface& surface,
+                       const Style& style) {
+  const Image& output = surface.image;
+  const std::span<const Primitive> primitives = canvas_.primitives();
+  if (primitives.empty() && map_.meshes().empty()) {
+    copy_image(gpu, input, output);
     return;
   }
 
-  if (!uploaded_) {
-    uploaded_ = make_event();
+  Staging& staging = staging_[frames_staged_++ % staging_.size()];
+  if (!staging.read) {
+    staging.read = make_event();
   }
-  check(cudaEventSynchronize(uploaded_.get()), "upload an overlay");
-  // With room to spare, so that a changing number of results seldom allocates.
-  const std::size_t room = std::bit_ceil(
-      std::max(least_list_bytes, tiling_.tiles().size_bytes() + tiling_.entries().size_bytes() +
-                                     canvas_.primitives().size_bytes() +
-                                     map_.palette().size_bytes() + map_.nodes().size_bytes()));
-  auto* const staged = lists_.reserve_pinned<std::uint8_t>(room);
-  auto* const uploaded = lists_.reserve<std::uint8_t>(gpu, room);
-  std::size_t size = 0;
-  const auto stage = [&]<class T>(std::span<const T> list) {
-    std::copy(list.begin(), list.end(), reinterpret_cast<T*>(staged + size));
-    return reinterpret_cast<const T*>(uploaded + std::exchange(size, size + list.size_bytes()));
-  };
-  // The most strictly aligned first.
-  const Primitive* const primitives = stage(canvas_.primitives());
-  const Ink* const palette = stage(map_.palette());
-  const Node* const nodes = stage(map_.nodes());
-  const Tile* const tiles = stage(tiling_.tiles());
-  const std::uint32_t* const entries = stage(tiling_.entries());
-  check(cudaMemcpyAsync(uploaded, staged, size, cudaMemcpyHostToDevice, gpu.stream),
-        "upload an overlay");
-  record(uploaded_, gpu.stream);
+  check(cudaEventSynchronize(staging.read.get()), "draw an earlier frame");
 
+  const std::size_t capacity = capacity_for(primitives.size());
+  auto* const staged = staging.primitives.reserve_pinned<Primitive>(capacity);
+  std::copy(primitives.begin(), primitives.end(), staged);
+  auto* const fields = fields_.reserve<DistanceField>(gpu, capacity);
+  PaintJob job{surface, reserve_masks(gpu, output), fields, {}, nullptr};
+  Preparation preparation(
+      {staged, static_cast<int>(primitives.size()), output.size(), job.masks, fields});
+
+  const PackedNode* nodes = nullptr;
   if (!map_.meshes().empty()) {
-    paint_map(gpu, map_.meshes(), nodes, palette, reserve_levels(gpu, surface.image),
-              surface.image);
+    // The palette, and then the nodes.
+    static_assert(sizeof(Ink) == sizeof(PackedNode));
+    const std::size_t count = palette_size + map_.node_count();
+    auto* const on_host = staging.map_data.reserve_pinned<Ink>(capacity_for(count));
+    auto* const on_device = map_data_.reserve<Ink>(gpu, capacity_for(count));
+    std::copy(style.palette.begin(), style.palette.end(), on_host);
+    map_.write_nodes(reinterpret_cast<PackedNode*>(on_host + palette_size));
+    job.palette = on_device;
+    nodes = reinterpret_cast<const PackedNode*>(on_device + palette_size);
+    job.plane = reserve_levels(gpu, output);
+
+    const std::size_t bytes = round_up(count * sizeof(Ink), VectorCopy::vector_bytes);
+    preparation.add({as_row(on_host, bytes), as_row(on_device, bytes)});
+    preparation.add(
+        {{}, as_row(job.plane.levels, sizeof(unsigned) * job.plane.width * job.plane.height)});
   }
-  if (!tiling_.tiles().empty()) {
-    launch(gpu, paint_tiles, {static_cast<unsigned>(tiling_.tiles().size()), block_size}, surface,
-           tiles, entries, primitives);
+  copy_picture(gpu, input, output, preparation);
+
+  launch(gpu, prepare_frame, {preparation.blocks(), prepare_block_size}, preparation);
+  for (const Mesh& mesh : map_.meshes()) {
+    shade(gpu, mesh, nodes, job.plane);
   }
+  paint_all_tiles(gpu, job);
+  record(staging.read, gpu.stream);
 }
 
 }  // namespace cudavision::draw

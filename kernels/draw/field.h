@@ -5,6 +5,8 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <span>
+#include <type_traits>
 
 namespace cudavision::draw {
 
@@ -36,11 +38,52 @@ struct FieldPoint {
   [[nodiscard]] bool has_value() const { return is_found() && std::isfinite(value); }
 };
 
+/// Where some points are now and their values, as arrays for vector instructions.
+struct PointBatch {
+  static constexpr int capacity = 256;
+
+  double x[capacity];
+  double y[capacity];
+  double value[capacity];
+};
+
+/// Holds a function from an index to a FieldPoint. Its loop over a batch is compiled with that
+/// function inlined, so that a dense grid does not cost an indirect call for each point.
+class PointReader {
+ public:
+  PointReader() = default;
+
+  template <class Read>
+    requires(!std::is_same_v<Read, PointReader>)
+  PointReader(const Read& read)
+      : read_one_(read),
+        read_batch_([read](std::span<const std::size_t> indices, PointBatch& __restrict batch) {
+          for (std::size_t i = 0; i < indices.size(); ++i) {
+            // GCC would copy a const object through the stack.
+            const FieldPoint& point = read(indices[i]);
+            batch.x[i] = point.x();
+            batch.y[i] = point.y();
+            batch.value[i] = point.value;
+          }
+        }) {}
+
+  FieldPoint operator()(std::size_t index) const { return read_one_(index); }
+
+  /// For no more indices than a batch holds.
+  void read(std::span<const std::size_t> indices, PointBatch& batch) const {
+    read_batch_(indices, batch);
+  }
+
+ private:
+  std::function<FieldPoint(std::size_t)> read_one_;
+  std::function<void(std::span<const std::size_t>, PointBatch&)> read_batch_;
+};
+
 struct Field {
   std::size_t count = 0;
   /// Read on demand, since arrows and the range need few of a dense grid's points. Several threads
   /// may call it at once.
-  std::function<FieldPoint(std::size_t)> point;
+  PointReader point;
   /// Points that form a grid come in raster order, in at least one row of this many. Otherwise 0.
   std::size_t columns = 0;
   /// Between the points of a grid, in the picture.

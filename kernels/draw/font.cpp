@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The glyphs, as paths.
 #include "kernels/draw/font.h"
 
-#include <map>
+#include <algorithm>
+#include <array>
 #include <string_view>
+#include <vector>
 
 namespace cudavision::draw::font {
 namespace {
@@ -72,19 +75,23 @@ std::vector<Stroke> parse(std::string_view path) {
   return strokes;
 }
 
+const Glyph& glyph_of(int code) {
+  const int capital = code >= 'a' && code <= 'z' ? code - 'a' + 'A' : code;
+  const Glyph* const found = std::ranges::find(glyphs, capital, &Glyph::character);
+  return found != std::end(glyphs) ? *found : glyph_of('?');
+}
+
 }  // namespace
 
-const std::vector<Stroke>& strokes_of(char character) {
-  static const auto parsed = [] {
-    std::map<char, std::vector<Stroke>> all;
-    for (const Glyph& glyph : glyphs) {
-      all[glyph.character] = parse(glyph.path);
+std::span<const Stroke> strokes_of(char character) {
+  static const auto by_code = [] {
+    std::array<std::vector<Stroke>, 256> all;
+    for (int code = 0; code < std::ssize(all); ++code) {
+      all[code] = parse(glyph_of(code).path);
     }
     return all;
   }();
-  const bool small = character >= 'a' && character <= 'z';
-  const auto found = parsed.find(small ? static_cast<char>(character - 'a' + 'A') : character);
-  return found != parsed.end() ? found->second : parsed.at('?');
+  return by_code[static_cast<unsigned char>(character)];
 }
 
 }  // namespace cudavision::draw::font

@@ -2,13 +2,15 @@
 // A font of straight strokes, which stays sharp at any size.
 #pragma once
 
-#include <vector>
+#include <span>
 
 namespace cudavision::draw::font {
 
 /// Of the grid that glyphs are drawn on, whose origin is top left.
 inline constexpr int glyph_width = 8;
 inline constexpr int glyph_height = 12;
+/// How far the tail of a Q hangs below that grid.
+inline constexpr int descent = 1;
 
 struct Stroke {
   int from_x;
@@ -18,6 +20,6 @@ struct Stroke {
 };
 
 /// Small letters are drawn as capitals, and what the font lacks as a question mark.
-const std::vector<Stroke>& strokes_of(char character);
+std::span<const Stroke> strokes_of(char character);
 
 }  // namespace cudavision::draw::font

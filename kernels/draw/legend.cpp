@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Lays out the arrows' key, and the colour bar with its ticks.
 #include "kernels/draw/legend.h"
 
-#include "kernels/draw/color_map.h"
+#include <algorithm>
+
 #include "kernels/draw/marks.h"
 
 namespace cudavision::draw {
@@ -13,16 +15,16 @@ struct Tick {
 };
 
 std::vector<Tick> ticks_of(const Range& range) {
-  constexpr int most = 10;
+  constexpr int max_ticks = 10;
   const double tick = range.tick();
   const auto exponent = [](double value) {
     return static_cast<int>(std::floor(std::log10(value) + 1e-6));
   };
-  const bool plain = exponent(tick) >= -6 && range.farthest() < 1e7;
-  const int decimals = std::max((plain ? 0 : exponent(range.farthest())) - exponent(tick), 0);
+  const bool plain = exponent(tick) >= -6 && range.max_magnitude() < 1e7;
+  const int decimals = std::max((plain ? 0 : exponent(range.max_magnitude())) - exponent(tick), 0);
   const double first = std::ceil(range.low / tick - 1e-6);
   std::vector<Tick> ticks;
-  for (int i = 0; i < most && (first + i) * tick <= range.high + 1e-6 * tick; ++i) {
+  for (int i = 0; i < max_ticks && (first + i) * tick <= range.high + 1e-6 * tick; ++i) {
     const double value = (first + i) * tick;
     ticks.push_back(
         {(value - range.low) / range.span(),
@@ -90,12 +92,11 @@ std::optional<Area> draw_scale(Canvas& canvas, const Style& style, const std::st
     write(canvas, style, tick.text, inside->right - Canvas::text_width(tick.text, height),
           y - height / 2);
   }
-  const Palette palette = palette_for(style);
   const int bands = std::min(static_cast<int>(bar_height), palette_size / 2);
   const auto edge = [&](int band) { return bar.bottom - std::round(bar_height * band / bands); };
   for (int band = 0; band < bands; ++band) {
     canvas.fill({bar.left, edge(band + 1), bar.right, edge(band)},
-                {.ink = palette[band * (palette_size - 1) / (bands - 1)]});
+                {.ink = style.palette[band * (palette_size - 1) / (bands - 1)]});
   }
   return inside;
 }
@@ -111,7 +112,7 @@ std::optional<Area> draw_legend(Canvas& canvas, const Style& style, std::span<co
   const std::optional<Area> inside =
       quantity == Quantity::arrows
           ? draw_key(canvas, style, ArrowStyle(style, fields),
-                     number_text(range.farthest(), std::chars_format::general, 6) + unit)
+                     number_text(range.max_magnitude(), std::chars_format::general, 6) + unit)
           : draw_scale(canvas, style, name_of(quantity) + unit, range);
   return inside ? std::optional(inside->grown(style.plate_margin())) : std::nullopt;
 }

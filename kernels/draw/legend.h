@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The legend of a displacement field.
 #pragma once
 
 #include "kernels/draw/range.h"

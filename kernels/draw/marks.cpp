@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Lays out arrows, dots and crosses, and thins them where they would crowd.
 #include "kernels/draw/marks.h"
+
+#include <algorithm>
 
 #include "kernels/draw/color_map.h"
 
@@ -13,8 +16,8 @@ constexpr Color corner_color{0.35F, 1.0F, 0.35F};
 constexpr std::size_t few_points = 1024;
 
 std::size_t stride_for(double step, double spacing) {
-  constexpr double most = 1 << 20;
-  return static_cast<std::size_t>(std::clamp(std::ceil(spacing / step), 1.0, most));
+  constexpr double max_stride = 1 << 20;
+  return static_cast<std::size_t>(std::clamp(std::ceil(spacing / step), 1.0, max_stride));
 }
 
 void draw_dot(Canvas& canvas, double x, double y, const Pen& pen) {
@@ -65,7 +68,7 @@ void draw_arrows(Canvas& canvas, const Style& style, const ArrowStyle& arrows, c
   constexpr double longest = 2;
   for_each_thinned(field, canvas.frame(), arrows.spacing, [&](const FieldPoint& point) {
     if (point.has_value()) {
-      const double length = std::min(point.value / range.farthest(), longest) * arrows.length;
+      const double length = std::min(point.value / range.max_magnitude(), longest) * arrows.length;
       const double shift = std::hypot(point.shift_x, point.shift_y);
       const double gain = shift > 1e-9 ? length / shift : 0;
       arrows.draw(canvas, {point.x(), point.y(), point.x() + gain * point.shift_x,
@@ -77,7 +80,6 @@ void draw_arrows(Canvas& canvas, const Style& style, const ArrowStyle& arrows, c
 }
 
 void draw_dots(Canvas& canvas, const Style& style, const Field& field, const Range& range) {
-  const Palette palette = palette_for(style);
   const bool few = field.count <= few_points;
   const double radius = (few ? 0.6 : 0.25) * style.text_height;
   for (std::size_t i = 0; i < field.count; ++i) {
@@ -88,7 +90,7 @@ void draw_dots(Canvas& canvas, const Style& style, const Field& field, const Ran
         draw_dot(canvas, point.x(), point.y(), {style.white, radius + style.rim, style.rim});
       }
       draw_dot(canvas, point.x(), point.y(),
-               {palette[palette_index(level_of(point.value, range))], radius});
+               {style.palette[palette_index(level_of(point.value, range))], radius});
     } else if (point.is_found()) {
       draw_dot(canvas, point.x(), point.y(), {style.white, style.radius, style.rim});
     } else if (few && field.columns == 0) {
@@ -145,7 +147,7 @@ void mark_points(Canvas& canvas, const Style& style, std::span<const Field> fiel
   }
 }
 
-void mark_corners(Canvas& canvas, const Style& style, std::span<const Corner> corners) {
+void mark_corners(Canvas& canvas, const Style& style, std::span<const Point> corners) {
   const Ink ink = style.bright(corner_color);
   const Pen pen{ink, style.radius / 2, style.rim};
   // On whole pixels, where the corner is.

@@ -14,7 +14,7 @@ struct ArrowStyle {
 
   Pen pen;
   double head;
-  /// The least distance between the arrows of a grid.
+  /// The minimum distance between the arrows of a grid.
   double spacing;
   /// Of an arrow at the end of the range.
   double length;
@@ -24,12 +24,7 @@ struct ArrowStyle {
 void mark_points(Canvas& canvas, const Style& style, std::span<const Field> fields,
                  Quantity quantity, const Range& range);
 
-struct Corner {
-  double x = 0;
-  double y = 0;
-};
-
 /// Small squares, or dots for very many. The first lie on top.
-void mark_corners(Canvas& canvas, const Style& style, std::span<const Corner> corners);
+void mark_corners(Canvas& canvas, const Style& style, std::span<const Point> corners);
 
 }  // namespace cudavision::draw

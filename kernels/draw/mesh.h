@@ -4,11 +4,12 @@
 // integers, so that every processor paints the same picture.
 #pragma once
 
+#include <climits>
+
 #include "kernels/draw/patch.h"
+#include "kernels/draw/style.h"
 
 namespace cudavision::draw {
-
-inline constexpr int palette_size = 256;
 
 /// Levels run from 1 up to this. 0 stands for no value.
 inline constexpr int top_level = 16 * palette_size - 1;
@@ -17,11 +18,39 @@ CUDAVISION_HOST_DEVICE constexpr int palette_index(unsigned level) {
   return static_cast<int>(level / 16);
 }
 
-CUDAVISION_HOST_DEVICE inline int smaller(int one, int other) { return one < other ? one : other; }
+/// For a level above 0.
+CUDAVISION_HOST_DEVICE inline void tint(Patch& patch, const Ink* palette, unsigned level) {
+  constexpr unsigned opacity_in_sixteenths = 12;
+  patch.tint(palette[palette_index(level)], opacity_in_sixteenths);
+}
 
 struct Node {
-  Point place;
+  FixedPoint position;
   int level;
+};
+
+/// A node in eight bytes, since nodes are most of what a map sends to the GPU. Each word holds a
+/// coordinate above half of the level.
+class alignas(8) PackedNode {
+ public:
+  /// In pixels, either way. It also keeps the mesh's arithmetic in range.
+  static constexpr int max_coordinate = 1 << 20;
+
+  explicit PackedNode(const Node& node)
+      : x_(node.position.x * half | node.level >> half_bits),
+        y_(node.position.y * half | (node.level & (half - 1))) {}
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Node unpacked() const {
+    return {{x_ >> half_bits, y_ >> half_bits}, (x_ & (half - 1)) << half_bits | (y_ & (half - 1))};
+  }
+
+ private:
+  static constexpr int half_bits = 6;
+  static constexpr int half = 1 << half_bits;
+  static_assert(top_level < half * half && max_coordinate * subpixels < INT_MAX / half);
+
+  int x_;
+  int y_;
 };
 
 struct LevelPlane {
@@ -31,52 +60,47 @@ struct LevelPlane {
 
   /// Where triangles overlap the highest level wins, in whatever order they come.
   CUDAVISION_HOST_DEVICE void raise(int column, int row, unsigned level) const {
-    unsigned* const at = levels + row * width + column;
+    unsigned* const target = levels + row * width + column;
 #ifdef __CUDA_ARCH__
-    atomicMax(at, level);
+    atomicMax(target, level);
 #else
     unsigned seen = 0;
-    while (seen < level && !__atomic_compare_exchange_n(at, &seen, level, true, __ATOMIC_RELAXED,
-                                                        __ATOMIC_RELAXED)) {
+    while (seen < level && !__atomic_compare_exchange_n(target, &seen, level, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 #endif
   }
 
-  CUDAVISION_HOST_DEVICE void tint(const Image& image, const Ink* palette, int column,
-                                   int row) const {
-    constexpr unsigned opacity_in_sixteenths = 12;
-    if (const unsigned level = levels[row * width + column]; level > 0) {
-      Patch patch;
-      patch.load(image, column * Patch::size, row * Patch::size);
-      patch.tint(palette[palette_index(level)], opacity_in_sixteenths);
-      patch.store(image, column * Patch::size, row * Patch::size);
-    }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned at(int column, int row) const {
+    return levels[row * width + column];
   }
 };
 
-/// Which rows of a cell a call shades, so that several threads can share it.
+/// Which columns and rows of a cell a call shades, so that several threads can share it.
 struct Share {
-  int first = 0;
-  int stride = 1;
+  int first_column = 0;
+  int column_stride = 1;
+  int first_row = 0;
+  int row_stride = 1;
 };
 
 struct Mesh {
   std::size_t first_node;
-  std::size_t columns;
-  std::size_t cell_count;
+  int columns;
+  int cell_count;
   /// The grid's step. Of both axes the larger, and at most that of the largest frame.
   int step;
 
   [[nodiscard]] int patches_across_cell() const { return divide_up(step, 1 << patch_bits); }
 
   /// A cell with one corner missing keeps the triangle between the others.
-  CUDAVISION_HOST_DEVICE void shade(const Node* nodes, std::size_t cell, Share share,
+  CUDAVISION_HOST_DEVICE void shade(const PackedNode* nodes, int cell, Share share,
                                     const LevelPlane& plane) const {
-    const Node* const upper = nodes + first_node + cell + cell / (columns - 1);
-    const Node top_left = upper[0];
-    const Node top_right = upper[1];
-    const Node bottom_left = upper[columns];
-    const Node bottom_right = upper[columns + 1];
+    const PackedNode* const upper = nodes + first_node + cell + cell / (columns - 1);
+    const Node top_left = upper[0].unpacked();
+    const Node top_right = upper[1].unpacked();
+    const Node bottom_left = upper[columns].unpacked();
+    const Node bottom_right = upper[columns + 1].unpacked();
     const bool falling = top_left.level > 0 && bottom_right.level > 0;
     shade_triangle(top_left, top_right, falling ? bottom_right : bottom_left, share, plane);
     shade_triangle(falling ? top_left : top_right, bottom_right, bottom_left, share, plane);
@@ -89,11 +113,11 @@ struct Mesh {
   /// The patches whose centres lie between three coordinates, both ends included.
   struct Extent {
     CUDAVISION_HOST_DEVICE Extent(int a, int b, int c, int patches) {
-      const int least = smaller(a, smaller(b, c)) - subpixels / 2;
-      const int most = larger(a, larger(b, c)) - subpixels / 2;
-      length = most - least;
-      first = larger(-(-least >> patch_bits), 0);
-      last = smaller(most >> patch_bits, patches - 1);
+      const int low = min_of(a, min_of(b, c)) - subpixels / 2;
+      const int high = max_of(a, max_of(b, c)) - subpixels / 2;
+      length = high - low;
+      first = max_of(-(-low >> patch_bits), 0);
+      last = min_of(high >> patch_bits, patches - 1);
     }
 
     int length;
@@ -102,31 +126,60 @@ struct Mesh {
   };
 
   /// Twice the area of a triangle whose corners run clockwise.
-  CUDAVISION_HOST_DEVICE static std::int64_t area_of(Point a, Point b, Point c) {
-    return std::int64_t{b.x - a.x} * (c.y - a.y) - std::int64_t{b.y - a.y} * (c.x - a.x);
+  template <class Integer>
+  CUDAVISION_HOST_DEVICE static Integer area_of(FixedPoint a, FixedPoint b, FixedPoint c) {
+    return Integer{b.x - a.x} * (c.y - a.y) - Integer{b.y - a.y} * (c.x - a.x);
   }
 
   CUDAVISION_HOST_DEVICE void shade_triangle(Node a, Node b, Node c, Share share,
                                              const LevelPlane& plane) const {
     // Material neither turns over nor stretches this much: such a triangle has a false match.
-    constexpr int most_stretch = 8;
-    const Extent across(a.place.x, b.place.x, c.place.x, plane.width);
-    const Extent down(a.place.y, b.place.y, c.place.y, plane.height);
-    const std::int64_t area = area_of(a.place, b.place, c.place);
-    if (a.level == 0 || b.level == 0 || c.level == 0 || area <= 0 ||
-        larger(across.length, down.length) > most_stretch * step) {
+    constexpr int max_stretch = 8;
+    // Twice a triangle's area is at most the square of its extent.
+    constexpr int max_length_for_int = 720;
+    static_assert(max_length_for_int * max_length_for_int < INT_MAX / top_level);
+    const Extent across(a.position.x, b.position.x, c.position.x, plane.width);
+    const Extent down(a.position.y, b.position.y, c.position.y, plane.height);
+    const int length = max_of(across.length, down.length);
+    if (a.level == 0 || b.level == 0 || c.level == 0 || length > max_stretch * step) {
       return;
     }
-    for (int row = down.first + share.first; row <= down.last; row += share.stride) {
-      for (int column = across.first; column <= across.last; ++column) {
-        const Point centre = Patch::centre(column * Patch::size, row * Patch::size);
-        const std::int64_t of_a = area_of(b.place, c.place, centre);
-        const std::int64_t of_b = area_of(c.place, a.place, centre);
-        const std::int64_t of_c = area - of_a - of_b;
-        if (of_a >= 0 && of_b >= 0 && of_c >= 0) {
-          const std::int64_t sum = of_a * a.level + of_b * b.level + of_c * c.level;
-          plane.raise(column, row, static_cast<unsigned>(sum / area));
+    if (length <= max_length_for_int) {
+      rasterise<int>(a, b, c, across, down, share, plane);
+    } else {
+      rasterise<std::int64_t>(a, b, c, across, down, share, plane);
+    }
+  }
+
+  /// Steps the edge functions, which are the corners' barycentric weights, down each column.
+  template <class Integer>
+  CUDAVISION_HOST_DEVICE static void rasterise(Node a, Node b, Node c, const Extent& across,
+                                               const Extent& down, Share share,
+                                               const LevelPlane& plane) {
+    const auto area = area_of<Integer>(a.position, b.position, c.position);
+    const int first_row = down.first + share.first_row;
+    if (area <= 0 || first_row > down.last) {
+      return;
+    }
+    const float reciprocal = 1 / static_cast<float>(area);
+    const Integer row_step = Integer{share.row_stride} << patch_bits;
+    const Integer a_step = (c.position.x - b.position.x) * row_step;
+    const Integer b_step = (a.position.x - c.position.x) * row_step;
+    for (int column = across.first + share.first_column; column <= across.last;
+         column += share.column_stride) {
+      const FixedPoint top = Patch::centre(column * Patch::size, first_row * Patch::size);
+      auto of_a = area_of<Integer>(b.position, c.position, top);
+      auto of_b = area_of<Integer>(c.position, a.position, top);
+      for (int row = first_row; row <= down.last; row += share.row_stride) {
+        const Integer of_c = area - of_a - of_b;
+        if ((of_a | of_b | of_c) >= 0) {
+          // The quotient rounded down. Its estimate is that or one more.
+          const Integer sum = of_a * a.level + of_b * b.level + of_c * c.level;
+          const auto level = static_cast<int>(static_cast<float>(sum) * reciprocal + 0.25F);
+          plane.raise(column, row, level * area > sum ? level - 1 : level);
         }
+        of_a += a_step;
+        of_b += b_step;
       }
     }
   }

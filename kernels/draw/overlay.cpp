@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Lays out each kind of result, from the bottom layer to the top.
 #include "kernels/draw/overlay.h"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <string>
 
 #include "kernels/draw/legend.h"
 #include "kernels/draw/marks.h"
+#include "kernels/draw/tags.h"
 
 namespace cudavision::draw {
 namespace {
@@ -42,40 +43,6 @@ class BoxInks {
   std::array<Ink, box_colors.size()> inks_{};
 };
 
-/// Black text on a plate of ink.
-struct Tag {
-  Tag(std::string words, double height, const Ink& plate)
-      : text(std::move(words)), text_height(height), ink(plate) {}
-
-  [[nodiscard]] double margin() const { return std::round(0.3 * text_height) + 0.5; }
-  [[nodiscard]] double width() const {
-    return std::ceil(Canvas::text_width(text, text_height)) + 2 * margin();
-  }
-  [[nodiscard]] double height() const { return text_height + 2 * margin(); }
-
-  /// To the nearest whole pixels in the frame. If it is too large, its start shows.
-  void move_to(double left, double top, const Area& frame) {
-    left = std::floor(std::max(std::min(left, frame.right - width()), frame.left)) + 0.5;
-    top = std::floor(std::max(std::min(top, frame.bottom - height()), frame.top)) + 0.5;
-    area = {left, top, left + width(), top + height()};
-  }
-
-  void draw(Canvas& canvas, const Style& style) const {
-    canvas.fill(area, {.ink = ink, .rim = style.rim});
-    canvas.text(text, area.left + margin(), area.top + margin(), text_height,
-                Style::text_pen(style.black, text_height));
-  }
-
-  std::string text;
-  double text_height;
-  Ink ink;
-  Area area;
-};
-
-Area area_of(const Box& box) {
-  return {box.x - 0.5, box.y - 0.5, box.x + box.width - 0.5, box.y + box.height - 0.5};
-}
-
 void draw_dashed(Canvas& canvas, const Area& area, const Pen& pen) {
   const Area near = canvas.frame().grown(pen.radius + pen.rim + 2);
   if (!area.overlaps(near) || area.left > area.right || area.top > area.bottom) {
@@ -93,84 +60,10 @@ void draw_dashed(Canvas& canvas, const Area& area, const Pen& pen) {
   }
 }
 
-/// Sums of differences run to many digits, and correlations stay within one.
-std::string score_text(double score) {
-  const double size = std::abs(score);
-  return size < 1e7 ? number_text(score, std::chars_format::fixed, size < 10 ? 3 : 0)
-                    : number_text(score, std::chars_format::scientific, 2);
-}
-
-std::string text_of(const Box& box) {
-  std::string text(box.name.substr(0, max_name_length));
-  // One question mark for each character of UTF-8 that the font lacks.
-  std::erase_if(text, [](unsigned char byte) { return (byte & 0xC0) == 0x80; });
-  const auto append = [&](const std::string& word) { text += (text.empty() ? "" : " ") + word; };
-  if (box.id) {
-    append(std::to_string(*box.id));
-  }
-  if (box.score) {
-    append(score_text(*box.score));
-  }
-  if (box.lost) {
-    append("lost");
-  }
-  return text;
-}
-
-/// Largest first.
-std::vector<const Box*> boxes_to_tag(const std::vector<Box>& boxes, const Area& frame) {
-  const auto ranks_higher = [](const Box* one, const Box* other) {
-    const double lead = one->width * one->height - other->width * other->height;
-    return lead > 0 || (lead == 0 && one < other);
-  };
-  // A heap with the smallest on top.
-  std::vector<const Box*> chosen;
-  for (const Box& box : boxes) {
-    if ((!box.id && box.name.empty() && !box.score) ||
-        (chosen.size() == max_tags && !ranks_higher(&box, chosen.front())) ||
-        !(box.width >= 0 && box.height >= 0 && area_of(box).overlaps(frame))) {
-      continue;
-    }
-    if (chosen.size() == max_tags) {
-      std::ranges::pop_heap(chosen, ranks_higher);
-      chosen.pop_back();
-    }
-    chosen.push_back(&box);
-    std::ranges::push_heap(chosen, ranks_higher);
-  }
-  std::ranges::sort_heap(chosen, ranks_higher);
-  return chosen;
-}
-
-/// Tries above the box, inside it and below it, at each side, for a place that no other tag has.
-bool find_place(Tag& tag, const Area& box, const Area& frame, const std::vector<Area>& taken,
-                const Style& style) {
-  const Area outer = box.grown(style.radius);
-  const double above = box.top - tag.height();
-  for (const auto& [top, suits] : {std::pair{above, above >= frame.top},
-                                   {box.top, box.bottom - box.top >= 2 * tag.height()},
-                                   {box.bottom, true}}) {
-    if (!suits) {
-      continue;
-    }
-    for (const double left : {outer.left, outer.right - tag.width()}) {
-      tag.move_to(left, top, frame);
-      if (std::ranges::none_of(taken, [with_rim = tag.area.grown(style.rim)](const Area& other) {
-            return other.overlaps(with_rim);
-          })) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
-void Overlay::lay_out(Canvas& canvas, const Image& image) const {
-  canvas.clear(image.width(), image.height());
-  const Area& frame = canvas.frame();
-  const Style style(image);
+void Overlay::lay_out(Canvas& canvas, const Style& style) const {
+  canvas.clear(style.image.width(), style.image.height());
   mark_points(canvas, style, fields, quantity, range);
   mark_corners(canvas, style, corners);
 
@@ -178,9 +71,9 @@ void Overlay::lay_out(Canvas& canvas, const Image& image) const {
   for (const Box& box : boxes) {
     const Pen pen{inks.of(box), style.radius, style.rim};
     if (box.lost) {
-      draw_dashed(canvas, area_of(box), pen);
+      draw_dashed(canvas, box.area(), pen);
     } else {
-      canvas.outline(area_of(box), pen);
+      canvas.outline(box.area(), pen);
     }
   }
   const Ink counting_ink = style.bright(counting_color);
@@ -188,29 +81,18 @@ void Overlay::lay_out(Canvas& canvas, const Image& image) const {
     canvas.line(counting.line, {counting_ink, style.radius + 0.5, style.rim});
   }
 
-  std::vector<Area> taken = plot_histograms(canvas, style, histograms);
+  Tags tags(canvas, style);
+  for (const Area& plate : plot_histograms(canvas, style, histograms)) {
+    tags.keep_clear(plate);
+  }
   if (const std::optional<Area> legend = draw_legend(canvas, style, fields, quantity, range)) {
-    taken.push_back(*legend);
+    tags.keep_clear(*legend);
   }
-  std::vector<Tag> tags;
   for (const CountingLine& counting : counting_lines) {
-    const Line shown = counting.line.clipped(frame).value_or(Line{});
-    Tag tag("COUNT " + std::to_string(counting.total), std::round(1.5 * style.text_height),
-            counting_ink);
-    // A total is never left out: it shares a place if it must.
-    find_place(tag, {shown.from_x, shown.from_y, shown.from_x, shown.from_y}, frame, taken, style);
-    taken.push_back(tag.area);
-    tags.push_back(std::move(tag));
+    tags.draw_total(counting, counting_ink);
   }
-  for (const Box* box : boxes_to_tag(boxes, frame)) {
-    Tag tag(text_of(*box), style.text_height, inks.of(*box));
-    if (find_place(tag, area_of(*box), frame, taken, style)) {
-      taken.push_back(tag.area);
-      tags.push_back(std::move(tag));
-    }
-  }
-  for (const Tag& tag : tags) {
-    tag.draw(canvas, style);
+  for (const Box* box : boxes_to_tag(boxes, canvas.frame())) {
+    tags.draw_caption(*box, inks.of(*box));
   }
 }
 

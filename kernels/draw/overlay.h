@@ -14,10 +14,6 @@
 
 namespace cudavision::draw {
 
-/// Of more boxes than this, only the largest get a tag.
-inline constexpr std::size_t max_tags = 128;
-inline constexpr std::size_t max_name_length = 24;
-
 /// (x, y) is the top left pixel.
 struct Box {
   double x = 0;
@@ -28,6 +24,8 @@ struct Box {
   std::string_view name = {};
   std::optional<double> score = {};
   bool lost = false;
+
+  [[nodiscard]] Area area() const { return {x - 0.5, y - 0.5, x + width - 0.5, y + height - 0.5}; }
 };
 
 struct CountingLine {
@@ -38,7 +36,7 @@ struct CountingLine {
 struct Overlay {
   std::vector<Box> boxes;
   std::vector<CountingLine> counting_lines;
-  std::vector<Corner> corners;
+  std::vector<Point> corners;
   std::vector<Histogram> histograms;
   std::vector<Field> fields;
   Quantity quantity = Quantity::arrows;
@@ -53,9 +51,8 @@ struct Overlay {
     fields.clear();
   }
 
-  /// Replaces what the canvas holds, in sizes and stored values that suit `image`. That is all
-  /// but the colour map.
-  void lay_out(Canvas& canvas, const Image& image) const;
+  /// Replaces what the canvas holds. That is all but the colour map.
+  void lay_out(Canvas& canvas, const Style& style) const;
 };
 
 }  // namespace cudavision::draw

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Reads, blends and writes the pixels of any native format.
 #pragma once
 
 #include "kernels/draw/primitive.h"
@@ -20,7 +21,7 @@ class Patch {
   /// Nothing of a primitive falls on a patch whose centre has this clearance.
   static constexpr int half_diagonal = subpixels * 3 / 4;
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE static Point centre(int x, int y) {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE static FixedPoint centre(int x, int y) {
     return {x * subpixels + subpixels / 2, y * subpixels + subpixels / 2};
   }
 
@@ -29,21 +30,28 @@ class Patch {
     *this = {};
     for (int c = 0; c < Ink::channels; ++c) {
       if (c < image.channel_count) {
-        const Place place(image.channels[c], x, y);
+        const Addresses addresses(image.channels[c], x, y);
         for (int i = 0; i < pixels; ++i) {
-          pixels_[i].add(c, image.channels[c].sample.load(place.of(i)));
+          pixels_[i].add(c, image.channels[c].sample.load(addresses.of(i)));
         }
       }
     }
   }
 
-  CUDAVISION_HOST_DEVICE void paint(const Primitive& primitive, const Ink& black, int x, int y) {
+  /// Returns whether the primitive covers any of the patch.
+  CUDAVISION_HOST_DEVICE bool paint(const DistanceField& primitive, const Ink& black, int x,
+                                    int y) {
+    int distances[pixels];
+    primitive.distances<size>({x * subpixels, y * subpixels}, distances);
+    int covered = 0;
     for (int i = 0; i < pixels; ++i) {
-      const Point point{(x + i % size) * subpixels, (y + i / size) * subpixels};
-      const int depth = primitive.edge() - primitive.distance(point);
+      const int depth = primitive.edge() - distances[i];
+      const int with_rim = replicate(depth, subpixels + 1);
       const int inked = replicate(depth - primitive.rim, subpixels + 1);
-      pixels_[i].mix(primitive.ink, inked, black, replicate(depth, subpixels + 1) - inked);
+      pixels_[i].mix(primitive.ink, inked, black, with_rim - inked);
+      covered |= with_rim;
     }
+    return covered != 0;
   }
 
   CUDAVISION_HOST_DEVICE void tint(const Ink& ink, unsigned sixteenths) {
@@ -57,7 +65,7 @@ class Patch {
     for (int c = 0; c < Ink::channels; ++c) {
       if (c < image.channel_count) {
         const Channel channel = image.channels[c];
-        const Place place(channel, x, y);
+        const Addresses addresses(channel, x, y);
         const unsigned own[] = {pixels_[0].at(c), pixels_[1].at(c), pixels_[2].at(c),
                                 pixels_[3].at(c)};
         const auto across = [&](int i) {
@@ -67,7 +75,7 @@ class Patch {
         for (int i = pixels - 1; i >= 0; --i) {
           const unsigned sum =
               across(i) + (channel.subsampling_y > 1 ? across(i ^ size) : across(i));
-          channel.sample.store(place.of(i), (sum + 2) / 4);
+          channel.sample.store(addresses.of(i), (sum + 2) / 4);
         }
       }
     }
@@ -77,8 +85,8 @@ class Patch {
   static constexpr int pixels = size * size;
 
   /// Where a channel keeps the pixels. Native formats subsample by two at most.
-  struct Place {
-    CUDAVISION_HOST_DEVICE Place(const Channel& channel, int x, int y)
+  struct Addresses {
+    CUDAVISION_HOST_DEVICE Addresses(const Channel& channel, int x, int y)
         : first(channel.at(x >> (channel.subsampling_x - 1), y >> (channel.subsampling_y - 1))),
           right(channel.subsampling_x == 1 && x + 1 < channel.width ? channel.pixel_stride : 0),
           down(channel.subsampling_y == 1 && y + 1 < channel.height ? channel.row_stride : 0) {}

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Lays out a histogram's plate, bars and captions.
 #include "kernels/draw/plot.h"
+
+#include <algorithm>
 
 namespace cudavision::draw {
 namespace {
 
-constexpr std::size_t most_bars = 256;
+constexpr std::size_t max_bars = 256;
 
 Color color_of(std::string_view channel) {
   return channel == "r"   ? Color{1.0F, 0.35F, 0.3F}
@@ -32,7 +35,7 @@ std::vector<double> bars_of(std::span<const double> counts, std::size_t bar_coun
 void draw_bars(Canvas& canvas, const Area& area, std::span<const double> counts, const Ink& ink) {
   const double width = area.right - area.left;
   const std::vector<double> bars =
-      bars_of(counts, std::min({counts.size(), most_bars, static_cast<std::size_t>(width)}));
+      bars_of(counts, std::min({counts.size(), max_bars, static_cast<std::size_t>(width)}));
   const double tallest = std::ranges::max(bars);
   const auto edge = [&](std::size_t bar) {
     return area.left + std::round(width * bar / bars.size());
@@ -78,7 +81,7 @@ std::vector<Area> plot_histograms(Canvas& canvas, const Style& style,
   const double margin = style.plate_margin();
   // A plate leaves half of the frame's width, for the scale of a field.
   const double width =
-      std::floor(std::min(text * most_bars / 10, (frame.right - frame.left) / 2 - 3 * margin));
+      std::floor(std::min(text * max_bars / 10, (frame.right - frame.left) / 2 - 3 * margin));
   const double left = frame.left + 2 * margin;
 
   std::vector<Area> plates;

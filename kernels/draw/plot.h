@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Bar charts of histograms.
 #pragma once
 
 #include "kernels/draw/style.h"

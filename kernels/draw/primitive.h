@@ -4,15 +4,16 @@
 #pragma once
 
 #include <cmath>
+#include <cstdlib>
 
 #include "kernels/core/image.h"
+#include "kernels/core/minmax.h"
 
 namespace cudavision::draw {
 
 /// Positions and lengths count sixteenths of a pixel, from the centre of the top left pixel.
 inline constexpr int subpixel_bits = 4;
 inline constexpr int subpixels = 1 << subpixel_bits;
-inline constexpr int direction_bits = 24;
 
 /// Stored values of Y, U and V, or of R, G and B. They share a word, with room above each, so that
 /// one multiplication scales all three.
@@ -43,7 +44,13 @@ struct Ink {
   static constexpr std::uint64_t each_lane = 1 | 1ULL << lane_bits | 1ULL << 2 * lane_bits;
 };
 
-struct Point {
+/// Rounds to the nearest, several times faster than std::lround does.
+CUDAVISION_HOST_DEVICE inline int rounded(double value) {
+  return static_cast<int>(value + copysign(0.5, value));
+}
+
+/// In subpixels, unless it is a direction.
+struct FixedPoint {
   int x;
   int y;
 };
@@ -54,55 +61,112 @@ enum class Shape : std::uint16_t {
   segment,    ///< With round ends: a disc if they meet.
 };
 
-CUDAVISION_HOST_DEVICE inline int larger(int one, int other) { return one > other ? one : other; }
-
-struct Primitive {
-  Point from;
-  Point to;
-  Point direction;  ///< Of a segment: a unit vector with `direction_bits` after the point.
-  Shape shape;
-  std::uint16_t radius;  ///< How far the ink reaches from the shape.
-  std::uint16_t rim;     ///< The width of the black border around the ink.
+/// As the host lays it out. Aligned, so that a GPU reads it in two loads.
+struct alignas(16) Primitive {
+  FixedPoint from;
+  FixedPoint to;
   Ink ink;
+  Shape shape;
+  std::uint16_t radius;  ///< How far the ink extends from the shape.
+  std::uint16_t rim;     ///< The width of the black border around the ink.
 
   /// The distance at which a pixel is no longer covered at all.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int edge() const { return radius + rim + subpixels / 2; }
 
   /// Nothing is painted farther from the shape than this, however distances are rounded.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int reach() const { return edge() + 6; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int max_distance() const { return edge() + 6; }
+};
 
-  /// Negative inside a rectangle. Apart from rounding, it changes no faster than `point` moves.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int distance(Point point) const {
-    if (shape == Shape::segment) {
-      return distance_from_segment(point);
+/// A primitive with what is needed to measure distances from it.
+class DistanceField : public Primitive {
+ public:
+  CUDAVISION_HOST_DEVICE explicit DistanceField(const Primitive& primitive) : Primitive(primitive) {
+    if (shape == Shape::segment && (from.x != to.x || from.y != to.y)) {
+      // Every product is exact, so a fused multiply-add changes nothing.
+      const double across = to.x - from.x;
+      const double down = to.y - from.y;
+      const double length = sqrt(across * across + down * down);
+      direction_ = {rounded(across / length * unit), rounded(down / length * unit)};
     }
-    const int outside =
-        larger(larger(from.x - point.x, point.x - to.x), larger(from.y - point.y, point.y - to.y));
-    return shape == Shape::outline ? larger(outside, -outside) : outside;
+  }
+
+  /// For a square of `Side` by `Side` points a pixel apart, in raster order. Negative inside a
+  /// rectangle. Apart from rounding, a distance changes no faster than its point moves.
+  template <int Side>
+  CUDAVISION_HOST_DEVICE void distances(FixedPoint top_left, int (&found)[Side * Side]) const {
+    const FixedPoint start{from.x - top_left.x, from.y - top_left.y};
+    const FixedPoint end{top_left.x - to.x, top_left.y - to.y};
+    if (shape != Shape::segment) {
+      for (int i = 0; i < Side * Side; ++i) {
+        const int x = i % Side * subpixels;
+        const int y = i / Side * subpixels;
+        const int outside = max_of(max_of(start.x - x, end.x + x), max_of(start.y - y, end.y + y));
+        found[i] = shape == Shape::outline ? std::abs(outside) : outside;
+      }
+      return;
+    }
+    const std::int64_t aside = along(-start.y, start.x);
+    const std::int64_t before = along(start.x, start.y);
+    const std::int64_t after = along(end.x, end.y);
+    for (int i = 0; i < Side * Side; ++i) {
+      const int x = i % Side * subpixels;
+      const int y = i / Side * subpixels;
+      const int forwards = x * direction_.x + y * direction_.y;
+      const int sideways = y * direction_.x - x * direction_.y;
+      const int beyond = max_of(whole(before - forwards), whole(after + forwards));
+      found[i] = hypotenuse(std::abs(whole(aside + sideways)), max_of(beyond, 0));
+    }
   }
 
   /// How far `point` is at least from anything painted.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int clearance(Point point) const {
-    return distance(point) - reach();
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int clearance(FixedPoint point) const {
+    int distance[1];
+    distances<1>(point, distance);
+    return distance[0] - max_distance();
+  }
+
+  /// True only if nothing falls on a block of pixels, given by its top left one.
+  template <int Width, int Height>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool misses(int left, int top) const {
+    constexpr int half_width = (Width - 1) * subpixels / 2;
+    constexpr int half_height = (Height - 1) * subpixels / 2;
+    // Never below the hypotenuse.
+    constexpr int half_diagonal =
+        max_of(half_width, half_height) + min_of(half_width, half_height) * 3 / 7 + 1;
+    return clearance({left * subpixels + half_width, top * subpixels + half_height}) >
+           half_diagonal;
   }
 
  private:
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int along(int x, int y) const {
-    return static_cast<int>((std::int64_t{x} * direction.x + std::int64_t{y} * direction.y) >>
-                            direction_bits);
+  static constexpr int direction_bits = 24;
+  static constexpr int unit = 1 << direction_bits;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE std::int64_t along(int x, int y) const {
+    return std::int64_t{x} * direction_.x + std::int64_t{y} * direction_.y;
   }
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE int distance_from_segment(Point point) const {
-    const int aside = along(point.y - from.y, from.x - point.x);
-    const int beyond =
-        larger(along(from.x - point.x, from.y - point.y), along(point.x - to.x, point.y - to.y));
-    if (beyond <= 0) {
-      return larger(aside, -aside);
-    }
-    // A lone square root is rounded alike everywhere.
-    return static_cast<int>(
-        sqrtf(static_cast<float>(std::int64_t{aside} * aside + std::int64_t{beyond} * beyond)));
+  CUDAVISION_HOST_DEVICE static int whole(std::int64_t product) {
+    return static_cast<int>(product >> direction_bits);
   }
+
+  /// Rounded down. A side counts as at most 2047 pixels, which is far beyond any ink.
+  CUDAVISION_HOST_DEVICE static int hypotenuse(int one, int other) {
+    constexpr int max_side = 0x7FFF;
+    one = min_of(one, max_side);
+    other = min_of(other, max_side);
+    const int square = one * one + other * other;
+#ifdef __CUDA_ARCH__
+    // Unlike sqrtf, this has no branch.
+    float estimate;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(static_cast<float>(square)));
+#else
+    const float estimate = std::sqrt(static_cast<float>(square));
+#endif
+    const auto root = static_cast<int>(estimate + 0.25F);
+    return root * root > square ? root - 1 : root;
+  }
+
+  FixedPoint direction_{unit, 0};  ///< Of a segment.
 };
 
 }  // namespace cudavision::draw

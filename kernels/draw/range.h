@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "kernels/draw/field.h"
 
@@ -19,9 +20,34 @@ struct Range {
 
   [[nodiscard]] double span() const { return high - low; }
   /// Arrows of this length are as long as the key's.
-  [[nodiscard]] double farthest() const { return std::fmax(std::abs(low), std::abs(high)); }
+  [[nodiscard]] double max_magnitude() const { return std::fmax(std::abs(low), std::abs(high)); }
   /// Between the round numbers on a scale: 1, 2 or 5 times a power of ten.
   [[nodiscard]] double tick() const;
+};
+
+/// Takes all values of a small field, and a stratified sample of a large one.
+class FieldSampler {
+ public:
+  /// Valid until the next call.
+  std::span<double> values_of(std::span<const Field> fields);
+
+ private:
+  /// One index from each stride, kept while the count, which decides the stride, stays the same.
+  class Strata {
+   public:
+    std::span<const std::size_t> indices_for(std::size_t count, std::size_t stride);
+
+   private:
+    std::size_t count_ = 0;
+    std::vector<std::size_t> indices_;
+  };
+
+  /// Returns how many of the points had a value.
+  std::size_t take(const Field& field, std::span<const std::size_t> indices);
+
+  Strata sparse_;
+  Strata dense_;
+  std::vector<double> values_;
 };
 
 /// Follows the bulk of the values from frame to frame, with round ends that seldom change: it
@@ -39,6 +65,7 @@ class SteadyRange {
   /// What the latest frames have used.
   Range used_;
   int frames_ = 0;
+  FieldSampler sampler_;
 };
 
 }  // namespace cudavision::draw

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The sizes and inks that suit a picture.
 #pragma once
 
-#include <algorithm>
+#include <array>
 
 #include "kernels/draw/canvas.h"
 
 namespace cudavision::draw {
 
+inline constexpr int palette_size = 256;
+
 /// Sizes grow with the frame, so that the overlay looks the same on one screen.
 struct Style {
-  explicit Style(const Image& picture)
-      : image(picture), black(ink_for(picture, {})), white(ink_for(picture, {1, 1, 1})) {
-    const double side = std::sqrt(static_cast<double>(image.width()) * image.height());
-    radius = std::max(1.0, std::round(side / 800));
-    rim = std::ceil(radius / 2);
-    text_height = std::max(10.0, std::round(side / 72));
-  }
+  explicit Style(const Image& picture);
+
+  /// Whether `picture` would give the same style.
+  [[nodiscard]] bool suits(const Image& picture) const;
 
   [[nodiscard]] bool is_grey() const { return image.channel_count == 1; }
 
@@ -31,12 +31,14 @@ struct Style {
     return {.ink = ink, .radius = height / 13};
   }
 
-  Image image;
+  Image image;  ///< For its format and size. Its pixels may be gone.
   Ink black;
   Ink white;
   double radius;
   double rim;
   double text_height;
+  /// From the low end of a range to the high end, ever lighter.
+  std::array<Ink, palette_size> palette;
 };
 
 }  // namespace cudavision::draw

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Chooses the boxes that get a tag, words the tags, and finds room for them.
+#include "kernels/draw/tags.h"
+
+#include <algorithm>
+#include <string>
+
+#include "kernels/draw/select.h"
+
+namespace cudavision::draw {
+namespace {
+
+/// Sums of differences run to many digits, and correlations stay within one.
+std::string score_text(double score) {
+  const double size = std::abs(score);
+  return size < 1e7 ? number_text(score, std::chars_format::fixed, size < 10 ? 3 : 0)
+                    : number_text(score, std::chars_format::scientific, 2);
+}
+
+std::string text_of(const Box& box) {
+  std::string text(box.name.substr(0, max_name_length));
+  // One question mark for each character of UTF-8 that the font lacks.
+  std::erase_if(text, [](unsigned char byte) { return (byte & 0xC0) == 0x80; });
+  const auto append = [&](std::string_view word) {
+    if (!text.empty()) {
+      text += ' ';
+    }
+    text += word;
+  };
+  if (box.id) {
+    append(std::to_string(*box.id));
+  }
+  if (box.score) {
+    append(score_text(*box.score));
+  }
+  if (box.lost) {
+    append("lost");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<const Box*> boxes_to_tag(std::span<const Box> boxes, const Area& frame) {
+  struct Candidate {
+    double area;
+    const Box* box;
+  };
+  const auto ranks_higher = [](const Candidate& one, const Candidate& other) {
+    return one.area == other.area ? one.box < other.box : one.area > other.area;
+  };
+  // Cut back whenever it is full, after which few boxes are large enough to enter.
+  constexpr std::size_t capacity = 16 * max_tags;
+  std::vector<Candidate> candidates;
+  candidates.reserve(std::min(boxes.size(), capacity));
+  double cutoff = -1;
+  const auto keep_largest = [&] {
+    if (candidates.size() > max_tags) {
+      cutoff = select_nth(std::span(candidates), max_tags - 1, ranks_higher).area;
+      candidates.resize(max_tags);
+    }
+  };
+  for (const Box& box : boxes) {
+    // An infinite side times 0 counts as 0.
+    const double area = max_of(box.width * box.height, 0.0);
+    if (area > cutoff && (box.id || !box.name.empty() || box.score) && box.width >= 0 &&
+        box.height >= 0 && box.area().overlaps(frame)) {
+      candidates.push_back({area, &box});
+      if (candidates.size() == capacity) {
+        keep_largest();
+      }
+    }
+  }
+  keep_largest();
+  std::ranges::sort(candidates, ranks_higher);
+  std::vector<const Box*> chosen(candidates.size());
+  std::ranges::transform(candidates, chosen.begin(), &Candidate::box);
+  return chosen;
+}
+
+struct Tags::Tag {
+  Tag(std::string words, double capital_height)
+      : text(std::move(words)),
+        text_height(capital_height),
+        margin(std::round(0.3 * text_height) + 0.5),
+        width(std::ceil(Canvas::text_width(text, text_height)) + 2 * margin),
+        height(text_height + 2 * margin) {}
+
+  /// To the nearest whole pixels in the frame. If it is too large, its start shows.
+  void move_to(double left, double top, const Area& frame) {
+    left = std::floor(std::max(std::min(left, frame.right - width), frame.left)) + 0.5;
+    top = std::floor(std::max(std::min(top, frame.bottom - height), frame.top)) + 0.5;
+    area = {left, top, left + width, top + height};
+  }
+
+  std::string text;
+  double text_height;
+  double margin;
+  double width;
+  double height;
+  Area area;
+};
+
+void Tags::keep_clear(const Area& area) {
+  const int lane = taken_count_++ % AreaGroup::size;
+  if (lane == 0) {
+    // An area with a NaN overlaps nothing.
+    std::ranges::fill(taken_.emplace_back().left, NAN);
+  }
+  AreaGroup& group = taken_.back();
+  group.left[lane] = static_cast<float>(area.left);
+  group.top[lane] = static_cast<float>(area.top);
+  group.right[lane] = static_cast<float>(area.right);
+  group.bottom[lane] = static_cast<float>(area.bottom);
+}
+
+void Tags::draw_total(const CountingLine& counting, const Ink& ink) {
+  const Line shown = counting.line.clipped(canvas_.frame()).value_or(Line{});
+  Tag tag("COUNT " + std::to_string(counting.total), std::round(1.5 * style_.text_height));
+  find_position(tag, {shown.from_x, shown.from_y, shown.from_x, shown.from_y});
+  draw(tag, ink);
+}
+
+void Tags::draw_caption(const Box& box, const Ink& ink) {
+  if (Tag tag(text_of(box), style_.text_height); find_position(tag, box.area())) {
+    draw(tag, ink);
+  }
+}
+
+bool Tags::is_free(const Area& area) const {
+  const auto left = static_cast<float>(area.left);
+  const auto top = static_cast<float>(area.top);
+  const auto right = static_cast<float>(area.right);
+  const auto bottom = static_cast<float>(area.bottom);
+  int overlaps = 0;
+  for (const AreaGroup& group : taken_) {
+    // Unrolled, it would not be vectorised.
+#pragma GCC unroll 1
+    for (int i = 0; i < AreaGroup::size; ++i) {
+      overlaps += (group.left[i] < right) & (left < group.right[i]) & (group.top[i] < bottom) &
+                  (top < group.bottom[i]);
+    }
+  }
+  return overlaps == 0;
+}
+
+/// Tries above the box, inside it and below it, at each side.
+bool Tags::find_position(Tag& tag, const Area& box) const {
+  const Area& frame = canvas_.frame();
+  const Area outer = box.grown(style_.radius);
+  const double above = box.top - tag.height;
+  for (const auto& [top, suits] : {std::pair{above, above >= frame.top},
+                                   {box.top, box.bottom - box.top >= 2 * tag.height},
+                                   {box.bottom, true}}) {
+    if (!suits) {
+      continue;
+    }
+    for (const double left : {outer.left, outer.right - tag.width}) {
+      tag.move_to(left, top, frame);
+      if (is_free(tag.area.grown(style_.rim))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+void Tags::draw(const Tag& tag, const Ink& ink) {
+  keep_clear(tag.area);
+  canvas_.fill(tag.area, {.ink = ink, .rim = style_.rim});
+  canvas_.text(tag.text, tag.area.left + tag.margin, tag.area.top + tag.margin, tag.text_height,
+               Style::text_pen(style_.black, tag.text_height));
+}
+
+}  // namespace cudavision::draw
