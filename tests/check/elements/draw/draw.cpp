@@ -130,6 +130,43 @@ GST_START_TEST(writes_each_id_name_and_total_differently) {
 }
 GST_END_TEST
 
+GST_START_TEST(tags_only_the_largest_boxes) {
+  // Each of the 128 large boxes has room for its tag, and so would the small ones below them.
+  const Samples input = flat_samples("GRAY8", 640, 480, 100);
+  for (const int period : {2, 40}) {
+    Table all_with_ids;
+    Table large_with_ids;
+    for (int row = 0; row < 128 * period; ++row) {
+      const int n = row / period;
+      const bool large = row % period == period - 1;
+      const int x = large ? 5 + n % 16 * 39 : row * 7 % 630;
+      const int y = large ? 30 + n / 16 * 45 : 420;
+      const double side = large ? 9 + n * 5 % 7 : 1 + row % 9;
+      all_with_ids.cells.insert(all_with_ids.cells.end(), {1, 1.0 * x, 1.0 * y, side, 9.0 + large});
+      large_with_ids.cells.insert(large_with_ids.cells.end(),
+                                  {large ? 1 : std::nan(""), 1.0 * x, 1.0 * y, side, 9.0 + large});
+    }
+    const Samples output = drawn(input, {{all_with_ids}});
+    fail_unless_equals_int(largest_difference(output, drawn(input, {{large_with_ids}})), 0);
+    for (int n = 0; n < 128; ++n) {
+      fail_unless_equals_int(output.components[0].at(5 + n % 16 * 39, 22 + n / 16 * 45), 255);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(takes_new_sizes_and_inks_from_new_caps) {
+  const Harness harness("cudadraw");
+  for (const Samples& input : {random_samples("NV12", 320, 240), random_samples("NV12", 1280, 720),
+                               random_samples("RGB", 1280, 720)}) {
+    const Metas metas = random_metas(input, 5, 90, 5);
+    harness.set_caps(input.caps());
+    const Samples output = harness.read(harness.transform(buffer_with(input, metas)));
+    fail_unless_equals_int(largest_difference(output, drawn(input, metas)), 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(prefers_the_track_id) {
   fail_unless(look_alike({{{{1, 50, 50, 30, 30, 27}, "", "id,x,y,width,height,track_id"}}},
                          {{{{27, 50, 50, 30, 30}}}}));
@@ -238,6 +275,8 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, draws_every_one_of_very_many_boxes);
   tcase_add_test(tests, draws_each_frames_own_results_when_frames_queue_up);
   tcase_add_test(tests, writes_each_id_name_and_total_differently);
+  tcase_add_test(tests, tags_only_the_largest_boxes);
+  tcase_add_test(tests, takes_new_sizes_and_inks_from_new_caps);
   tcase_add_test(tests, prefers_the_track_id);
   tcase_add_test(tests, draws_a_tracked_box_between_pixels_and_a_lost_one_dashed);
   tcase_add_test(tests, tags_a_match_with_its_score);
