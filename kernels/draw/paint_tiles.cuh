@@ -4,7 +4,7 @@
 // remain.
 #pragma once
 
-#include "kernels/core/scan.cuh"
+#include "kernels/core/collectives.cuh"
 #include "kernels/draw/mesh.h"
 #include "kernels/draw/tiles.h"
 
