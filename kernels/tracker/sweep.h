@@ -32,7 +32,7 @@ class Tiling {
   [[nodiscard]] CUDAVISION_HOST_DEVICE int count() const { return count_; }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int max_positions() const {
-    return static_cast<int>(max_of(across_.positions, down_.positions));
+    return max_of(across_.positions, down_.positions);
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {
@@ -111,7 +111,7 @@ class Sweep {
 
   /// From the middle of a tile.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int radius() const {
-    return static_cast<int>(max_of(own_.max_positions(), other_.max_positions())) / 2;
+    return max_of(own_.max_positions(), other_.max_positions()) / 2;
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Tile tile(int index) const {
