@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// Splits a picture into passes: runs of channels that share a window.
 #include "kernels/bilateral/bilateral.h"
 
 #include <algorithm>
@@ -14,8 +15,8 @@ namespace {
 
 double scale_for(double sigma) {
   // Below this a step of one weighs under 1e-21, so nothing changes but the risk of overflow.
-  constexpr double least_sigma = 0.1;
-  return std::sqrt(std::numbers::log2e / 2) / std::max(sigma, least_sigma);
+  constexpr double min_sigma = 0.1;
+  return std::sqrt(std::numbers::log2e / 2) / std::max(sigma, min_sigma);
 }
 
 /// Nothing, if the channel stays as it is.

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+// The filter on the CPU: a tile for each task, and loops along its rows that compilers vectorise.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -6,6 +7,8 @@
 #include <vector>
 
 #include "kernels/bilateral/pass.h"
+#include "kernels/core/border.h"
+#include "kernels/core/geometry.h"
 #include "kernels/core/parallel.h"
 
 namespace cudavision::bilateral {
@@ -29,7 +32,7 @@ constexpr int tile_height = 32;
                               (std::bit_cast<std::uint32_t>(rounded) << 23));
 }
 
-/// A rectangle of a channel as floats, with the border that its windows reach.
+/// A rectangle of a channel as floats, with a border as wide as the window's radius.
 class Tile {
  public:
   Tile(const Channel& channel, const Window& window, int left, int top)

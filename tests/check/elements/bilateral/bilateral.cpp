@@ -101,6 +101,35 @@ void expect_exact_at_radii(int min, int max, int width, int height) {
 GST_START_TEST(matches_the_definition_in_each_kernel) { expect_exact_at_radii(1, 8, 131, 19); }
 GST_END_TEST
 
+GST_START_TEST(matches_the_definition_in_the_general_kernel) {
+  expect_exact_at_radii(9, 10, 131, 69);
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_on_rows_of_whole_words) {
+  for (const int radius : {1, 2, 3, 4}) {
+    for (const int width : {4, 124, 264}) {
+      for (const char* format : {"GRAY8", "I420", "Y42B"}) {
+        expect_as_defined(random_samples(format, width, 19), {.radius = radius});
+      }
+    }
+  }
+}
+GST_END_TEST
+
+// On the GPU, a warp takes the sums of its last rows from the warp below, unless that is in another
+// block. These heights end a frame at each row of a warp's segment, and of a block's.
+GST_START_TEST(is_exact_at_every_height) {
+  for (int height = 1; height <= 48; ++height) {
+    for (const char* format : {"GRAY8", "GRAY16_LE"}) {
+      for (const int radius : {2, 5}) {
+        expect_as_defined(random_samples(format, 12, height, height), {.radius = radius});
+      }
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(is_exact_at_every_radius) {
   expect_exact_at_radii(1, 8, 261, 35);
   expect_exact_at_radii(9, 32, 70, 11);
@@ -130,7 +159,7 @@ GST_START_TEST(stays_exact_at_extreme_sigmas) {
     for (int& value : black_and_white.components[0].values) {
       value = value % 8 == 0 ? 0 : black_and_white.max_value();
     }
-    for (const int radius : {7, 32}) {
+    for (const int radius : {7, 8, 32}) {
       for (const double sigma : {1e-30, 1e30}) {
         expect_as_defined(black_and_white, {1e30, sigma, -1, radius});
         expect_as_defined(black_and_white, {sigma, 1e30, -1, radius});
@@ -145,8 +174,9 @@ GST_END_TEST
 GST_START_TEST(is_seamless_on_a_frame_that_fills_the_gpu) {
   for (const char* format : {"NV12", "GRAY16_LE"}) {
     const Samples input = random_samples(format, 1923, 1081);
-    for (const char* element : {"cudabilateral radius=3", "cudabilateral radius=8"}) {
-      // Mirrored, every pixel falls at another place in its tile or strip.
+    for (const char* element :
+         {"cudabilateral radius=3", "cudabilateral radius=8", "cudabilateral radius=9"}) {
+      // Mirrored, every pixel falls at another position in its tile or strip.
       Samples mirrored = input;
       std::ranges::reverse(mirrored.components[0].values);
       Samples result = run_alone(element, mirrored);
@@ -154,6 +184,11 @@ GST_START_TEST(is_seamless_on_a_frame_that_fills_the_gpu) {
       fail_unless(largest_difference(result, run_alone(element, input)) <= 1);
     }
   }
+}
+GST_END_TEST
+
+GST_START_TEST(is_exact_on_a_frame_that_fills_the_gpu) {
+  expect_as_defined(random_samples("GRAY8", 1924, 1081), {.radius = 2});
 }
 GST_END_TEST
 
@@ -271,10 +306,14 @@ GST_END_TEST
 void add_tests(TCase* tests) {
   tcase_add_test(tests, is_exact_in_every_format);
   tcase_add_test(tests, matches_the_definition_in_each_kernel);
+  tcase_add_test(tests, matches_the_definition_in_the_general_kernel);
+  tcase_add_test(tests, matches_the_definition_on_rows_of_whole_words);
+  tcase_add_test(tests, is_exact_at_every_height);
   tcase_add_test(tests, is_exact_at_every_radius);
   tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, stays_exact_at_extreme_sigmas);
   tcase_add_test(tests, is_seamless_on_a_frame_that_fills_the_gpu);
+  tcase_add_test(tests, is_exact_on_a_frame_that_fills_the_gpu);
   tcase_add_test(tests, scales_sigma_with_depth);
   tcase_add_test(tests, leaves_channels_with_a_zero_sigma_alone);
   tcase_add_test(tests, keeps_every_chroma_sample_of_an_odd_frame);
