@@ -9,6 +9,8 @@ sources = files(
   'meta/original_meta.cpp',
   'plugin.cpp',
   'properties/lists.cpp',
+  'properties/properties.cpp',
+  'properties/settings_store.cpp',
   'results/reporter.cpp',
   'results/table.cpp',
   'results/table_file.cpp',

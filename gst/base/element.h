@@ -3,7 +3,7 @@
 // the CUDA context current, and has:
 //
 //   static constexpr ElementMetadata metadata;
-//   struct Settings { ...; static Properties<Settings> properties(); };
+//   struct Settings { ...; static Properties properties(); };
 //   void process(const Settings&, const Frame&);
 //
 // An analyser has these in place of that process():

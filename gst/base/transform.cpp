@@ -69,7 +69,7 @@ auto lock_stream(GstBaseTransform* element) {
 
 }  // namespace
 
-Properties<CommonSettings> CommonSettings::properties() {
+Properties CommonSettings::properties() {
   return {
       choice(&CommonSettings::backend, backend_choice_type(),
              {"backend", "Back end", "Where the work is done"}, Mutable::when_stopped),

@@ -22,7 +22,7 @@ struct CommonSettings {
   int device_id = -1;
   int level_bits = 8;
 
-  static Properties<CommonSettings> properties();
+  static Properties properties();
 };
 
 /// The state and behaviour of GstCudaVisionTransform. No method throws: one that fails posts an

@@ -30,7 +30,7 @@ struct Background {
     int history = 500;
     double variance_threshold = 16;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           number(&Settings::history, 1, G_MAXINT,
                  {"history", "History", "About how many frames the model remembers"}),

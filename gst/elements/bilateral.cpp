@@ -32,7 +32,7 @@ struct Bilateral {
     double sigma_chroma = -1;
     int radius = 0;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           number(&Settings::sigma_space, 0, G_MAXDOUBLE,
                  {"sigma-space", "Sigma space", "How far the smoothing reaches, in pixels"}),

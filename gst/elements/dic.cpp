@@ -69,7 +69,7 @@ class Dic {
     double units_per_pixel = 1;
     int strain_window = 5;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           list(&Settings::points, parse_points, "\"x,y;x,y;...\"",
                {"points", "Points", "The points to follow, as \"x,y;x,y;...\" (empty = a grid)"}),

@@ -54,7 +54,7 @@ struct Draw {
     draw::Quantity field = draw::Quantity::arrows;
     Parsed<std::optional<draw::Range>> field_range;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {choice(&Settings::on, backdrop_type(), {"on", "On", "Which picture to draw on"}),
               choice(&Settings::field, quantity_type(),
                      {"field", "Field", "What to show of a displacement field"}),

@@ -46,7 +46,7 @@ struct Equalize {
     double high = 99;
     double smoothing = 0;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           choice(&Settings::method, method_type(), {"method", "Method", "How contrast is raised"}),
           number(&Settings::clip_limit, 0, 65536,

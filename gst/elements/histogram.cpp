@@ -85,7 +85,7 @@ class Histogram {
     Counted channel = Counted::intensity;
     Roi roi;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       using histogram::max_values;
       return {
           number(&Settings::bins, 1, max_values, {"bins", "Bins", "How many equal bins there are"}),

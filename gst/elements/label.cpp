@@ -78,7 +78,7 @@ class Label {
 
     [[nodiscard]] bool tracks() const { return track || count_line.value; }
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           choice(&Settings::connectivity, connectivity_type(),
                  {"connectivity", "Connectivity", "Which neighbours belong to one region"}),

@@ -31,7 +31,7 @@ struct MeanShift {
     double sigma_color = 30;
     int iterations = 5;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           number(&Settings::radius, 0, meanshift::max_radius,
                  {"radius", "Radius", "Radius of the square window"}),

@@ -63,7 +63,7 @@ struct Morphology {
     int frames = 1;
     Parsed<SharedStructuringElement> mask;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           choice(&Settings::operation, operation_type(), {"operation", "Operation", "What to do"}),
           choice(&Settings::shape, shape_type(), {"shape", "Shape", "The structuring element"}),

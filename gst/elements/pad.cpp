@@ -19,6 +19,10 @@
 namespace cudavision {
 namespace {
 
+std::string problem_with_depth(int depth) {
+  return depth % 8 == 0 ? "" : "depth must be 0, 8 or 16, not " + std::to_string(depth);
+}
+
 struct Pad {
   static constexpr ElementMetadata metadata{
       .name = "cudapad",
@@ -37,15 +41,7 @@ struct Pad {
     double factor = 1;
     int depth = 0;
 
-    static Properties<Settings> properties() {
-      auto depth = number(&Settings::depth, 0, 16,
-                          {"depth", "Depth", "Bits of grey output: 8 or 16 (0 = the input's)"});
-      depth.check = [](const Settings& settings) {
-        if (settings.depth % 8 != 0) {
-          throw Error(Error::Kind::settings,
-                      "depth must be 0, 8 or 16, not " + std::to_string(settings.depth));
-        }
-      };
+    static Properties properties() {
       return {
           number(&Settings::width, 0, max_frame_side,
                  {"width", "Width", "Width of the canvas (0 = the input's)"}),
@@ -58,7 +54,9 @@ struct Pad {
           number(&Settings::fill, 0, G_MAXUINT16, {"fill", "Fill", "The level of the bare canvas"}),
           number(&Settings::factor, 0, pad::max_factor,
                  {"factor", "Factor", "Multiplies each stored grey, luma or RGB value"}),
-          depth,
+          restricted(number(&Settings::depth, 0, 16,
+                            {"depth", "Depth", "Bits of grey output: 8 or 16 (0 = the input's)"}),
+                     problem_with_depth),
       };
     }
   };

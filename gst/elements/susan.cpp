@@ -36,7 +36,7 @@ class Susan {
     int max_corners = 1000;
     Roi roi;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           number(&Settings::radius, 1, susan::max_radius,
                  {"radius", "Radius", "A pixel is compared with those nearer than this"}),

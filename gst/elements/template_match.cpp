@@ -75,7 +75,7 @@ class TemplateMatch {
     int max_matches = 1;
     Roi roi;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           repeatable(list(&Settings::picture, read_template, nullptr,
                           {"template", "Template",

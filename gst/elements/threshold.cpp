@@ -43,7 +43,7 @@ struct Threshold {
     int window = 31;
     double offset = 5;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           choice(&Settings::method, method_type(),
                  {"method", "Method", "What each pixel is compared with"}),

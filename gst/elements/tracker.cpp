@@ -51,7 +51,7 @@ class Tracker {
     bool adapt_scale = tracker::Parameters{}.adapt_scale;
     double min_score = tracker::Parameters{}.min_score;
 
-    static Properties<Settings> properties() {
+    static Properties properties() {
       return {
           repeatable(list(&Settings::boxes, parse_boxes, "\"x,y,w,h;...\"",
                           {"boxes", "Boxes",

@@ -30,7 +30,7 @@ using Roi = Parsed<std::optional<Rect>>;
 std::optional<Rect> parse_roi(std::string_view text);
 
 template <class Settings>
-Property<Settings> roi_property(Roi Settings::* member) {
+Property roi_property(Roi Settings::* member) {
   return list(member, parse_roi, "\"x,y,w,h\"",
               {"roi", "Region of interest",
                "The part of the frame to analyse, as \"x,y,w,h\" (empty = all of it)"});

@@ -5,7 +5,7 @@
 
 namespace cudavision {
 
-Properties<ReportSettings> ReportSettings::properties() {
+Properties ReportSettings::properties() {
   // GstAnalytics needs memory by the square of this.
   constexpr int most_items = 10000;
   return {

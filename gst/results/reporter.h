@@ -19,7 +19,7 @@ struct ReportSettings {
   bool post_messages = false;
   int max_items = 256;
 
-  static Properties<ReportSettings> properties();
+  static Properties properties();
 };
 
 /// Sends an analyser's results to its file, its buffers and the bus, from start to stop. Methods
