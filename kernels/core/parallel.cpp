@@ -5,7 +5,10 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <exception>
 #include <list>
 #include <mutex>
@@ -16,11 +19,27 @@ namespace cudavision {
 namespace {
 
 struct Loop {
+  /// Runs ranges until none is left.
+  void help() {
+    for (std::int64_t begin = 0; (begin = next.fetch_add(grain)) < count;) {
+      try {
+        body(static_cast<int>(begin),
+             static_cast<int>(std::min<std::int64_t>(begin + grain, count)));
+      } catch (...) {
+        if (!failed.exchange(true)) {
+          failure = std::current_exception();
+        }
+      }
+    }
+  }
+
   int count;
   int grain;
   const std::function<void(int, int)>& body;
-  int next = 0;
-  int running = 0;
+  std::atomic<std::int64_t> next = 0;
+  /// Workers that hold a pointer to this.
+  std::atomic<int> helpers = 0;
+  std::atomic<bool> failed = false;
   std::exception_ptr failure = nullptr;
 };
 
@@ -44,14 +63,25 @@ class Workers {
   void run(Loop& loop) {
     std::unique_lock lock(mutex_);
     open_.push_back(&loop);
+    // A worker that woke while this is held would fall asleep again.
+    lock.unlock();
     // All at once: a worker takes longer to wake than many a range takes to run.
     for (int i = std::min((loop.count - 1) / loop.grain, count_); i > 0; --i) {
       work_waiting_.notify_one();
     }
-    while (loop.next < loop.count) {
-      run_range(loop, lock);
+    loop.help();
+    lock.lock();
+    open_.remove(&loop);
+    lock.unlock();
+
+    // The last ranges of a short loop end sooner than this thread would wake.
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+    while (loop.helpers > 0 && std::chrono::steady_clock::now() < deadline) {
     }
-    range_done_.wait(lock, [&] { return loop.running == 0; });
+    if (loop.helpers > 0) {
+      lock.lock();
+      helper_done_.wait(lock, [&] { return loop.helpers == 0; });
+    }
   }
 
  private:
@@ -59,39 +89,26 @@ class Workers {
     std::unique_lock lock(mutex_);
     for (;;) {
       work_waiting_.wait(lock, [this] { return !open_.empty(); });
-      run_range(*open_.front(), lock);
-    }
-  }
-
-  void run_range(Loop& loop, std::unique_lock<std::mutex>& lock) {
-    const int begin = loop.next;
-    const int end = loop.next = std::min(begin + loop.grain, loop.count);
-    ++loop.running;
-    if (end == loop.count) {
-      open_.remove(&loop);
-    }
-    lock.unlock();
-
-    std::exception_ptr failure;
-    try {
-      loop.body(begin, end);
-    } catch (...) {
-      failure = std::current_exception();
-    }
-
-    lock.lock();
-    if (failure) {
-      loop.failure = failure;
-    }
-    if (--loop.running == 0) {
-      range_done_.notify_all();
+      Loop& loop = *open_.front();
+      if (loop.next >= loop.count) {
+        open_.pop_front();
+        continue;
+      }
+      ++loop.helpers;
+      lock.unlock();
+      loop.help();
+      const bool last = --loop.helpers == 0;
+      lock.lock();
+      if (last) {
+        helper_done_.notify_all();
+      }
     }
   }
 
   int count_ = 0;
   std::mutex mutex_;
   std::condition_variable work_waiting_;
-  std::condition_variable range_done_;
+  std::condition_variable helper_done_;
   std::list<Loop*> open_;
 };
 
