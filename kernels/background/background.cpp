@@ -16,6 +16,19 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
     height_ = input.height();
     reset();
   }
+  const unsigned max_value = input.channels[0].sample.max_value();
+  const Colorimetry& levels = input.colorimetry;
+  const double black = levels.black * 255.0 / max_value;
+  const double white = levels.white * 255.0 / max_value;
+  if (frames_ == 0) {
+    black_ = black;
+    white_ = white;
+  }
+  const double step = (levels.white - levels.black) / (white_ - black_);
+  const IntensityScale scale{.max_value = max_value,
+                             .changes_range = black != black_ || white != white_,
+                             .zero = static_cast<float>(levels.black - black_ * step),
+                             .step = static_cast<float>(step)};
   const double rate =
       1.0 / static_cast<double>(std::min<std::int64_t>(2 * (frames_ + 1), parameters.history));
   const Learning learning{.rate = static_cast<float>(rate),
@@ -30,7 +43,7 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
             .components = components_.reserve<float>(processor, pixels * floats_per_pixel),
             .counts = counts_.reserve<std::uint8_t>(processor, pixels),
             .pitch = pitch,
-            .max_value = input.channels[0].sample.max_value(),
+            .scale = scale,
             .is_first = frames_ == 0,
             .learning = learning};
         run(processor, pass, MaskWriter(input, output));

@@ -31,7 +31,8 @@ struct Parameters {
 class Model {
  public:
   /// Writes the mask of the pixels that the model does not explain, and learns from `input`. The
-  /// pictures have one format and size, and do not overlap. A new size starts afresh.
+  /// pictures have one format and size, and do not overlap. A new size starts afresh; a new depth
+  /// or range does not.
   void subtract(const Executor& executor, const Image& input, const Image& output,
                 const Parameters& parameters);
 
@@ -44,6 +45,9 @@ class Model {
   std::int64_t frames_ = 0;
   int width_ = 0;
   int height_ = 0;
+  // Of the first frame, on a scale of 0 to 255.
+  double black_ = 0;
+  double white_ = 0;
 };
 
 }  // namespace cudavision::background

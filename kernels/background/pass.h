@@ -13,6 +13,23 @@ inline constexpr int floats_per_pixel = 3 * max_components;
 /// Rows of the model are padded to a multiple of this many pixels.
 inline constexpr int row_alignment = 32;
 
+/// Brings stored intensities to the model's, which run from 0 to 255.
+struct IntensityScale {
+  unsigned max_value = 0;
+  /// Set if black and white are not where they were when the model began.
+  bool changes_range = false;
+  float zero = 0;  ///< The stored intensity that is 0 in the model.
+  float step = 1;  ///< Stored levels to one of the model's.
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float apply(unsigned intensity) const {
+    if (changes_range) {
+      return (static_cast<float>(intensity) - zero) / step;
+    }
+    return max_value == 255 ? static_cast<float>(intensity)
+                            : static_cast<float>(intensity * 255) / static_cast<float>(max_value);
+  }
+};
+
 /// One frame's update of the model.
 struct Pass {
   /// For each row of the picture, a row of each number of each component. Most pixels use one or
@@ -20,7 +37,7 @@ struct Pass {
   float* components = nullptr;
   std::uint8_t* counts = nullptr;
   int pitch = 0;
-  unsigned max_value = 0;
+  IntensityScale scale;
   bool is_first = false;
   Learning learning;
 
@@ -35,9 +52,7 @@ struct Pass {
 
   /// Learns a pixel's intensity, and returns whether it is foreground.
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool update(Mixture& mixture, unsigned intensity) const {
-    const float value = max_value == 255
-                            ? static_cast<float>(intensity)
-                            : static_cast<float>(intensity * 255) / static_cast<float>(max_value);
+    const float value = scale.apply(intensity);
     return !mixture.learn(value, learning) && !is_first;
   }
 };

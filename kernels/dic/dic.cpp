@@ -17,9 +17,9 @@ struct Workspace {
     Layout layout;
     int width = 0;
     int height = 0;
-    int depth = 0;
   };
   std::optional<Setup> setup;  ///< Of the reference, if there is one.
+  int depth = 0;               ///< Of the reference.
   Job job;
 
   Scratch intensities;
@@ -112,7 +112,9 @@ const Measurement* follow(const auto& processor, const Image& image, const Metho
                           Workspace& work) {
   Job job = work.job;
   job.method = method;
-  imgproc::pad(processor, imgproc::intensities(processor, image, work.intensities), job.frame);
+  // A stream that changes its depth goes on at that of the reference.
+  imgproc::pad(processor, imgproc::intensities(processor, image, work.depth, work.intensities),
+               job.frame);
   aim_searches(processor, job);
   correlation::search(processor,
                       {job.count, job.square.size, job.square.size, method.radius, job.frame.bytes},
@@ -185,10 +187,9 @@ std::span<const Measurement> DicSolver::measure(const Executor& executor, const 
     return {};
   }
   Workspace& work = *workspace_;
-  const int depth = image.channels[0].sample.depth;
   const bool has_reference = work.setup && work.setup->layout == layout &&
                              work.setup->width == image.width() &&
-                             work.setup->height == image.height() && work.setup->depth == depth;
+                             work.setup->height == image.height();
   const Measurement* measurements = std::visit(
       [&](const auto& processor) {
         if (has_reference) {
@@ -196,7 +197,8 @@ std::span<const Measurement> DicSolver::measure(const Executor& executor, const 
         }
         reset();
         const Measurement* first = take_reference(processor, image, layout, method, work);
-        work.setup = {layout, image.width(), image.height(), depth};
+        work.setup = {layout, image.width(), image.height()};
+        work.depth = image.channels[0].sample.depth;
         return first;
       },
       executor);

@@ -108,7 +108,7 @@ class DicSolver {
   DicSolver& operator=(const DicSolver&) = delete;
 
   /// Waits for a measurement of each point, valid until the next call. The picture becomes the
-  /// reference if there is none of its size, depth and layout.
+  /// reference if there is none of its size and layout.
   std::span<const Measurement> measure(const Executor& executor, const Image& image,
                                        const Layout& layout, const Method& method);
 

@@ -57,6 +57,8 @@ void Equalizer::equalize(const Executor& executor, const Image& input, const Ima
   const TableKind kind{.method = parameters.method,
                        .tiles = parameters.method == Method::clahe ? parameters.tiles : 1,
                        .depth = input.channels[0].sample.depth,
+                       .black = input.colorimetry.black,
+                       .white = input.colorimetry.white,
                        .processor = executor.index()};
   check_tiles(kind.tiles, kind.depth);
   const histogram::Tiling tiling = tiling_of(input, kind.tiles);

@@ -44,7 +44,7 @@ class Equalizer {
   void equalize(const Executor& executor, const Image& input, const Image& output,
                 const Parameters& parameters);
 
-  /// The next frame's tables are its own, as after a change of method, tiles or depth.
+  /// The next frame's tables are its own, as after a change of method, tiles, depth or range.
   void reset() { kept_.reset(); }
 
  private:
@@ -52,6 +52,8 @@ class Equalizer {
     Method method;
     int tiles;
     int depth;
+    int black;
+    int white;
     std::size_t processor;
 
     bool operator==(const TableKind&) const = default;

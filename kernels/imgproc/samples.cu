@@ -13,7 +13,8 @@ constexpr int rows_per_thread = 4;
 constexpr int row_alignment = 16;
 
 template <int Stride>
-__global__ void copy_quads(const QuadReader<Stride> reader, const Plane plane, int bytes) {
+__global__ void copy_quads(const QuadReader<Stride> reader, const Plane plane, int bytes,
+                           const DepthChange change) {
   const int x = (blockIdx.x * block_width + threadIdx.x) * quad_size;
   const int top = blockIdx.y * rows_per_thread;
   if (x >= reader.width()) {
@@ -27,7 +28,13 @@ __global__ void copy_quads(const QuadReader<Stride> reader, const Plane plane, i
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) {
     if (top + i < plane.rows) {
-      const auto& values = quads[i].values;
+      auto& values = quads[i].values;
+      if (change.changes()) {
+#pragma unroll
+        for (auto& value : values) {
+          value = change.apply(value);
+        }
+      }
       const uint2 words{values[0] | values[1] << 16, values[2] | values[3] << 16};
       std::uint8_t* const to = plane.row(top + i) + x * bytes;
       if (bytes == 1) {
@@ -41,8 +48,9 @@ __global__ void copy_quads(const QuadReader<Stride> reader, const Plane plane, i
 
 }  // namespace
 
-Samples copy_intensities(const Gpu& gpu, const Image& image, Scratch& storage) {
-  const int bytes = image.channels[0].sample.bytes;
+Samples copy_intensities(const Gpu& gpu, const Image& image, int depth, Scratch& storage) {
+  const DepthChange change(image, depth);
+  const int bytes = change.bytes();
   const int stride = round_up(image.width() * bytes, row_alignment);
   const Plane plane{storage.reserve<std::uint8_t>(gpu, std::size_t{1} * stride * image.height()),
                     stride, image.width() * bytes, image.height()};
@@ -50,7 +58,7 @@ Samples copy_intensities(const Gpu& gpu, const Image& image, Scratch& storage) {
                   divide_up(image.height(), rows_per_thread));
   with_quad_stride(quad_stride(image), [&](auto pixel_stride) {
     launch(gpu, copy_quads<pixel_stride()>, {grid, block_width}, QuadReader<pixel_stride()>(image),
-           plane, bytes);
+           plane, bytes, change);
   });
   return {plane.data, stride, image.width(), image.height(), bytes};
 }

@@ -30,24 +30,45 @@ struct Samples {
   }
 };
 
-/// Copies a picture's intensities into `storage`, where they outlive the picture.
-Samples copy_intensities(const Cpu& cpu, const Image& image, Scratch& storage);
+/// Scales stored values from one depth to another, so that the largest stays the largest.
+struct DepthChange {
+  DepthChange(const Image& image, int depth)
+      : from_max(image.channels[0].sample.max_value()), to_max((1U << depth) - 1) {}
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool changes() const { return from_max != to_max; }
+  [[nodiscard]] int bytes() const { return to_max > UINT8_MAX ? 2 : 1; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE unsigned apply(unsigned value) const {
+    return (value * to_max + from_max / 2) / from_max;
+  }
+
+  unsigned from_max;
+  unsigned to_max;
+};
+
+/// Copies a picture's intensities, scaled to `depth` bits, into `storage`, where they outlive it.
+Samples copy_intensities(const Cpu& cpu, const Image& image, int depth, Scratch& storage);
 #ifdef CUDAVISION_HAVE_CUDA
-Samples copy_intensities(const Gpu& gpu, const Image& image, Scratch& storage);
+Samples copy_intensities(const Gpu& gpu, const Image& image, int depth, Scratch& storage);
 #endif
 
-/// A picture's intensities: its own first plane if that is plain, or else a copy in `storage`.
-Samples intensities(const auto& processor, const Image& image, Scratch& storage) {
+/// A picture's intensities at `depth` bits: its own first plane if that is plain, or else a copy in
+/// `storage`.
+Samples intensities(const auto& processor, const Image& image, int depth, Scratch& storage) {
   const Channel& first = image.channels[0];
   const SampleFormat& sample = first.sample;
   const auto misalignment =
       (reinterpret_cast<std::uintptr_t>(first.data) | first.row_stride) & (sample.bytes - 1);
   // A sample of 10 or 12 bits can have stray bits above it, so those are copied too.
   if (image.is_rgb() || first.pixel_stride != sample.bytes || sample.depth != 8 * sample.bytes ||
-      sample.swapped || misalignment != 0) {
-    return copy_intensities(processor, image, storage);
+      sample.depth != depth || sample.swapped || misalignment != 0) {
+    return copy_intensities(processor, image, depth, storage);
   }
   return {first.data, static_cast<int>(first.row_stride), first.width, first.height, sample.bytes};
+}
+
+/// The same at the picture's own depth.
+Samples intensities(const auto& processor, const Image& image, Scratch& storage) {
+  return intensities(processor, image, image.channels[0].sample.depth, storage);
 }
 
 }  // namespace cudavision::imgproc

@@ -101,6 +101,11 @@ int Parameters::delay() const {
   return iterations * (two_steps ? depth() - 1 : (depth() - 1) / 2);
 }
 
+bool Parameters::has_history_of(const Parameters& other) const {
+  return depth() == other.depth() &&
+         (depth() == 1 || (operation == other.operation && iterations == other.iterations));
+}
+
 /// One stream, filtered with one set of parameters.
 class Filter::Sequence {
  public:
@@ -128,6 +133,15 @@ class Filter::Sequence {
   }
 
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+
+  /// Goes on with `parameters`, which have the same history and so claim the same blocks of memory.
+  [[nodiscard]] std::unique_ptr<Sequence> continued(const Parameters& parameters,
+                                                    std::deque<Scratch>& memory) const {
+    auto next = std::make_unique<Sequence>(workspace_.executor(), like_, parameters, memory);
+    next->received_ = received_;
+    next->now_ = now_;
+    return next;
+  }
 
   void process(const Image& input, const Image& output) {
     if (is_temporal()) {
@@ -167,7 +181,8 @@ class Filter::Sequence {
       return workspace_.planes(filtered_history_[frame]);
     };
     // A stream shorter than the delay has several steps to go at its end.
-    const std::int64_t idle_until = output.channel_count > 0 ? delay_ : received_;
+    const std::int64_t idle_until =
+        output.channel_count > 0 ? delay_ : std::min<std::int64_t>(received_, delay_);
     for (Transfers none; now_ < idle_until; ++now_) {
       for (const Chain& chain : chains_) {
         chain.advance(now_, received_, history, {}, none);
@@ -280,8 +295,10 @@ Filter::~Filter() = default;
 
 void Filter::process(const Executor& executor, const Image& input, const Image& output,
                      const Parameters& parameters) {
-  if (!sequence_ || sequence_->parameters() != parameters) {
+  if (!sequence_ || !sequence_->parameters().has_history_of(parameters)) {
     sequence_ = std::make_unique<Sequence>(executor, input, parameters, memory_);
+  } else if (output.channel_count > 0 && sequence_->parameters() != parameters) {
+    sequence_ = sequence_->continued(parameters, memory_);
   }
   sequence_->process(input, output);
 }

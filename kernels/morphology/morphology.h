@@ -52,6 +52,9 @@ struct Parameters {
   /// How many later frames a result needs. Throws Error beyond `max_time_span`.
   [[nodiscard]] int delay() const;
 
+  /// Whether both keep the same earlier frames, so that a stream can go on from one to the other.
+  [[nodiscard]] bool has_history_of(const Parameters& other) const;
+
   bool operator==(const Parameters&) const = default;
 };
 
@@ -64,8 +67,9 @@ class Filter {
   Filter(const Filter&) = delete;
   Filter& operator=(const Filter&) = delete;
 
-  /// Takes in `input`, and writes the oldest result still owed to `output`. The first `delay()`
-  /// calls have no output; calls with no input end the stream. New parameters start a new stream.
+  /// Takes in `input`, and writes the oldest result still owed to `output`. Either may be empty. A
+  /// result is due when `delay()` later frames are in; asking for it sooner ends the stream. New
+  /// parameters with another history start a new stream, and others apply from the next output.
   void process(const Executor& executor, const Image& input, const Image& output,
                const Parameters& parameters);
 

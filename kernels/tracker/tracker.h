@@ -67,7 +67,7 @@ class Tracker {
   std::vector<Observation> start(const Executor& executor, const Image& frame,
                                  std::span<const Box> boxes);
 
-  /// The executor, and the frame's format and size, are those of start().
+  /// The executor, and the frame's size, are those of start().
   std::vector<Observation> follow(const Executor& executor, const Image& frame,
                                   const Parameters& parameters);
 
