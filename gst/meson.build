@@ -1,39 +1,39 @@
-sources = files(
+base_sources = files(
   'backend/allocation.cpp',
   'backend/cpu_backend.cpp',
   'base/element.cpp',
+  'base/frame.cpp',
+  'base/reporter.cpp',
   'base/runner.cpp',
   'base/transform.cpp',
   'meta/box_metas.cpp',
-  'meta/geometry.cpp',
+  'meta/foreign_geometry.cpp',
+  'meta/move_metas.cpp',
   'meta/original_meta.cpp',
-  'plugin.cpp',
   'properties/lists.cpp',
   'properties/properties.cpp',
   'properties/settings_store.cpp',
-  'results/reporter.cpp',
+  'results/items.cpp',
+  'results/results_meta.cpp',
+  'results/schema.cpp',
   'results/table.cpp',
+  'results/table_builder.cpp',
   'results/table_file.cpp',
+  'results/view.cpp',
   'video/caps.cpp',
   'video/conversion.cpp',
   'video/formats.cpp',
   'video/grey_conversion.cpp',
   'video/image_file.cpp',
   'video/video_buffer.cpp',
+  'util/debug.cpp',
 )
-foreach element : elements
-  sources += files('elements' / element + '.cpp')
-  # For an element that reads the results of others.
-  if fs.exists('elements' / element + '_results.cpp')
-    sources += files('elements' / element + '_results.cpp')
-  endif
-endforeach
-sources += files(analytics_dep.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp')
+base_sources += files(analytics_dep.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp')
 if have_cuda
   # The code knows libgstcuda's version only by the core's.
   assert(gstcuda_dep.version().split('.')[1] == gst_dep.version().split('.')[1],
     'gstreamer-cuda-1.0 and gstreamer-1.0 are of different minor versions')
-  sources += files(
+  base_sources += files(
     'backend/cuda/cuda_backend.cpp',
     'backend/cuda/cuda_pool.cpp',
     'backend/cuda/device_mapping.cpp',
@@ -43,8 +43,27 @@ if have_cuda
     'backend/cuda/mirror_block.cpp',
   )
 else
-  sources += files('backend/no_cuda.cpp')
+  base_sources += files('backend/no_cuda.cpp')
 endif
+
+# The base class and all below it. Its tests and the benchmark link it too.
+base_dep = declare_dependency(
+  link_with: static_library('base', base_sources,
+    dependencies: [gst_deps, kernels_dep],
+    implicit_include_directories: false,
+    gnu_symbol_visibility: 'inlineshidden',
+  ),
+  dependencies: [gst_deps, kernels_dep],
+)
+
+sources = files('plugin.cpp')
+foreach element : elements
+  sources += files('elements' / element + '.cpp')
+  # For an element that reads the results of others.
+  if fs.exists('elements' / element + '_results.cpp')
+    sources += files('elements' / element + '_results.cpp')
+  endif
+endforeach
 
 plugin_settings = {
   'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
@@ -63,7 +82,7 @@ version_plugin = shared_module('gstcudavisionversion', 'version_plugin.cpp',
 )
 
 plugin = shared_module('gstcudavision', sources,
-  dependencies: [gst_deps, kernels_dep],
+  dependencies: base_dep,
   link_language: 'cpp',
   # So that whatever asks for the plugin gets both.
   link_depends: ['exports.map', version_plugin],

@@ -2,12 +2,9 @@
 #include <gst/gst.h>
 
 #include "config.h"
-#include "gst/results/table.h"
+#include "gst/results/results_meta.h"
 #include "gst/util/debug.h"
 #include "gst/version_check.h"
-
-GST_DEBUG_CATEGORY(gst_cuda_vision_debug);
-GST_DEBUG_CATEGORY(gst_cuda_vision_memory_debug);
 
 #define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE(name);
 CUDAVISION_ELEMENTS(DECLARE)
@@ -28,9 +25,7 @@ gboolean plugin_init(GstPlugin* plugin) {
     cudavision::warn_of_wrong_gstreamer("whose CUDA library differs");
     return FALSE;
   }
-  GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
-  GST_DEBUG_CATEGORY_INIT(gst_cuda_vision_memory_debug, "cudavisionmemory", 0,
-                          "CUDA vision transfers and allocations");
+  cudavision::init_debug_categories();
   cudavision::register_results_meta();
   gboolean registered = TRUE;
 #define REGISTER(name) registered &= GST_ELEMENT_REGISTER(name, plugin);

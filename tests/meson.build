@@ -71,3 +71,5 @@ if python.found()
   test('docs', python, args: pytest + [meson.current_source_dir() / 'docs'],
     env: docs_env, depends: plugin, timeout: 900)
 endif
+
+subdir('base')

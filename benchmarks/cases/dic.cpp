@@ -7,7 +7,7 @@
 #include "benchmarks/harness/element.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/peers/subset_correlation.h"
-#include "gst/results/table.h"
+#include "gst/results/results_meta.h"
 #include "kernels/dic/dic.h"
 
 namespace cudavision::bench {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "benchmarks/harness/timing.h"
-#include "gst/results/table.h"
+#include "gst/results/results_meta.h"
 
 namespace cudavision::bench {
 namespace {

@@ -57,6 +57,10 @@ Ref<GstBuffer> allocate_frame(GstAllocator* allocator, std::size_t size) {
   return buffer;
 }
 
+bool is_from_limited_pool(const GstBuffer* buffer) {
+  return buffer->pool != nullptr && limits_of(buffer->pool).max_buffers > 0;
+}
+
 void propose_input_pool(GstQuery* query, Backend& backend, guint held) {
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   GstCaps* caps = nullptr;

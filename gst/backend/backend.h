@@ -46,8 +46,13 @@ class Backend {
 
   /// The work may still be under way on return, but whoever maps `output` sees its result. With no
   /// output it has ended. Either buffer may be null. `input` must come from stage_input() and, on a
-  /// GPU, `output` from make_allocator() or make_pool().
-  virtual void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work) = 0;
+  /// GPU, `output` from make_allocator() or make_pool(). `while_waiting`, which may be empty, is
+  /// called if the work waits for the processor.
+  virtual void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work,
+                   std::function<void()> while_waiting) = 0;
+
+  /// As run() with no output, but the work may still be under way on return.
+  virtual void read(const VideoBuffer& input, const Work& work) = 0;
 
   /// Waits for all work, and lets go of every input.
   virtual void finish() = 0;

@@ -29,12 +29,17 @@ class CpuBackend final : public Backend {
 
   Ref<GstBuffer> stage_input(const VideoBuffer& picture) override { return share(picture.buffer); }
 
-  void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work) override {
+  void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work,
+           std::function<void()> /*while_waiting*/) override {
     std::optional<HostMapping> from;
     std::optional<HostMapping> to;
     const Image source = input.buffer ? from.emplace(input, GST_MAP_READ).image() : Image{};
     const Image target = output.buffer ? to.emplace(output, GST_MAP_WRITE).image() : Image{};
     work(Cpu{}, source, target);
+  }
+
+  void read(const VideoBuffer& input, const Work& work) override {
+    run(input, {nullptr, input.info}, work, nullptr);
   }
 
   void finish() override {}

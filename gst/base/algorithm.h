@@ -1,86 +1,45 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// What the base class and an element know of each other.
+// What the base class and an element know of each other. An element is a struct, which is made at
+// start and destroyed at stop with the CUDA context current. It has:
+//
+//   static constexpr ElementMetadata metadata;
+//   struct Settings { ...; static Properties properties(); };
+//   void process(const Settings&, const Frame&);  // Writes every sample of the output.
+//
+// An analyser has these in place of that process():
+//
+//   static constexpr ResultKind kind;
+//   static std::vector<Column> columns(const Settings&);
+//   void process(const Settings&, const Frame&, Results&);
+//
+// Any element may add:
+//
+//   static Plan plan(const Settings&);         // Throws Error if they do not go together.
+//   static Size output_size(const Settings&);  // A side of 0 is the input's.
+//   static bool needs_restart(const Settings& old, const Settings& next);  // To end the clip.
+//   void look_ahead(const Settings&, const Frame&);  // Sees a frame that will be held.
+//   void end_clip();                // The next frame does not follow on from the last.
+//   void reset();                   // After a flush, a new frame size or the reset signal.
+//   void publish(Settings&) const;  // Fills in the read-only properties.
+//
+// A frame is processed with the settings that were in force when it arrived.
 #pragma once
 
-#include <gst/video/video.h>
-
-#include <algorithm>
+#include <memory>
 #include <utility>
 
-#include "gst/properties/lists.h"
+#include "gst/base/frame.h"
+#include "gst/base/plan.h"
 #include "gst/properties/settings_store.h"
-#include "gst/results/table.h"
-#include "gst/util/debug.h"
-#include "gst/video/size.h"
-#include "kernels/core/executor.h"
-#include "kernels/core/image.h"
+#include "gst/results/table_builder.h"
 
 namespace cudavision {
 
-/// One frame's work, with both pictures in the memory that `executor` works on.
-struct Frame {
-  Executor executor;
-  Image input;
-  Image output;
-  int level_bits = 0;
-  GstBuffer* buffer = nullptr;  ///< The input, for its metas. Null when `input` is empty.
-  GstElement* element = nullptr;
-
-  /// Posts a warning about the stream, which goes on.
-  void warn(const std::string& text) const {
-    GST_ELEMENT_WARNING(element, STREAM, FORMAT, ("%s", text.c_str()), (nullptr));
-  }
-
-  /// The stored value that a level property means in the input's format.
-  [[nodiscard]] double stored(double level) const { return stored(level, input); }
-  [[nodiscard]] double stored(double level, const Image& picture) const {
-    return level * picture.channels[0].sample.max_value() / ((1 << level_bits) - 1);
-  }
-
-  /// `roi` clipped to the input. All zero if nothing is left.
-  [[nodiscard]] Rect region(const Roi& roi) const {
-    const Rect wanted = roi.value.value_or(Rect{0, 0, input.width(), input.height()});
-    const int x = std::max(wanted.x, 0);
-    const int y = std::max(wanted.y, 0);
-    const int right = std::min(wanted.x + wanted.width, input.width());
-    const int bottom = std::min(wanted.y + wanted.height, input.height());
-    return right > x && bottom > y ? Rect{x, y, right - x, bottom - y} : Rect{};
-  }
-};
-
-/// What an element's settings ask of the base class.
-struct Plan {
-  enum class Output {
-    picture,
-    mask,         ///< The base class keeps the input for a cudadraw downstream.
-    passthrough,  ///< Frame::output is empty, and the base class passes the picture on.
-  };
-
-  Output output = Output::picture;
-  /// The format of Frame::output, if it is not the input's.
-  GstVideoFormat format = GST_VIDEO_FORMAT_UNKNOWN;
-  /// The element keeps a history of frames. Before a break in the stream or a change of settings it
-  /// is drained, by calls with an empty input, and then reset.
-  bool temporal = false;
-  /// How many calls a temporal element gets with an empty output before its first frame is due. A
-  /// drain makes one call for each frame still owed, which is fewer after a very short stream.
-  int delay = 0;
-  /// Frame::input is the picture from before it became a mask, where that was kept.
-  bool on_original = false;
-  /// The bits of Frame::output if the input is grey: 8, 16, or 0 for the input's.
-  int grey_depth = 0;
-  /// Where the input's top left pixel lies in the output. The base class moves the metas along.
-  int x = 0;
-  int y = 0;
-
-  /// The format of Frame::output for a stream in `input`, or unknown if it is Frame::input's.
-  [[nodiscard]] GstVideoFormat format_for(const GstVideoFormatInfo* input) const {
-    if (grey_depth == 0 || !GST_VIDEO_FORMAT_INFO_IS_GRAY(input) ||
-        std::cmp_equal(input->depth[0], grey_depth)) {
-      return format;
-    }
-    return grey_depth == 8 ? GST_VIDEO_FORMAT_GRAY8 : GST_VIDEO_FORMAT_GRAY16_LE;
-  }
+/// A snapshot of an element's settings, and what follows from them.
+struct Configuration {
+  Plan plan;
+  std::shared_ptr<const Schema> schema;  ///< Null unless the element is an analyser.
+  std::shared_ptr<const void> settings;
 };
 
 /// An element as the base class sees it. Only properties() and output_size() may be called outside
@@ -90,20 +49,111 @@ class Algorithm {
   virtual ~Algorithm() = default;
 
   virtual PropertyStore& properties() = 0;
-  /// By the properties' present values, not the adopted ones: peers negotiate ahead of a frame.
+  /// By the properties' present values, not by a snapshot: peers negotiate ahead of a frame.
   [[nodiscard]] virtual Size output_size() const = 0;
-  [[nodiscard]] virtual bool has_new_settings() const = 0;
-  /// Makes the properties' present values those that later calls use, unless it throws.
-  virtual Plan adopt_settings() = 0;
-  /// Empty unless the element is an analyser.
-  [[nodiscard]] virtual std::vector<Column> columns() const = 0;
+  /// Takes a snapshot of the properties. Throws if they do not go together.
+  virtual Configuration configure() = 0;
+  [[nodiscard]] virtual bool needs_restart(const Configuration& old,
+                                           const Configuration& next) const = 0;
 
   // These run with the back end's CUDA context current.
   virtual void start() = 0;
   virtual void stop() = 0;
+  virtual void end_clip() = 0;
   virtual void reset() = 0;
-  /// Writes every sample of the output. `results` is null unless the element is an analyser.
-  virtual void process(const Frame& frame, Results* results) = 0;
+  virtual void look_ahead(const Configuration& configuration, const Frame& frame) = 0;
+  /// `results` is null unless the element is an analyser.
+  virtual void process(const Configuration& configuration, const Frame& frame,
+                       Results* results) = 0;
+};
+
+template <class Element>
+concept Analyser = requires { &Element::columns; };
+
+template <class Element>
+class AlgorithmOf final : public Algorithm {
+ public:
+  using Settings = typename Element::Settings;
+
+  PropertyStore& properties() override { return store_; }
+
+  [[nodiscard]] Size output_size() const override {
+    if constexpr (requires { &Element::output_size; }) {
+      return store_.read(Element::output_size);
+    }
+    return {};
+  }
+
+  Configuration configure() override {
+    const auto settings = std::make_shared<const Settings>(store_.take());
+    Configuration made{
+        {.output = Analyser<Element> ? passthrough : OutputSpec{}}, nullptr, settings};
+    if constexpr (requires { &Element::plan; }) {
+      made.plan = Element::plan(*settings);
+    }
+    if constexpr (Analyser<Element>) {
+      made.schema =
+          std::make_shared<const Schema>(Schema{Element::kind, Element::columns(*settings)});
+    }
+    return made;
+  }
+
+  [[nodiscard]] bool needs_restart(const Configuration& old,
+                                   const Configuration& next) const override {
+    if constexpr (requires { &Element::needs_restart; }) {
+      return Element::needs_restart(settings_of(old), settings_of(next));
+    }
+    return false;
+  }
+
+  void start() override {
+    element_ = std::make_unique<Element>();
+    publish();
+  }
+
+  void stop() override { element_.reset(); }
+
+  void end_clip() override {
+    if constexpr (requires { &Element::end_clip; }) {
+      element_->end_clip();
+    }
+  }
+
+  void reset() override {
+    if constexpr (requires { &Element::reset; }) {
+      element_->reset();
+    }
+  }
+
+  void look_ahead(const Configuration& configuration, const Frame& frame) override {
+    if constexpr (requires { &Element::look_ahead; }) {
+      element_->look_ahead(settings_of(configuration), frame);
+    }
+  }
+
+  void process(const Configuration& configuration, const Frame& frame,
+               [[maybe_unused]] Results* results) override {
+    if constexpr (Analyser<Element>) {
+      element_->process(settings_of(configuration), frame, *results);
+    } else {
+      element_->process(settings_of(configuration), frame);
+    }
+    publish();
+  }
+
+ private:
+  static const Settings& settings_of(const Configuration& configuration) {
+    return *static_cast<const Settings*>(configuration.settings.get());
+  }
+
+  void publish() {
+    if constexpr (requires { &Element::publish; }) {
+      store_.publish([this](Settings& settings) { element_->publish(settings); });
+    }
+  }
+
+  SettingsStore<Settings> store_;
+  std::unique_ptr<Element> element_;
 };
 
 }  // namespace cudavision

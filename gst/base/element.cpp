@@ -96,6 +96,10 @@ void init_negotiation(GstBaseTransformClass* base) {
   };
 }
 
+gboolean send_upstream(GstBaseTransform* self, GstEvent* event) {
+  return parent_class()->src_event(self, transform_of(self).for_upstream(adopt(event)).release());
+}
+
 void init_streaming(GstBaseTransformClass* base) {
   base->start = [](GstBaseTransform* self) -> gboolean { return transform_of(self).start(); };
   base->stop = [](GstBaseTransform* self) -> gboolean {
@@ -116,9 +120,7 @@ void init_streaming(GstBaseTransformClass* base) {
     const HeldSize held(self);
     return parent_class()->sink_event(self, event);
   };
-  base->src_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
-    return parent_class()->src_event(self, transform_of(self).for_upstream(adopt(event)).release());
-  };
+  base->src_event = send_upstream;
   base->submit_input_buffer = [](GstBaseTransform* self, gboolean discont, GstBuffer* buffer) {
     Ref<GstBuffer> input(buffer);
     const GstFlowReturn flow = transform_of(self).prepare_for(buffer);
@@ -127,8 +129,8 @@ void init_streaming(GstBaseTransformClass* base) {
                                : flow;
   };
   base->generate_output = [](GstBaseTransform* self, GstBuffer** output) {
-    Ref<GstBuffer> input(std::exchange(self->queued_buf, nullptr));
-    return input ? transform_of(self).process(std::move(input), output) : GST_FLOW_OK;
+    return transform_of(self).generate_output(adopt(std::exchange(self->queued_buf, nullptr)),
+                                              output);
   };
   base->transform_meta = [](GstBaseTransform* self, GstBuffer* output, GstMeta* meta,
                             GstBuffer* input) -> gboolean {
@@ -181,7 +183,7 @@ gboolean keep_qos_from_upstream(GstBaseTransform* self, GstEvent* event) {
     gst_event_unref(event);
     return TRUE;
   }
-  return parent_class()->src_event(self, event);
+  return send_upstream(self, event);
 }
 
 GType analyser_type() {
@@ -223,7 +225,7 @@ void element_init(GTypeInstance* instance, gpointer klass) {
   const ElementDefinition* definition =
       static_cast<GstCudaVisionTransformClass*>(klass)->definition;
   reinterpret_cast<GstCudaVisionTransform*>(instance)->transform =
-      new Transform(base, definition->make_algorithm());
+      new Transform(base, base_type(), definition->make_algorithm());
   // A dropped frame would be a hole in an analyser's results.
   gst_base_transform_set_qos_enabled(base, !definition->analyses);
   // Otherwise the gap flag is cleared.

@@ -5,33 +5,51 @@
 
 #include "gst/backend/allocation.h"
 #include "gst/meta/analytics.h"
+#include "gst/meta/move_metas.h"
 #include "gst/meta/original_meta.h"
+#include "gst/util/debug.h"
 #include "gst/video/caps.h"
 #include "kernels/core/copy.h"
 
 namespace cudavision {
 namespace {
 
-Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
-  if (!gst_buffer_is_writable(buffer.get())) {
-    buffer = copy_with_detections(buffer.get());
-  }
-  if (!buffer) {
+Ref<GstBuffer> copy_of(GstBuffer* buffer, bool deep) {
+  Ref<GstBuffer> copy = copy_with_detections(buffer, deep);
+  if (!copy) {
     throw std::bad_alloc();
   }
-  return buffer;
+  return copy;
+}
+
+Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
+  return gst_buffer_is_writable(buffer.get()) ? std::move(buffer) : copy_of(buffer.get(), false);
+}
+
+/// The buffer, or a copy if its pool could run dry while it is held back.
+Ref<GstBuffer> retained(GstBuffer* buffer) {
+  return is_from_limited_pool(buffer) ? copy_of(buffer, true) : share(buffer);
+}
+
+bool passes_through(const Plan& plan) { return plan.output.kind == OutputSpec::Kind::passthrough; }
+
+/// Whether a frame's picture is kept for as long as the frame is pending.
+bool holds_picture(const Plan& plan) {
+  return plan.lookahead.needs_input || plan.output.kind != OutputSpec::Kind::image;
 }
 
 }  // namespace
 
-Runner::Runner(GstBaseTransform* element, Algorithm& algorithm, std::unique_ptr<Backend> backend,
+Runner::Runner(GstBaseTransform* element, GType own_type, Algorithm& algorithm,
+               std::unique_ptr<Backend> backend,
                const SettingsStore<ReportSettings>& report_settings)
     : element_(element),
       algorithm_(algorithm),
       backend_(std::move(backend)),
-      plan_(algorithm.adopt_settings()) {
-  if (std::vector<Column> columns = algorithm.columns(); !columns.empty()) {
-    reporter_.emplace(element, report_settings, std::move(columns));
+      configuration_(algorithm.configure()),
+      geometry_watch_(element->sinkpad, own_type) {
+  if (configuration_.schema) {
+    reporter_.emplace(element, report_settings, configuration_.schema);
   }
   backend_->with_context([this] { algorithm_.start(); });
 }
@@ -42,19 +60,22 @@ Runner::~Runner() {
 
 void Runner::set_caps(GstCaps* input, GstCaps* output) {
   backend_->finish();
-  if (conversions_ && !gst_caps_is_equal(input, conversions_->input_caps())) {
+  if (!conversions_ || first_size(input) != input_size()) {
     reset();
   }
+  has_new_caps_ |= !conversions_ || !gst_caps_is_equal(input, conversions_->input_caps());
   // First, so that a failure leaves none, and the old frames' memory is free for the new.
   conversions_.reset();
   conversions_ = std::make_unique<Conversions>(
-      input, output, plan_.format_for(video_info_of(input).finfo), *backend_);
+      input, output, plan().output.format_for(video_info_of(input).finfo), *backend_);
 }
 
 void Runner::propose_allocation(GstQuery* query) {
   // An analyser's input may go on to be held downstream.
   propose_input_pool(query, *backend_,
-                     backend_->inputs_held() + (reporter_ ? downstream_holds_ : 0));
+                     backend_->inputs_held() +
+                         (holds_picture(plan()) ? plan().lookahead.frames : 0) +
+                         (reporter_ || passes_through(plan()) ? downstream_holds_ : 0));
 }
 
 void Runner::decide_allocation(GstQuery* query) {
@@ -68,39 +89,57 @@ void Runner::decide_allocation(GstQuery* query) {
 }
 
 void Runner::adopt_settings() {
-  if (!algorithm_.has_new_settings()) {
+  if (!algorithm_.properties().changed()) {
     return;
   }
-  if (plan_.temporal) {
-    drain();
-  }
-  const Plan old = plan_;
+  Configuration next;
   try {
-    plan_ = algorithm_.adopt_settings();
+    next = algorithm_.configure();
   } catch (const Error& error) {
     GST_ELEMENT_WARNING(element_, RESOURCE, SETTINGS,
                         ("%s. The earlier settings stay in use.", error.what()), (nullptr));
     return;
   }
-  if (reporter_) {
-    reporter_->set_columns(algorithm_.columns());
+  GST_DEBUG_OBJECT(element_, "adopting the new settings");
+  const bool new_format = changes_format(next.plan);
+  const bool new_size = conversions_ && wanted_size() != size_of(conversions_->output_info());
+  const bool restarts = new_format || new_size ||
+                        next.plan.lookahead.frames != plan().lookahead.frames ||
+                        algorithm_.needs_restart(configuration_, next);
+  configuration_ = std::move(next);
+  // The settings count even if downstream refuses the pending frames, as it does in a seek.
+  GstFlowReturn drained = GST_FLOW_OK;
+  try {
+    if (restarts) {
+      drain();
+    }
+  } catch (const FlowEnded& ended) {
+    drained = ended.flow;
   }
-  if (conversions_ && (plan_.format != old.format || plan_.grey_depth != old.grey_depth)) {
+  if (new_format) {
     // Negotiation sets no caps if downstream insists on those that it has.
     set_caps(share(conversions_->input_caps()).get(), share(conversions_->output_caps()).get());
     gst_base_transform_reconfigure_src(element_);
   }
-  if (conversions_) {
-    follow_output_size();
+  if (new_size) {
+    renegotiate_size();
+  }
+  if (drained != GST_FLOW_OK) {
+    throw FlowEnded{drained};
   }
 }
 
-void Runner::follow_output_size() {
-  const Placement now = placement();
-  const Size size = resolved(algorithm_.output_size(), now.input);
-  if (size == now.output) {
-    return;
-  }
+bool Runner::changes_format(const Plan& next) const {
+  const GstVideoFormatInfo* input = conversions_ ? conversions_->input_info().finfo : nullptr;
+  return input != nullptr && next.output.format_for(input) != plan().output.format_for(input);
+}
+
+Size Runner::input_size() const { return size_of(conversions_->input_info()); }
+
+Size Runner::wanted_size() const { return resolved(algorithm_.output_size(), input_size()); }
+
+void Runner::renegotiate_size() {
+  const Size size = wanted_size();
   gst_base_transform_reconfigure_src(element_);
   const auto resized = resized_caps(conversions_->input_caps(), GST_PAD_SINK, size);
   const auto offered = counterpart_caps(resized.get(), nullptr, !backend_->is_cpu());
@@ -110,71 +149,172 @@ void Runner::follow_output_size() {
   }
 }
 
-Placement Runner::placement() const {
-  return {size_of(conversions_->input_info()), size_of(conversions_->output_info()), plan_.x,
-          plan_.y};
-}
-
-Ref<GstBuffer> Runner::process(Ref<GstBuffer> input, int level_bits) {
+void Runner::submit(Ref<GstBuffer> input, int level_bits) {
   if (!conversions_) {
     throw FlowEnded{GST_FLOW_NOT_NEGOTIATED};
   }
-  level_bits_ = level_bits;
-  Ref<GstBuffer> source = picture_to_read(input.get());
-  std::optional<Results> results;
-  if (reporter_) {
-    results = reporter_->new_table();
+  if (geometry_watch_.has_moved(input.get(), input_size())) {
+    input = writable(std::move(input));
+    geometry_watch_.mark_results(input.get());
   }
-
-  const GstBuffer* passed = passable(input.get(), source.get());
-  Ref<GstBuffer> output;
-  if (plan_.temporal) {
-    pending_.push_back(with_metadata(adopt(gst_buffer_new()), input.get()));
-    output = std::cmp_greater(pending_.size(), plan_.delay) ? oldest_pending() : nullptr;
-  } else if (passed == nullptr) {
-    output = new_output(input.get());
-    if (const Placement placed = placement(); placed.moves()) {
-      move_metas(input.get(), output.get(), placed);
-    }
+  Ref<GstBuffer> staged = stage(input.get());
+  PendingFrame frame{configuration_, level_bits, std::exchange(has_new_caps_, false),
+                     std::move(input), std::move(staged)};
+  if (plan().lookahead.frames > 0) {
+    look_ahead(frame);
   }
-  run(input.get(), source.get(), output.get(), results ? &*results : nullptr);
-
-  if (passed == input.get()) {
-    source.reset();
-    output = writable(std::move(input));
-  } else if (passed != nullptr) {
-    output = with_metadata(std::move(source), input.get());
-  } else if (output && plan_.on_original) {
-    drop_original(output.get());
-  } else if (output && plan_.output == Plan::Output::mask && original_is_wanted(element_->srcpad)) {
-    keep_original(output.get(), {source.get(), conversions_->source_info()});
-  }
-  if (reporter_ && results) {
-    reporter_->report(std::move(*results), output.get(), conversions_->source_info());
-  }
-  return output;
+  pending_.push_back(std::move(frame));
 }
 
-Ref<GstBuffer> Runner::picture_to_read(GstBuffer* input) {
+Ref<GstBuffer> Runner::stage(GstBuffer* input) {
   const GstVideoInfo& info = conversions_->source_info();
-  GstBuffer* original = plan_.on_original ? original_of(input, info) : nullptr;
+  GstBuffer* original = plan().input == InputChoice::original ? original_of(input, info) : nullptr;
   const Ref<GstBuffer> native = original != nullptr ? share(original) : conversions_->source(input);
   return backend_->stage_input({native.get(), info});
 }
 
+void Runner::look_ahead(PendingFrame& frame) {
+  FrameOutcome unused;
+  Frame seen = frame_of(frame, frame.input.get(), unused);
+  backend_->read({frame.staged.get(), conversions_->source_info()},
+                 [&](const Executor& executor, const Image& input, const Image& /*none*/) {
+                   seen.executor = executor;
+                   seen.input = input;
+                   algorithm_.look_ahead(configuration_, seen);
+                 });
+  if (!holds_picture(plan())) {
+    frame.input = with_metadata(adopt(gst_buffer_new()), frame.input.get());
+    frame.staged.reset();
+    return;
+  }
+  const bool read_in_place = frame.staged == frame.input;
+  frame.input = retained(frame.input.get());
+  if (read_in_place) {
+    frame.staged = stage(frame.input.get());
+  }
+}
+
+bool Runner::has_frame_due() const {
+  return std::cmp_greater(pending_.size(), plan().lookahead.frames);
+}
+
+Ref<GstBuffer> Runner::finish_oldest() {
+  PendingFrame frame = std::move(pending_.front());
+  pending_.pop_front();
+  const GstBuffer* passed = passable(frame);
+  Ref<GstBuffer> output =
+      passed != nullptr ? pass_on(frame, passed) : new_output(frame.input.get());
+  std::optional<Reporter::Report> report;
+  if (reporter_) {
+    report = reporter_->begin(frame.configuration.schema, output.get(), input_size());
+  }
+
+  // A frame that is passed on is read from the output, which must have no other reference.
+  const Buffers buffers =
+      passed != nullptr
+          ? Buffers{output.get(), frame.staged ? frame.staged.get() : output.get(), nullptr}
+          : Buffers{frame.input.get(), frame.staged.get(), output.get()};
+  const FrameOutcome outcome = process(frame, buffers, report ? &*report : nullptr);
+  if (passed == nullptr) {
+    hand_on_original(frame, output.get());
+  }
+  if (reporter_ && report) {
+    reporter_->send(std::move(*report));
+  }
+  follow_geometry(outcome, output.get());
+  return output;
+}
+
+Frame Runner::frame_of(const PendingFrame& pending, GstBuffer* metas, FrameOutcome& outcome) const {
+  return {.size = input_size(),
+          .level_bits = pending.level_bits,
+          .has_new_caps = pending.has_new_caps,
+          .buffer = metas,
+          .element = GST_ELEMENT(element_),
+          .outcome = &outcome};
+}
+
+FrameOutcome Runner::process(const PendingFrame& pending, const Buffers& buffers,
+                             Reporter::Report* report) {
+  FrameOutcome outcome;
+  Frame frame = frame_of(pending, buffers.metas, outcome);
+  const auto work = [&](const Executor& executor, const Image& from, const Image& to) {
+    frame.executor = executor;
+    frame.input = from;
+    if (!passes_through(pending.configuration.plan)) {
+      frame.output = to;
+    } else if (buffers.target != nullptr) {
+      copy_image(executor, from, to);
+    }
+    algorithm_.process(pending.configuration, frame,
+                       report != nullptr ? &report->results : nullptr);
+  };
+  const auto while_waiting = [this, report] {
+    if (reporter_ && report != nullptr) {
+      reporter_->prepare(*report);
+    }
+  };
+  conversions_->produce(buffers.target, [&](const VideoBuffer& target) {
+    backend_->run({buffers.source, conversions_->source_info()}, target, work, while_waiting);
+  });
+  return outcome;
+}
+
 /// The buffer that can go downstream as it is, if any. A staged copy is better than the input,
 /// since the next element finds it on the GPU.
-GstBuffer* Runner::passable(GstBuffer* input, GstBuffer* source) const {
+GstBuffer* Runner::passable(const PendingFrame& frame) const {
+  const Plan& planned = frame.configuration.plan;
   const bool cuda_caps = has_cuda_feature(conversions_->output_caps());
-  if (plan_.output != Plan::Output::passthrough || conversions_->changes_colors() ||
-      cuda_caps != has_cuda_feature(conversions_->input_caps())) {
+  if (!passes_through(planned) || conversions_->changes_colors() ||
+      cuda_caps != has_cuda_feature(conversions_->input_caps()) ||
+      (planned.input == InputChoice::original && has_original(frame.input.get()))) {
     return nullptr;
   }
-  GstBuffer* buffer = cuda_caps || conversions_->converts_input() ? input : source;
+  GstBuffer* buffer =
+      (cuda_caps || conversions_->converts_input() ? frame.input : frame.staged).get();
   return cuda_caps || downstream_takes_any_layout_ ||
                  has_default_layout({buffer, conversions_->input_info()})
              ? buffer
              : nullptr;
+}
+
+Ref<GstBuffer> Runner::pass_on(PendingFrame& frame, const GstBuffer* passed) {
+  if (passed != frame.input.get()) {
+    return with_metadata(writable(std::move(frame.staged)), frame.input.get());
+  }
+  if (frame.staged == frame.input) {
+    frame.staged.reset();
+  }
+  return writable(std::move(frame.input));
+}
+
+void Runner::hand_on_original(const PendingFrame& frame, GstBuffer* output) {
+  const Plan& planned = frame.configuration.plan;
+  if (planned.input == InputChoice::original) {
+    drop_original(output);
+  }
+  if (planned.output.kind == OutputSpec::Kind::mask && !has_original(output) &&
+      original_is_wanted(element_->srcpad)) {
+    keep_original(output, {retained(frame.staged.get()).get(), conversions_->source_info()});
+  }
+}
+
+void Runner::follow_geometry(const FrameOutcome& outcome, GstBuffer* output) {
+  geometry_ = outcome.geometry;
+  const Geometry geometry{input_size(), size_of(conversions_->output_info()), geometry_};
+  if (geometry.moves()) {
+    move_metas(output, geometry);
+  }
+  witness_geometry(output, geometry.output);
+  if (results_left_out_.arises(!outcome.mover.empty())) {
+    GST_ELEMENT_WARNING(
+        element_, STREAM, FORMAT,
+        ("%s has moved the picture since it was analysed, so those results are left out. Put it "
+         "before the analyser or after this element. Results do follow cudapad, and scalers that "
+         "add no borders.",
+         outcome.mover.c_str()),
+        (nullptr));
+  }
 }
 
 Ref<GstBuffer> Runner::new_output(GstBuffer* like) {
@@ -195,53 +335,34 @@ Ref<GstBuffer> Runner::with_metadata(Ref<GstBuffer> buffer, GstBuffer* from) {
   return buffer;
 }
 
-Ref<GstBuffer> Runner::oldest_pending() {
-  const Ref<GstBuffer> like = std::move(pending_.front());
-  pending_.pop_front();
-  return new_output(like.get());
-}
-
-void Runner::run(GstBuffer* input, GstBuffer* source, GstBuffer* output, Results* results) {
-  const bool passthrough = plan_.output == Plan::Output::passthrough;
-  const auto work = [&](const Executor& executor, const Image& from, const Image& to) {
-    if (passthrough && output != nullptr) {
-      copy_image(executor, from, to);
-    }
-    algorithm_.process(
-        {executor, from, passthrough ? Image{} : to, level_bits_, input, GST_ELEMENT(element_)},
-        results);
-  };
-  conversions_->produce(output, [&](const VideoBuffer& target) {
-    backend_->run({source, conversions_->source_info()}, target, work);
-  });
-}
-
 void Runner::drain() {
-  if (plan_.temporal) {
-    try {
-      while (!pending_.empty()) {
-        Ref<GstBuffer> output = oldest_pending();
-        run(nullptr, nullptr, output.get(), nullptr);
-        if (const auto flow = gst_pad_push(element_->srcpad, output.release());
-            flow != GST_FLOW_OK) {
-          throw FlowEnded{flow};
-        }
+  GST_DEBUG_OBJECT(element_, "draining %zu frames", pending_.size());
+  try {
+    while (!pending_.empty()) {
+      if (const auto flow = gst_pad_push(element_->srcpad, finish_oldest().release());
+          flow != GST_FLOW_OK) {
+        throw FlowEnded{flow};
       }
-    } catch (...) {
-      reset();
-      throw;
     }
-    reset();
+  } catch (...) {
+    end_clip();
+    throw;
   }
+  end_clip();
+}
+
+void Runner::end_clip() {
+  pending_.clear();
   finish();
+  backend_->with_context([this] { algorithm_.end_clip(); });
 }
 
 void Runner::reset() {
-  pending_.clear();
+  end_clip();
   if (reporter_) {
     reporter_->forget_tracks();
   }
-  finish();
+  geometry_watch_.reset();
   backend_->with_context([this] { algorithm_.reset(); });
 }
 

@@ -9,8 +9,9 @@
 
 #include "gst/backend/backend.h"
 #include "gst/base/algorithm.h"
-#include "gst/meta/geometry.h"
-#include "gst/results/reporter.h"
+#include "gst/base/reporter.h"
+#include "gst/base/warnings.h"
+#include "gst/meta/foreign_geometry.h"
 #include "gst/video/conversion.h"
 
 namespace cudavision {
@@ -20,58 +21,97 @@ struct FlowEnded {
   GstFlowReturn flow;
 };
 
-/// Takes frames through an algorithm, from start to stop. Belongs to the streaming thread. Methods
-/// throw Error or FlowEnded.
+/// Takes frames through an algorithm, from start to stop. Every frame joins one queue in submit(),
+/// and leaves it in finish_oldest(): at once, or as many frames later as the plan looks ahead.
+/// Belongs to the streaming thread. Methods throw Error or FlowEnded.
 class Runner {
  public:
-  Runner(GstBaseTransform* element, Algorithm& algorithm, std::unique_ptr<Backend> backend,
-         const SettingsStore<ReportSettings>& report_settings);
+  /// `own_type` is the base type of the plugin's elements.
+  Runner(GstBaseTransform* element, GType own_type, Algorithm& algorithm,
+         std::unique_ptr<Backend> backend, const SettingsStore<ReportSettings>& report_settings);
   ~Runner();
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
-  [[nodiscard]] const Plan& plan() const { return plan_; }
+  /// For the next frame to arrive.
+  [[nodiscard]] const Plan& plan() const { return configuration_.plan; }
+  /// Of the last frame to leave.
+  [[nodiscard]] const Transform2d& geometry() const { return geometry_; }
   [[nodiscard]] bool changes_colors() const {
     return conversions_ && conversions_->changes_colors();
   }
   [[nodiscard]] std::optional<Error> fatal_error() { return backend_->fatal_error(); }
 
+  /// Call drain() first if the input's caps change.
   void set_caps(GstCaps* input, GstCaps* output);
   void propose_allocation(GstQuery* query);
   void decide_allocation(GstQuery* query);
 
-  /// Call before each frame's negotiation.
+  /// Call before each frame's negotiation. Settings that are refused have no effect.
   void adopt_settings();
-  /// Null while a temporal element fills its history.
-  Ref<GstBuffer> process(Ref<GstBuffer> input, int level_bits);
 
-  /// Pushes the frames that a temporal element owes, and lets go of every input.
+  void submit(Ref<GstBuffer> input, int level_bits);
+  [[nodiscard]] bool has_frame_due() const;
+  Ref<GstBuffer> finish_oldest();
+
+  /// Pushes the pending frames, ends the clip, and lets go of every input.
   void drain();
-  /// Lets go of every input.
+  /// Lets go of every input that only the GPU still needs.
   void finish() { backend_->finish(); }
-  /// Forgets all earlier frames.
+  /// Drops the pending frames, and forgets all earlier ones.
   void reset();
 
  private:
-  void follow_output_size();
-  [[nodiscard]] Placement placement() const;
-  Ref<GstBuffer> picture_to_read(GstBuffer* input);
-  [[nodiscard]] GstBuffer* passable(GstBuffer* input, GstBuffer* source) const;
+  struct PendingFrame {
+    Configuration configuration;
+    int level_bits;
+    bool has_new_caps;
+    /// Just the times, flags and metas, if the picture is not needed again.
+    Ref<GstBuffer> input;
+    /// The picture to read, in a native format where the processor can reach it. Null likewise.
+    Ref<GstBuffer> staged;
+  };
+
+  /// Those that one call of process() borrows.
+  struct Buffers {
+    GstBuffer* metas;
+    GstBuffer* source;
+    GstBuffer* target;
+  };
+
+  [[nodiscard]] bool changes_format(const Plan& next) const;
+  [[nodiscard]] Size input_size() const;
+  [[nodiscard]] Size wanted_size() const;
+  void renegotiate_size();
+
+  Ref<GstBuffer> stage(GstBuffer* input);
+  void look_ahead(PendingFrame& frame);
+  /// As yet without its executor and pictures.
+  [[nodiscard]] Frame frame_of(const PendingFrame& pending, GstBuffer* metas,
+                               FrameOutcome& outcome) const;
+  FrameOutcome process(const PendingFrame& pending, const Buffers& buffers,
+                       Reporter::Report* report);
+  [[nodiscard]] GstBuffer* passable(const PendingFrame& frame) const;
+  Ref<GstBuffer> pass_on(PendingFrame& frame, const GstBuffer* passed);
+  void hand_on_original(const PendingFrame& frame, GstBuffer* output);
+  void follow_geometry(const FrameOutcome& outcome, GstBuffer* output);
   Ref<GstBuffer> new_output(GstBuffer* like);
   Ref<GstBuffer> with_metadata(Ref<GstBuffer> buffer, GstBuffer* from);
-  Ref<GstBuffer> oldest_pending();
-  void run(GstBuffer* input, GstBuffer* source, GstBuffer* output, Results* results);
+  void end_clip();
 
   GstBaseTransform* element_;
   Algorithm& algorithm_;
   std::unique_ptr<Backend> backend_;
-  Plan plan_;
+  Configuration configuration_;
   std::optional<Reporter> reporter_;
   std::unique_ptr<Conversions> conversions_;  ///< Null until caps are set.
-  int level_bits_ = 0;
+  std::deque<PendingFrame> pending_;
+  bool has_new_caps_ = true;
   bool downstream_takes_any_layout_ = false;
   guint downstream_holds_ = 0;
-  std::deque<Ref<GstBuffer>> pending_;  ///< The times, flags and metas of frames not yet given out.
+  GeometryWatch geometry_watch_;
+  WarnOnce results_left_out_;
+  Transform2d geometry_;
 };
 
 }  // namespace cudavision

@@ -82,8 +82,12 @@ Properties CommonSettings::properties() {
   };
 }
 
-Transform::Transform(GstBaseTransform* element, std::unique_ptr<Algorithm> algorithm)
-    : element_(element), algorithm_(std::move(algorithm)), gpu_(GST_ELEMENT(element)) {}
+Transform::Transform(GstBaseTransform* element, GType own_type,
+                     std::unique_ptr<Algorithm> algorithm)
+    : element_(element),
+      own_type_(own_type),
+      algorithm_(std::move(algorithm)),
+      gpu_(GST_ELEMENT(element)) {}
 
 GstFlowReturn Transform::guarded(const auto& action) {
   try {
@@ -131,6 +135,7 @@ void Transform::set_property(PropertyStore& store, guint id, const GValue* value
                              GParamSpec* spec) {
   try {
     store.set(id, value, spec);
+    GST_DEBUG_OBJECT(element_, "%s = %s", spec->name, adopt(g_strdup_value_contents(value)).get());
   } catch (const std::exception& error) {
     post(element_, GST_MESSAGE_WARNING,
          Error(Error::Kind::settings, std::string(error.what()) + ". The old value stays."));
@@ -145,7 +150,8 @@ bool Transform::start() {
     report_settings_.start();
     algorithm_->properties().start();
     // Last, so that a start that fails leaves the file of earlier results alone.
-    runner_ = std::make_unique<Runner>(element_, *algorithm_, open_backend(), report_settings_);
+    runner_ = std::make_unique<Runner>(element_, own_type_, *algorithm_, open_backend(),
+                                       report_settings_);
   });
   if (flow != GST_FLOW_OK) {
     stop();
@@ -203,7 +209,7 @@ Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const
   }
   // Not output_size(), which the application may have changed since the candidates were listed.
   const Size size = resolved(first_size(candidates), size_of(info));
-  return reshaped(input, runner_->plan().format_for(info.finfo), size);
+  return reshaped(input, runner_->plan().output.format_for(info.finfo), size);
 }
 
 bool Transform::set_caps(GstCaps* input, GstCaps* output) {
@@ -221,11 +227,9 @@ bool Transform::set_caps(GstCaps* input, GstCaps* output) {
 
 void Transform::share_plan() {
   const Plan& plan = runner_->plan();
-  wants_original_ = plan.on_original;
-  input_x_ = plan.x;
-  input_y_ = plan.y;
+  wants_original_ = plan.input == InputChoice::original;
   const GstClockTime latency =
-      GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.delay * frame_duration_ : 0;
+      GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.lookahead.frames * frame_duration_ : 0;
   if (latency_.exchange(latency) != latency) {
     gst_element_post_message(GST_ELEMENT(element_), gst_message_new_latency(GST_OBJECT(element_)));
   }
@@ -272,7 +276,10 @@ Ref<GstEvent> Transform::for_upstream(Ref<GstEvent> event) const {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_NAVIGATION &&
       gst_navigation_event_get_coordinates(event.get(), &x, &y)) {
     event.reset(gst_event_make_writable(event.release()));
-    gst_navigation_event_set_coordinates(event.get(), x - input_x_, y - input_y_);
+    const std::lock_guard lock(geometry_mutex_);
+    // A pointer counts from the edges of pixels.
+    const Point on_input = geometry_.inverse().apply({x - 0.5, y - 0.5});
+    gst_navigation_event_set_coordinates(event.get(), on_input.x + 0.5, on_input.y + 0.5);
   }
   return event;
 }
@@ -328,17 +335,26 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
   }
   return guarded([this] {
     runner().adopt_settings();
-    if (reset_requested_.exchange(false)) {
+    if (reset_requested_) {
+      runner().drain();
+      reset_requested_ = false;
       runner().reset();
     }
     share_plan();
   });
 }
 
-GstFlowReturn Transform::process(Ref<GstBuffer> input, GstBuffer** output) {
+GstFlowReturn Transform::generate_output(Ref<GstBuffer> input, GstBuffer** output) {
   return guarded([&] {
-    *output = runner().process(std::move(input), settings_.snapshot().level_bits).release();
-    last_failure_.reset();
+    if (input) {
+      runner().submit(std::move(input), settings_.snapshot().level_bits);
+    }
+    if (runner().has_frame_due()) {
+      *output = runner().finish_oldest().release();
+      last_failure_.reset();
+      const std::lock_guard lock(geometry_mutex_);
+      geometry_ = runner().geometry();
+    }
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "gst/backend/cuda_context.h"
@@ -29,7 +30,7 @@ struct CommonSettings {
 /// error on the bus.
 class Transform {
  public:
-  Transform(GstBaseTransform* element, std::unique_ptr<Algorithm> algorithm);
+  Transform(GstBaseTransform* element, GType own_type, std::unique_ptr<Algorithm> algorithm);
 
   PropertyStore& common_properties() { return settings_; }
   PropertyStore& report_properties() { return report_settings_; }
@@ -62,7 +63,8 @@ class Transform {
   [[nodiscard]] bool should_copy_meta(const GstMeta& meta) const;
   /// Call before GstBaseTransform takes the buffer.
   GstFlowReturn prepare_for(GstBuffer* input);
-  GstFlowReturn process(Ref<GstBuffer> input, GstBuffer** output);
+  /// Takes in `input` unless it is null, and gives out a frame if one is due.
+  GstFlowReturn generate_output(Ref<GstBuffer> input, GstBuffer** output);
 
  private:
   enum class State { stopped, on_cpu, on_gpu };
@@ -77,6 +79,7 @@ class Transform {
   GstFlowReturn report(const Error& error);
 
   GstBaseTransform* element_;
+  GType own_type_;
   std::unique_ptr<Algorithm> algorithm_;
   SettingsStore<CommonSettings> settings_;
   SettingsStore<ReportSettings> report_settings_;
@@ -85,10 +88,10 @@ class Transform {
   // Shared with other threads.
   std::atomic<State> state_ = State::stopped;
   std::atomic<GstClockTime> latency_ = 0;
-  std::atomic<int> input_x_ = 0;
-  std::atomic<int> input_y_ = 0;
   std::atomic<bool> wants_original_ = false;
   std::atomic<bool> reset_requested_ = false;
+  mutable std::mutex geometry_mutex_;
+  Transform2d geometry_;  ///< Of the last frame that went out.
 
   // Under the sink pad's stream lock.
   std::unique_ptr<Runner> runner_;

@@ -5,8 +5,9 @@
 #include <string>
 #include <utility>
 
-#include "gst/base/algorithm.h"
+#include "gst/base/frame.h"
 #include "gst/util/ref.h"
+#include "gst/video/size.h"
 
 namespace cudavision {
 
@@ -46,7 +47,7 @@ class ResizeWarning {
  public:
   /// Warns if the frame's size is not the last one's, unless there is no `consequence`.
   void check(const Frame& frame, const char* consequence) {
-    const Size size{frame.input.width(), frame.input.height()};
+    const Size size = frame.size;
     const Size last = std::exchange(last_, size);
     if (last != Size{} && last != size && consequence != nullptr) {
       frame.warn("The frame size changed from " + text_of(last) + " to " + text_of(size) + ": " +

@@ -13,6 +13,7 @@
 #include "kernels/background/background.h"
 
 #include "gst/base/element.h"
+#include "gst/base/warnings.h"
 
 namespace cudavision {
 namespace {
@@ -41,9 +42,10 @@ struct Background {
     }
   };
 
-  static Plan plan(const Settings& /*settings*/) { return {.output = Plan::Output::mask}; }
+  static Plan plan(const Settings& /*settings*/) { return {.output = mask_output}; }
 
   void process(const Settings& settings, const Frame& frame) {
+    resized.check(frame, "the model starts afresh");
     model.subtract(
         frame.executor, frame.input, frame.output,
         {.history = settings.history, .variance_threshold = settings.variance_threshold});
@@ -52,6 +54,7 @@ struct Background {
   void reset() { model.reset(); }
 
   background::Model model;
+  ResizeWarning resized;
 };
 
 }  // namespace

@@ -100,8 +100,10 @@ class Dic {
 
   static Plan plan(const Settings& settings) {
     dic::check_limits(settings.points.value.size(), settings.subset, settings.search_radius);
-    return {.output = Plan::Output::passthrough};
+    return {.output = passthrough};
   }
+
+  static constexpr ResultKind kind = ResultKind::field;
 
   static std::vector<Column> columns(const Settings& /*settings*/) {
     using enum Column::Type;
@@ -124,7 +126,7 @@ class Dic {
         measurements.empty(), frame,
         "No grid point has its whole subset inside the frame and the roi, so nothing is measured");
 
-    Cells cells = results.add_rows(measurements.size());
+    Cells cells = results.set_rows(measurements.size());
     for (int n = 0; const dic::Measurement& reading : measurements) {
       const Point origin = layout.position(n++);
       cells.put(n, origin.x, origin.y, reading.u * settings.units_per_pixel,

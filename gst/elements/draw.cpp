@@ -20,13 +20,11 @@
 namespace cudavision {
 namespace {
 
-enum class Backdrop { original, current };
-
-GType backdrop_type() {
-  return enum_type<Backdrop>(
+GType input_choice_type() {
+  return enum_type<InputChoice>(
       "GstCudaVisionDrawOn",
-      {{Backdrop::original, "original", "The picture as it was before it became a mask"},
-       {Backdrop::current, "current", "The picture that arrives"}});
+      {{InputChoice::original, "original", "The picture as it was before it became a mask"},
+       {InputChoice::current, "current", "The picture that arrives"}});
 }
 
 GType quantity_type() {
@@ -50,29 +48,29 @@ struct Draw {
   };
 
   struct Settings {
-    Backdrop on = Backdrop::original;
+    InputChoice on = InputChoice::original;
     draw::Quantity field = draw::Quantity::arrows;
     Parsed<std::optional<draw::Range>> field_range;
+    Source source;
 
     static Properties properties() {
-      return {choice(&Settings::on, backdrop_type(), {"on", "On", "Which picture to draw on"}),
+      return {choice(&Settings::on, input_choice_type(), {"on", "On", "Which picture to draw on"}),
               choice(&Settings::field, quantity_type(),
                      {"field", "Field", "What to show of a displacement field"}),
               list(&Settings::field_range, parse_field_range, "\"min,max\"",
                    {"field-range", "Field range",
-                    "The ends of the field's scale, as \"min,max\" (empty = follow the values)"})};
+                    "The ends of the field's scale, as \"min,max\" (empty = follow the values)"}),
+              source_property(&Settings::source)};
     }
   };
 
-  static Plan plan(const Settings& settings) {
-    return {.on_original = settings.on == Backdrop::original};
-  }
+  static Plan plan(const Settings& settings) { return {.input = settings.on}; }
 
   void reset() { steady_range = {}; }
 
   void process(const Settings& settings, const Frame& frame) {
     overlay.quantity = settings.field;
-    collect_results(frame.buffer, frame.input, overlay);
+    collect_results(frame, settings.source.value, overlay);
     const std::optional<draw::Range>& fixed = settings.field_range.value;
     overlay.range = fixed ? *fixed : steady_range.follow(overlay.fields, settings.field);
     painter.paint(frame.executor, frame.input, frame.output, overlay);

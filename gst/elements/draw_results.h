@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-#include <gst/gst.h>
+#include <string_view>
 
+#include "gst/base/frame.h"
 #include "kernels/draw/overlay.h"
 
 namespace cudavision {
 
-/// Replaces the overlay's contents with what the buffer's metas hold, placed for `picture`. Its
-/// fields give its quantity. They and its histograms read from the buffer for as long as they are
+/// Replaces the overlay's contents with the frame's results and regions: those of `source`, unless
+/// it is empty. Its fields give its quantity, and read from the buffer for as long as they are
 /// used.
-void collect_results(GstBuffer* buffer, const Image& picture, draw::Overlay& overlay);
+void collect_results(const Frame& frame, std::string_view source, draw::Overlay& overlay);
 
 }  // namespace cudavision

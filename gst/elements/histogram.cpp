@@ -104,8 +104,10 @@ class Histogram {
     if (settings.max != Settings::all_values) {
       check_range(settings.min, settings.max, "");
     }
-    return {.output = Plan::Output::passthrough};
+    return {.output = passthrough};
   }
+
+  static constexpr ResultKind kind = ResultKind::histogram;
 
   static std::vector<Column> columns(const Settings& settings) {
     using enum Column::Type;
@@ -125,8 +127,8 @@ class Histogram {
                       "range-min", G_TYPE_DOUBLE, binning.low / binning.parts, "range-max",
                       G_TYPE_DOUBLE, binning.high / binning.parts, nullptr);
 
-    Cells cells = results.add_rows(1);
-    const std::span<double> bins = cells.rest.last(settings.bins);
+    Cells cells = results.set_rows(1);
+    const std::span<double> bins = cells.take_last(settings.bins);
     const Rect roi = frame.region(settings.roi);
     outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is counted");
     if (roi.width == 0) {

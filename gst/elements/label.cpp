@@ -41,18 +41,6 @@ GType output_type() {
        {LabelOutput::labels, "labels", "RGBA whose four bytes are the little-endian id"}});
 }
 
-void describe_line(GstStructure* fields, const CountLine& line, guint64 crossings) {
-  GValue ends = G_VALUE_INIT;
-  gst_value_array_init(&ends, 4);
-  for (const double coordinate : {line.from.x, line.from.y, line.to.x, line.to.y}) {
-    GValue value = G_VALUE_INIT;
-    g_value_set_double(g_value_init(&value, G_TYPE_DOUBLE), coordinate);
-    gst_value_array_append_and_take_value(&ends, &value);
-  }
-  gst_structure_take_value(fields, "count-line", &ends);
-  gst_structure_set(fields, "crossings", G_TYPE_UINT64, crossings, nullptr);
-}
-
 class Label {
  public:
   static constexpr ElementMetadata metadata{
@@ -112,11 +100,13 @@ class Label {
                                              ") is below min-area (" +
                                              std::to_string(settings.min_area) + ")");
     }
-    return {.output = settings.output == LabelOutput::none ? Plan::Output::passthrough
-                                                           : Plan::Output::picture,
-            .format = settings.output == LabelOutput::labels ? GST_VIDEO_FORMAT_RGBA
-                                                             : GST_VIDEO_FORMAT_UNKNOWN};
+    if (settings.output == LabelOutput::labels) {
+      return {.output = {.format = GST_VIDEO_FORMAT_RGBA}};
+    }
+    return {.output = settings.output == LabelOutput::none ? passthrough : OutputSpec{}};
   }
+
+  static constexpr ResultKind kind = ResultKind::boxes;
 
   static std::vector<Column> columns(const Settings& settings) {
     using enum Column::Type;
@@ -135,6 +125,7 @@ class Label {
   void process(const Settings& settings, const Frame& frame, Results& results) {
     const Rect roi = frame.region(settings.roi);
     outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is found");
+    resized_.check(frame, settings.tracks() ? "all tracks end" : nullptr);
     high_threshold_.check(frame, "threshold", settings.threshold);
     const std::span<const label::Region> regions = labeller_.label(
         frame.executor, frame.input, frame.output,
@@ -153,7 +144,7 @@ class Label {
       reset();
     }
 
-    Cells cells = results.add_rows(regions.size());
+    Cells cells = results.set_rows(regions.size());
     for (std::size_t n = 0; n < regions.size(); ++n) {
       const Rect box = regions[n].box();
       const Point centroid = regions[n].centroid();
@@ -168,7 +159,7 @@ class Label {
       }
     }
     if (line) {
-      describe_line(results.fields(), *line, crossings_);
+      CountedLine{line->from, line->to, crossings_}.write_to(results.fields());
     }
   }
 
@@ -181,6 +172,7 @@ class Label {
   guint64 crossings_ = 0;
   WarnOnce outside_;
   LevelWarning high_threshold_;
+  ResizeWarning resized_;
 };
 
 }  // namespace

@@ -93,15 +93,21 @@ struct Morphology {
   };
 
   static Plan plan(const Settings& settings) {
-    const morphology::Parameters parameters = settings.parameters();
-    return {.temporal = parameters.depth() > 1, .delay = parameters.delay()};
+    return {.lookahead = {.frames = settings.parameters().delay(), .needs_input = false}};
   }
+
+  static bool needs_restart(const Settings& old, const Settings& next) {
+    return !old.parameters().has_history_of(next.parameters());
+  }
+
+  /// The filter copies each frame into its history.
+  void look_ahead(const Settings& settings, const Frame& frame) { process(settings, frame); }
 
   void process(const Settings& settings, const Frame& frame) {
     filter.process(frame.executor, frame.input, frame.output, settings.parameters());
   }
 
-  void reset() { filter.reset(); }
+  void end_clip() { filter.reset(); }
 
   morphology::Filter filter;
 };

@@ -63,14 +63,13 @@ struct Pad {
 
   static Size output_size(const Settings& settings) { return {settings.width, settings.height}; }
 
-  static Plan plan(const Settings& settings) {
-    return {.grey_depth = settings.depth, .x = settings.x, .y = settings.y};
-  }
+  static Plan plan(const Settings& settings) { return {.output = {.grey_depth = settings.depth}}; }
 
   void process(const Settings& settings, const Frame& frame) {
     not_grey.warn_if(settings.depth != 0 && frame.input.channel_count > 1, frame,
                      "depth applies only to grey video, so this stream keeps its own.");
     high_fill.check(frame, "fill", settings.fill);
+    frame.set_geometry(Transform2d::shift(settings.x, settings.y));
     pad::place(frame.executor, frame.input, frame.output,
                {.x = settings.x,
                 .y = settings.y,

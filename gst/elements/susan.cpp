@@ -55,6 +55,8 @@ class Susan {
     }
   };
 
+  static constexpr ResultKind kind = ResultKind::points;
+
   static std::vector<Column> columns(const Settings& /*settings*/) {
     using enum Column::Type;
     return {{"x", integer}, {"y", integer}, {"score", real}};
@@ -71,7 +73,7 @@ class Susan {
                           .geom_threshold = settings.geom_threshold,
                           .edge = settings.edge,
                           .max_corners = settings.max_corners});
-    Cells cells = results.add_rows(corners.size());
+    Cells cells = results.set_rows(corners.size());
     for (const susan::Corner& corner : corners) {
       cells.put(corner.x(), corner.y(), settings.geom_threshold - corner.usan_pixels());
     }

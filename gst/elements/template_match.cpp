@@ -98,8 +98,10 @@ class TemplateMatch {
     if (!settings.picture.value) {
       throw Error(Error::Kind::settings, "template is not set: name a PNG or JPEG file");
     }
-    return {.output = Plan::Output::passthrough};
+    return {.output = passthrough};
   }
+
+  static constexpr ResultKind kind = ResultKind::boxes;
 
   static std::vector<Column> columns(const Settings& /*settings*/) {
     using enum Column::Type;
@@ -124,17 +126,18 @@ class TemplateMatch {
                        .min_score = settings.min_score,
                        .max_score = settings.max_score < 0 ? INFINITY : settings.max_score,
                        .max_matches = settings.max_matches});
-    Cells cells = results.add_rows(matches.size());
+    Cells cells = results.set_rows(matches.size());
     for (const template_match::Match& found : matches) {
       cells.put(found.x, found.y, width, height, found.score);
     }
   }
 
-  void reset() { prepared_.reset(); }
-
  private:
   /// Brings the template to the stream's format. Throws if it cannot be sought there.
   void prepare(const Settings& settings, const Frame& frame) {
+    if (frame.has_new_caps) {
+      prepared_.reset();
+    }
     const Image& input = frame.input;
     const ImageFile& picture = *settings.picture.value;
     const auto failure = [&](const std::string& cause) {

@@ -58,7 +58,7 @@ struct Threshold {
     }
   };
 
-  static Plan plan(const Settings& /*settings*/) { return {.output = Plan::Output::mask}; }
+  static Plan plan(const Settings& /*settings*/) { return {.output = mask_output}; }
 
   void process(const Settings& settings, const Frame& frame) {
     if (settings.method == Method::fixed) {

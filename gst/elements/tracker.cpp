@@ -71,6 +71,8 @@ class Tracker {
     }
   };
 
+  static constexpr ResultKind kind = ResultKind::boxes;
+
   static std::vector<Column> columns(const Settings& /*settings*/) {
     using enum Column::Type;
     return {{"id", integer},  {"x", real},     {"y", real},       {"width", real},
@@ -85,7 +87,7 @@ class Tracker {
                                settings.min_score})
             : start(settings, frame, results);
 
-    Cells cells = results.add_rows(observations.size());
+    Cells cells = results.set_rows(observations.size());
     for (int id = 0; const auto& [box, score, state] : observations) {
       cells.put(++id, box.x, box.y, box.width, box.height, score, state == State::found);
     }

@@ -5,6 +5,8 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <utility>
 #include <vector>
 
@@ -33,10 +35,7 @@ GstAnalyticsRelationMeta* relation_meta_for(GstBuffer* buffer, std::size_t added
     return old;
   }
   const std::size_t kept = old != nullptr ? gst_analytics_relation_get_length(old) : 0;
-  const Ref<GstBuffer> aside = kept > 0 ? adopt(gst_buffer_new()) : nullptr;
-  if (aside) {
-    copied_as_detections(gst_buffer_get_meta(buffer, api), buffer, aside.get());
-  }
+  const Ref<GstBuffer> aside = kept > 0 ? copy_of_detections(buffer) : nullptr;
   GstAnalyticsRelationMeta* meta = new_meta(buffer, kept + added + few);
   if (aside) {
     copied_as_detections(gst_buffer_get_meta(aside.get(), api), aside.get(), buffer);
@@ -45,11 +44,11 @@ GstAnalyticsRelationMeta* relation_meta_for(GstBuffer* buffer, std::size_t added
 }
 
 bool copy_detection(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* to, GstAnalyticsMtd& copy,
-                    const Placement& placement) {
+                    const Geometry& geometry) {
   Rect box;
   float confidence = 0;
   gst_analytics_od_mtd_get_location(&entry, &box.x, &box.y, &box.width, &box.height, &confidence);
-  const std::optional<Rect> rect = moved(box, placement);
+  const std::optional<Rect> rect = geometry.apply(box);
   if (!rect) {
     return false;
   }
@@ -60,10 +59,19 @@ bool copy_detection(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* to, GstAnal
                                              &angle, &confidence);
   if (angle != 0) {
     // Clipping would leave no rectangle.
+    const Point centre{box.x + (box.width - 1) / 2.0, box.y + (box.height - 1) / 2.0};
+    const Point moved = geometry.transform.apply(centre);
+    const double cosine = std::cos(double{angle});
+    const double sine = std::sin(double{angle});
+    const Point along = geometry.transform.apply_to_step(centre, {cosine, sine});
+    const Point across = geometry.transform.apply_to_step(centre, {-sine, cosine});
+    const auto whole = [](double value) { return static_cast<int>(std::lround(value)); };
+    const int width = whole(box.width * std::hypot(along.x, along.y));
+    const int height = whole(box.height * std::hypot(across.x, across.y));
+    const double turn = std::remainder(std::atan2(along.y, along.x) - angle, 2 * std::numbers::pi);
     return gst_analytics_relation_meta_add_oriented_od_mtd(
-        to, type, static_cast<int>(gint64{box.x} + placement.x),
-        static_cast<int>(gint64{box.y} + placement.y), box.width, box.height, angle, confidence,
-        &copy);
+        to, type, whole(moved.x - (width - 1) / 2.0), whole(moved.y - (height - 1) / 2.0), width,
+        height, static_cast<float>(angle + turn), confidence, &copy);
   }
 #endif
   return gst_analytics_relation_meta_add_od_mtd(to, type, rect->x, rect->y, rect->width,
@@ -115,8 +123,18 @@ void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> b
   }
 }
 
+Ref<GstBuffer> copy_of_detections(GstBuffer* buffer) {
+  GstMeta* meta = gst_buffer_get_meta(buffer, GST_ANALYTICS_RELATION_META_API_TYPE);
+  if (meta == nullptr) {
+    return nullptr;
+  }
+  auto copy = adopt(gst_buffer_new());
+  copied_as_detections(meta, buffer, copy.get());
+  return copy;
+}
+
 // GstAnalytics can neither change nor remove an entry, so the meta is made again.
-void move_detections(GstBuffer* input, GstBuffer* output, const Placement& placement) {
+void move_detections(GstBuffer* input, GstBuffer* output, const Geometry& geometry) {
   GstAnalyticsRelationMeta* from = gst_buffer_get_analytics_relation_meta(input);
   if (from == nullptr) {
     return;
@@ -132,7 +150,7 @@ void move_detections(GstBuffer* input, GstBuffer* output, const Placement& place
   GstAnalyticsMtd copy;
   for (gpointer state = nullptr; gst_analytics_relation_meta_iterate(
            from, &state, gst_analytics_od_mtd_get_mtd_type(), &entry);) {
-    if (copy_detection(entry, to, copy, placement)) {
+    if (copy_detection(entry, to, copy, geometry)) {
       kept.emplace_back(entry.id, copy.id);
     } else {
       cropped.push_back(entry.id);
@@ -175,8 +193,8 @@ bool copied_as_detections(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
                                     &by_one);
 }
 
-Ref<GstBuffer> copy_with_detections(GstBuffer* buffer) {
-  auto copy = adopt(gst_buffer_copy(buffer));
+Ref<GstBuffer> copy_with_detections(GstBuffer* buffer, bool deep) {
+  auto copy = adopt(deep ? gst_buffer_copy_deep(buffer) : gst_buffer_copy(buffer));
   const GType api = GST_ANALYTICS_RELATION_META_API_TYPE;
   if (GstMeta* damaged = copy ? gst_buffer_get_meta(copy.get(), api) : nullptr) {
     gst_buffer_remove_meta(copy.get(), damaged);

@@ -22,13 +22,16 @@ struct Detection {
 void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
                     const std::function<GstClockTime(guint64)>& first_seen);
 
+/// An empty buffer with the detections of `buffer`, or null if that has no such meta.
+Ref<GstBuffer> copy_of_detections(GstBuffer* buffer);
+
 /// Gives the writable `output` what is left on it of the detections of `input`.
-void move_detections(GstBuffer* input, GstBuffer* output, const Placement& placement);
+void move_detections(GstBuffer* input, GstBuffer* output, const Geometry& geometry);
 
 /// Copies the meta if it is GstAnalytics', whose plain copy loses detections in GStreamer 1.28.1.
 bool copied_as_detections(GstMeta* meta, GstBuffer* from, GstBuffer* to);
 
-/// gst_buffer_copy(), mended in the same way. Null if memory runs out.
-Ref<GstBuffer> copy_with_detections(GstBuffer* buffer);
+/// gst_buffer_copy() or its deep form, mended in the same way. Null if memory runs out.
+Ref<GstBuffer> copy_with_detections(GstBuffer* buffer, bool deep = false);
 
 }  // namespace cudavision

@@ -2,72 +2,72 @@
 #include "gst/meta/box_metas.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
-
-#include "gst/meta/analytics.h"
 
 namespace cudavision {
 namespace {
 
-/// Nothing if the rows are not boxes.
-std::optional<std::vector<Detection>> boxes_in(const Results& results, std::size_t max_items,
-                                               const GstVideoInfo& frame) {
-  const auto x = results.column("x");
-  const auto y = results.column("y");
-  const auto width = results.column("width");
-  const auto height = results.column("height");
-  const auto found = results.column("found");
-  // A box that can be lost and found is followed under its id.
-  const auto track = results.column(found ? "id" : "track_id");
-  if (!x || !y || !width || !height) {
-    return std::nullopt;
-  }
-  // A missing value becomes 0, which leaves no box.
-  const auto clip = [](double position, int size) {
-    return static_cast<int>(std::lround(std::fmin(std::fmax(position, 0), size)));
-  };
+std::vector<Detection> detections_in(const BoxRows& rows, std::size_t max_items, Size frame) {
+  const std::size_t count = std::min(rows.size(), max_items);
   std::vector<Detection> boxes;
-  for (std::size_t r = 0; r < std::min(results.row_count(), max_items); ++r) {
-    const std::span<const double> row = results.row(r);
-    Detection box{{clip(row[*x], frame.width), clip(row[*y], frame.height)}, {}};
-    box.rect.width = clip(row[*x] + row[*width], frame.width) - box.rect.x;
-    box.rect.height = clip(row[*y] + row[*height], frame.height) - box.rect.y;
-    if (track && !std::isnan(row[*track])) {
-      box.track = static_cast<guint64>(row[*track]);
-    }
-    if (box.rect.width > 0 && box.rect.height > 0 && (!found || row[*found] != 0)) {
-      boxes.push_back(box);
+  boxes.reserve(count);
+  for (std::size_t r = 0; r < count; ++r) {
+    const BoxRow row = rows[r];
+    const Rect rect = clipped(row.box, frame);
+    if (rect.width > 0 && rect.height > 0 && row.found) {
+      boxes.push_back({rect, row.is_tracked ? std::optional<guint64>(row.id) : std::nullopt});
     }
   }
   return boxes;
 }
 
-void add_regions(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes) {
-  guint last_id = 0;
+guint highest_region_id(GstBuffer* buffer) {
+  guint highest = 0;
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
-    last_id = std::max<gint64>(last_id, reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta)->id);
+    highest = std::max<gint64>(highest, reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta)->id);
   }
-  for (const auto& [rect, track] : boxes) {
-    gst_buffer_add_video_region_of_interest_meta_id(buffer, type, rect.x, rect.y, rect.width,
-                                                    rect.height)
-        ->id = static_cast<int>(++last_id);
-  }
+  return highest;
 }
 
 }  // namespace
 
-void BoxMetas::attach(GstBuffer* buffer, GQuark type, const Results& results, std::size_t max_items,
-                      const GstVideoInfo& frame) {
-  const auto boxes = boxes_in(results, max_items, frame);
-  if (!boxes || max_items == 0) {
+void RegionMetas::resize(std::size_t count) {
+  for (; metas_.size() > count; metas_.pop_back()) {
+    gst_buffer_remove_meta(buffer_, &metas_.back()->meta);
+  }
+  if (metas_.size() == count) {
     return;
   }
-  add_regions(buffer, type, *boxes);
-  add_detections(buffer, type, *boxes,
-                 [&](guint64 track) { return first_seen(track, GST_BUFFER_PTS(buffer)); });
+  metas_.reserve(count);
+  for (guint id = highest_region_id(buffer_); metas_.size() < count;) {
+    metas_.push_back(gst_buffer_add_video_region_of_interest_meta_id(buffer_, type_, 0, 0, 0, 0));
+    metas_.back()->id = static_cast<int>(++id);
+  }
+}
+
+void RegionMetas::assign(std::span<const Detection> boxes) {
+  resize(boxes.size());
+  for (std::size_t n = 0; n < boxes.size(); ++n) {
+    const Rect& rect = boxes[n].rect;
+    metas_[n]->x = rect.x;
+    metas_[n]->y = rect.y;
+    metas_[n]->w = rect.width;
+    metas_[n]->h = rect.height;
+  }
+}
+
+std::size_t BoxMetas::attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items,
+                             Size frame) {
+  const std::vector<Detection> boxes = detections_in(rows, max_items, frame);
+  regions.assign(boxes);
+  if (max_items > 0) {
+    add_detections(regions.buffer(), regions.type(), boxes, [&](guint64 track) {
+      return first_seen(track, GST_BUFFER_PTS(regions.buffer()));
+    });
+  }
+  return boxes.size();
 }
 
 GstClockTime BoxMetas::first_seen(guint64 track, GstClockTime now) {

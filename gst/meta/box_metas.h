@@ -3,18 +3,38 @@
 
 #include <gst/video/video.h>
 
+#include <span>
 #include <unordered_map>
+#include <vector>
 
-#include "gst/results/table.h"
+#include "gst/meta/analytics.h"
+#include "gst/results/schema.h"
 
 namespace cudavision {
+
+/// One analyser's region metas on a writable buffer. Their ids follow the highest there.
+class RegionMetas {
+ public:
+  RegionMetas(GstBuffer* buffer, GQuark type) : buffer_(buffer), type_(type) {}
+
+  [[nodiscard]] GstBuffer* buffer() const { return buffer_; }
+  [[nodiscard]] GQuark type() const { return type_; }
+
+  /// Adds empty ones, or removes the last.
+  void resize(std::size_t count);
+  void assign(std::span<const Detection> boxes);
+
+ private:
+  GstBuffer* buffer_;
+  GQuark type_;
+  std::vector<GstVideoRegionOfInterestMeta*> metas_;
+};
 
 /// Turns rows that are boxes into the metas that other plugins read.
 class BoxMetas {
  public:
-  /// The metas get `type`, and their boxes are clipped to `frame`. The buffer must be writable.
-  void attach(GstBuffer* buffer, GQuark type, const Results& results, std::size_t max_items,
-              const GstVideoInfo& frame);
+  /// Boxes are clipped to `frame`. Returns how many there are.
+  std::size_t attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items, Size frame);
 
  private:
   GstClockTime first_seen(guint64 track, GstClockTime now);

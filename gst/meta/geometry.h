@@ -1,30 +1,47 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
-#include <gst/gst.h>
-
 #include <optional>
 
-#include "gst/video/size.h"
-#include "kernels/core/image.h"
+#include "kernels/core/transform2d.h"
 
 namespace cudavision {
 
-/// Where an element's input lies in its output, pixel for pixel.
-struct Placement {
+/// Where an element's input lies in its output.
+struct Geometry {
   Size input;
   Size output;
-  int x = 0;
-  int y = 0;
+  Transform2d transform = {};
 
-  [[nodiscard]] bool moves() const { return x != 0 || y != 0 || input != output; }
+  [[nodiscard]] bool moves() const { return transform != Transform2d{} || input != output; }
+
+  /// What is left on the output of the upright box round `box`, if anything.
+  [[nodiscard]] std::optional<Rect> apply(const Rect& box) const;
 };
 
-/// What is left of a box on the output, if anything.
-std::optional<Rect> moved(const Rect& box, const Placement& placement);
+/// The whole pixels of `box` that lie in a picture. A missing value leaves none.
+inline Rect clipped(const Box& box, Size picture) {
+  const auto clip = [](double position, int size) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the position is positive.
+    return position > 0 ? static_cast<int>((position < size ? position : size) + 0.5) : 0;
+  };
+  const int x = clip(box.x, picture.width);
+  const int y = clip(box.y, picture.height);
+  return {x, y, clip(box.x + box.width, picture.width) - x,
+          clip(box.y + box.height, picture.height) - y};
+}
 
-/// Mends the metas that the writable `output` has copied from `input`. Regions, detections and
-/// results move along, and whatever else depends on the frame's size is dropped.
-void move_metas(GstBuffer* input, GstBuffer* output, const Placement& placement);
+inline std::optional<Rect> Geometry::apply(const Rect& box) const {
+  const Box moved = transform.bounds({1.0 * box.x, 1.0 * box.y, 1.0 * box.width, 1.0 * box.height});
+  const Rect rect = clipped(moved, output);
+  // A box with no area marks a point or a line, which stays if it starts on the output.
+  const auto shows = [](double start, double before, int after, int size) {
+    return after > 0 || (before == 0 && start >= 0 && start < size);
+  };
+  return shows(moved.x, moved.width, rect.width, output.width) &&
+                 shows(moved.y, moved.height, rect.height, output.height)
+             ? std::optional(rect)
+             : std::nullopt;
+}
 
 }  // namespace cudavision

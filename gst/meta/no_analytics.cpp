@@ -7,12 +7,16 @@ namespace cudavision {
 void add_detections(GstBuffer* /*buffer*/, GQuark /*type*/, std::span<const Detection> /*boxes*/,
                     const std::function<GstClockTime(guint64)>& /*first_seen*/) {}
 
-void move_detections(GstBuffer* /*input*/, GstBuffer* /*output*/, const Placement& /*placement*/) {}
+Ref<GstBuffer> copy_of_detections(GstBuffer* /*buffer*/) { return nullptr; }
+
+void move_detections(GstBuffer* /*input*/, GstBuffer* /*output*/, const Geometry& /*geometry*/) {}
 
 bool copied_as_detections(GstMeta* /*meta*/, GstBuffer* /*from*/, GstBuffer* /*to*/) {
   return false;
 }
 
-Ref<GstBuffer> copy_with_detections(GstBuffer* buffer) { return adopt(gst_buffer_copy(buffer)); }
+Ref<GstBuffer> copy_with_detections(GstBuffer* buffer, bool deep) {
+  return adopt(deep ? gst_buffer_copy_deep(buffer) : gst_buffer_copy(buffer));
+}
 
 }  // namespace cudavision

@@ -2,7 +2,6 @@
 #include "gst/meta/original_meta.h"
 
 #include "gst/util/ref.h"
-#include "kernels/core/error.h"
 
 namespace cudavision {
 namespace {
@@ -49,15 +48,6 @@ void add_meta(GstBuffer* buffer, VideoBuffer original) {
   gst_buffer_add_meta(buffer, info, &original);
 }
 
-bool from_limited_pool(const GstBuffer* buffer) {
-  guint max_buffers = 0;
-  if (buffer->pool != nullptr) {
-    gst_buffer_pool_config_get_params(adopt(gst_buffer_pool_get_config(buffer->pool)).get(),
-                                      nullptr, nullptr, nullptr, &max_buffers);
-  }
-  return max_buffers > 0;
-}
-
 }  // namespace
 
 bool original_is_wanted(GstPad* src_pad) {
@@ -71,19 +61,9 @@ bool asks_about_original(GstQuery* query) {
   return structure != nullptr && gst_structure_has_name(structure, query_name);
 }
 
-void keep_original(GstBuffer* buffer, const VideoBuffer& original) {
-  if (meta_on(buffer) != nullptr) {
-    return;
-  }
-  // Such a pool could run dry while an element downstream holds frames back.
-  const Ref<GstBuffer> kept = from_limited_pool(original.buffer)
-                                  ? adopt(gst_buffer_copy_deep(original.buffer))
-                                  : share(original.buffer);
-  if (!kept) {
-    throw Error(Error::Kind::out_of_memory, "Could not keep the original frame: out of memory");
-  }
-  add_meta(buffer, {kept.get(), original.info});
-}
+bool has_original(GstBuffer* buffer) { return meta_on(buffer) != nullptr; }
+
+void keep_original(GstBuffer* buffer, const VideoBuffer& original) { add_meta(buffer, original); }
 
 GstBuffer* original_of(GstBuffer* buffer, const GstVideoInfo& info) {
   const OriginalMeta* meta = meta_on(buffer);

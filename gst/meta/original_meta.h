@@ -13,7 +13,8 @@ bool original_is_wanted(GstPad* src_pad);
 /// Whether this is that question.
 bool asks_about_original(GstQuery* query);
 
-/// Lets `original` travel on a writable buffer, unless that has an earlier one.
+bool has_original(GstBuffer* buffer);
+/// Lets `original` travel on a writable buffer that has none.
 void keep_original(GstBuffer* buffer, const VideoBuffer& original);
 /// Null unless the buffer has an original that `info` describes.
 GstBuffer* original_of(GstBuffer* buffer, const GstVideoInfo& info);

@@ -98,6 +98,8 @@ void check_coordinates(const std::vector<double>& numbers, double furthest) {
   }
 }
 
+std::string parse_name(std::string_view text) { return std::string(trimmed(text)); }
+
 std::optional<Rect> parse_roi(std::string_view text) {
   // Two of these still fit in an int.
   constexpr double largest = 1e9;

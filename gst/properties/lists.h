@@ -24,6 +24,9 @@ std::vector<std::vector<double>> parse_items(std::string_view text, std::size_t 
 /// Throws Error if a number is further than `furthest` from 0.
 void check_coordinates(const std::vector<double>& numbers, double furthest);
 
+/// The text without the spaces round it.
+std::string parse_name(std::string_view text);
+
 /// Nothing stands for the whole frame.
 using Roi = Parsed<std::optional<Rect>>;
 
@@ -34,6 +37,16 @@ Property roi_property(Roi Settings::* member) {
   return list(member, parse_roi, "\"x,y,w,h\"",
               {"roi", "Region of interest",
                "The part of the frame to analyse, as \"x,y,w,h\" (empty = all of it)"});
+}
+
+/// For an element that reads the results of others: see Frame::upstream().
+using Source = Parsed<std::string>;
+
+template <class Settings>
+Property source_property(Source Settings::* member) {
+  return list(member, parse_name, nullptr,
+              {"source", "Source",
+               "The element, factory or type of region whose results are used (empty = any)"});
 }
 
 }  // namespace cudavision

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "gst/results/table.h"
+#include "gst/results/table_builder.h"
 
 namespace cudavision {
 

@@ -8,3 +8,9 @@ GST_DEBUG_CATEGORY_EXTERN(gst_cuda_vision_debug);
 GST_DEBUG_CATEGORY_EXTERN(gst_cuda_vision_memory_debug);
 
 #define GST_CAT_DEFAULT gst_cuda_vision_debug
+
+namespace cudavision {
+
+void init_debug_categories();
+
+}  // namespace cudavision

@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 
+#include "kernels/core/allocation_log.h"
 #include "kernels/core/error.h"
 
 namespace cudavision {
@@ -54,6 +55,7 @@ inline Event make_event(unsigned flags = cudaEventDisableTiming) {
 }
 
 inline DeviceBytes allocate_device(std::size_t size) {
+  log_allocation("device", size);
   void* bytes = nullptr;
   check(cudaMalloc(&bytes, size),
         ("allocate " + std::to_string(size) + " bytes of GPU memory").c_str());
@@ -61,6 +63,7 @@ inline DeviceBytes allocate_device(std::size_t size) {
 }
 
 inline PinnedBytes allocate_pinned(std::size_t size) {
+  log_allocation("pinned", size);
   void* bytes = nullptr;
   check(cudaMallocHost(&bytes, size),
         ("allocate " + std::to_string(size) + " bytes of pinned memory").c_str());

@@ -14,11 +14,14 @@ struct Cpu {};
 
 #ifdef CUDAVISION_HAVE_CUDA
 
+struct IdleWork;
+
 /// Runs on device memory: the call only queues work. The stream's context must be current.
 struct Gpu {
   CUstream_st* stream = nullptr;
   int multiprocessors = 0;
   std::size_t shared_bytes_per_block = 0;
+  IdleWork* idle_work = nullptr;
 };
 
 /// Describes the current device. Throws Error::Kind::no_gpu if it cannot run this build's kernels.

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <utility>
 
 #include "kernels/core/scratch.h"
 
@@ -41,7 +43,15 @@ void fill_zero(const Gpu& gpu, T* to, std::size_t count, const char* action) {
   check(cudaMemsetAsync(to, 0, count * sizeof(T), gpu.stream), action);
 }
 
+/// What the host can do without the GPU's results. The next wait() does it first.
+struct IdleWork {
+  std::function<void()> pending;
+};
+
 inline void wait(const Gpu& gpu, const char* action) {
+  if (gpu.idle_work != nullptr && gpu.idle_work->pending) {
+    std::exchange(gpu.idle_work->pending, nullptr)();
+  }
   check(cudaStreamSynchronize(gpu.stream), action);
 }
 

@@ -19,11 +19,13 @@ test_sources = files(
 shared_files = files(
   'base/common.cpp',
   'base/descriptors.cpp',
+  'base/geometry.cpp',
   'base/interface.cpp',
   'base/live.cpp',
   'base/negotiation.cpp',
   'base/result_files.cpp',
   'base/results.cpp',
+  'base/state.cpp',
   'long/stress.cpp',
 )
 if analytics_dep.found()

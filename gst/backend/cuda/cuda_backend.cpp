@@ -9,8 +9,10 @@
 #include "gst/backend/cuda/in_context.h"
 #include "gst/backend/cuda/in_flight.h"
 #include "gst/backend/cuda/mirror_allocator.h"
+#include "gst/backend/cuda/profiler_range.h"
 #include "gst/util/debug.h"
 #include "gst/video/caps.h"
+#include "kernels/core/memory.h"
 
 namespace cudavision {
 namespace {
@@ -80,7 +82,35 @@ class CudaBackend final : public Backend {
     return copy;
   }
 
-  void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work) override {
+  void run(const VideoBuffer& input, const VideoBuffer& output, const Work& work,
+           std::function<void()> while_waiting) override {
+    state_->idle_work.pending = std::move(while_waiting);
+    queue(input, output, work, output.buffer == nullptr);
+  }
+
+  void read(const VideoBuffer& input, const Work& work) override {
+    state_->idle_work.pending = nullptr;
+    queue(input, {nullptr, input.info}, work, false);
+  }
+
+  void finish() override { state_->in_flight.wait_until_at_most(0); }
+
+ private:
+  struct State {
+    explicit State(GstCudaContext* context) : gpu(current_gpu(stream.get())), in_flight(context) {
+      gpu.idle_work = &idle_work;
+    }
+
+    WorkStream stream;
+    IdleWork idle_work;
+    Gpu gpu;
+    InFlight in_flight;
+  };
+
+  [[nodiscard]] GstCudaContext* context() const { return state_.context(); }
+
+  void queue(const VideoBuffer& input, const VideoBuffer& output, const Work& work, bool waits) {
+    const ProfilerRange range(element_);
     const ContextScope scope(context());
     state_->in_flight.wait_until_at_most(InFlight::capacity - 1);
     try {
@@ -96,9 +126,9 @@ class CudaBackend final : public Backend {
       if (from) {
         from->hand_over();
       }
-      if (!to) {
+      if (waits) {
         state_->stream.finish();
-      } else if (to->hand_over() == DeviceMapping::Progress::queued) {
+      } else if (!to || to->hand_over() == DeviceMapping::Progress::queued) {
         state_->in_flight.hold(from ? share(input.buffer) : nullptr, state_->stream.get());
       }
     } catch (...) {
@@ -107,19 +137,6 @@ class CudaBackend final : public Backend {
       throw;
     }
   }
-
-  void finish() override { state_->in_flight.wait_until_at_most(0); }
-
- private:
-  struct State {
-    explicit State(GstCudaContext* context) : gpu(current_gpu(stream.get())), in_flight(context) {}
-
-    WorkStream stream;
-    Gpu gpu;
-    InFlight in_flight;
-  };
-
-  [[nodiscard]] GstCudaContext* context() const { return state_.context(); }
 
   Ref<GstBuffer> copy_from_other_context(const VideoBuffer& input, GstCudaMemory& memory) {
     GST_CAT_LOG(gst_cuda_vision_memory_debug, "copy %zu bytes between contexts", memory.mem.size);

@@ -20,7 +20,6 @@ MirrorBlock::MirrorBlock(const TransferStreams& transfers, std::size_t size)
 std::uint8_t* MirrorBlock::host() {
   const std::size_t capacity = size_ + host_alignment;
   if (!pinned_) {
-    trace("allocate pinned", size_);
     pinned_ = allocate_pinned(capacity);
     // Row padding is never written, and must not carry other data into a file.
     std::memset(pinned_.get(), 0, capacity);
@@ -32,7 +31,6 @@ std::uint8_t* MirrorBlock::host() {
 
 std::uint8_t* MirrorBlock::device(cudaStream_t stream) {
   if (!device_) {
-    trace("allocate device", size_);
     device_ = allocate_device(size_);
     check(cudaMemsetAsync(device_.get(), 0, size_, stream), "clear GPU memory");
   }

@@ -106,7 +106,7 @@ GST_START_TEST(learns_a_flickering_background) {
 }
 GST_END_TEST
 
-GST_START_TEST(forgets_its_model_on_a_flush_or_new_caps) {
+GST_START_TEST(forgets_its_model_on_a_flush_or_a_new_size) {
   const Harness harness("cudabackground");
   learn(harness, grey(100), 20);
   fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_flush_start()));
@@ -115,7 +115,7 @@ GST_START_TEST(forgets_its_model_on_a_flush_or_new_caps) {
   fail_if(moves(harness, 200));
   fail_unless(moves(harness, 100));
 
-  const Samples deep = flat_samples("GRAY16_LE", 9, 5, 500);
+  const Samples deep = flat_samples("GRAY16_LE", 10, 5, 500);
   fail_unless_equals_int(harness.run(deep).components[0].at(0, 0), 0);
 }
 GST_END_TEST
@@ -126,7 +126,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, measures_change_in_variances);
   tcase_add_test(tests, takes_what_stays_into_the_background);
   tcase_add_test(tests, learns_a_flickering_background);
-  tcase_add_test(tests, forgets_its_model_on_a_flush_or_new_caps);
+  tcase_add_test(tests, forgets_its_model_on_a_flush_or_a_new_size);
 }
 
 const SuiteRegistration registration("background", add_tests);

@@ -170,6 +170,34 @@ GST_START_TEST(new_settings_lose_no_frame) {
 }
 GST_END_TEST
 
+/// Frames of 10 but for one pixel of frame 4, with one property set before frame 5.
+Clip around_a_flash(const char* property, int value) {
+  const Harness harness("cudamorphology name=filter frames=3 size=1");
+  Clip clip(10, flat_samples("GRAY8", 8, 8, 10));
+  clip[4].components[0].at(4, 4) = 200;
+  harness.set_caps(clip[0].caps());
+  push_all(harness, Clip(clip.begin(), clip.begin() + 5), 0);
+  g_object_set(harness.element("filter"), property, value, nullptr);
+  push_all(harness, Clip(clip.begin() + 5, clip.end()), 5);
+  send(harness, gst_event_new_eos());
+  for (Samples& frame : clip) {
+    frame = harness.read(adopt(gst_harness_try_pull(harness.gst())));
+  }
+  return clip;
+}
+
+GST_START_TEST(a_refused_setting_or_a_new_size_keeps_the_history) {
+  const Clip refused = around_a_flash("iterations", 200);
+  const Clip larger = around_a_flash("size", 3);
+  for (int n = 0; n < 10; ++n) {
+    const int flash = n >= 3 && n <= 5 ? 200 : 10;
+    fail_unless_equals_int(refused[n].components[0].at(4, 4), flash);
+    fail_unless_equals_int(larger[n].components[0].at(4, 4), flash);
+    fail_unless_equals_int(larger[n].components[0].at(5, 5), n == 5 ? 200 : 10);
+  }
+}
+GST_END_TEST
+
 /// The frames numbered `start` to 9 of a moving ball, after a seek from a paused start.
 Clip frames_after_seek(const std::string& element, int start) {
   const Pipeline pipeline(
@@ -218,6 +246,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, a_change_of_caps_ends_one_clip_and_starts_another);
   tcase_add_test(tests, a_new_segment_drains_and_a_flush_discards);
   tcase_add_test(tests, new_settings_lose_no_frame);
+  tcase_add_test(tests, a_refused_setting_or_a_new_size_keeps_the_history);
   tcase_add_test(tests, a_seek_starts_a_new_clip);
   tcase_add_test(tests, refuses_a_history_beyond_its_limit);
 }

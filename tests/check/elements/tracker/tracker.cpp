@@ -55,9 +55,9 @@ GST_START_TEST(gives_the_same_boxes_in_every_format) {
   const Grain object(12, 4);
   const Backdrop first = Backdrop(63, 47).paint(object, {8, 9, 24, 20});
   const Backdrop second = Backdrop(63, 47).paint(object, {27.5, 20.25, 24, 20});
-  Watcher watcher("boxes=8,9,24,20");
-  Watcher on_cpu("boxes=8,9,24,20 backend=cpu");
   for (const std::string& format : listed_formats()) {
+    Watcher watcher("boxes=8,9,24,20");
+    Watcher on_cpu("boxes=8,9,24,20 backend=cpu");
     fail_unless(watcher.table(first.samples(format)) == on_cpu.table(first.samples(format)));
     const std::vector<Row> rows = watcher.table(second.samples(format));
     fail_unless(rows == on_cpu.table(second.samples(format)), "%s", format.c_str());

@@ -8,7 +8,7 @@
 
 #include "gst/meta/box_metas.h"
 #include "gst/properties/settings_store.h"
-#include "gst/results/table.h"
+#include "gst/results/table_builder.h"
 #include "gst/results/table_file.h"
 
 namespace cudavision {
@@ -27,27 +27,42 @@ struct ReportSettings {
 class Reporter {
  public:
   Reporter(GstBaseTransform* element, const SettingsStore<ReportSettings>& settings,
-           std::vector<Column> columns);
+           std::shared_ptr<const Schema> schema);
 
   /// Call when track ids start again.
   void forget_tracks() { boxes_ = {}; }
 
-  /// No table from new_table() may be left.
-  void set_columns(std::vector<Column> columns);
-  [[nodiscard]] Results new_table() const;
+  /// One frame's table, on its way to the buffer that it describes.
+  struct Report {
+    Results results;
+    RegionMetas regions;
+    Size frame;
+    bool is_prepared = false;
+  };
 
-  /// `output` is writable and has the times of the frame that was analysed.
-  void report(Results results, GstBuffer* output, const GstVideoInfo& frame);
+  /// No earlier report may be left. `output` is writable and has the times of the analysed frame.
+  [[nodiscard]] Report begin(const std::shared_ptr<const Schema>& schema, GstBuffer* output,
+                             Size frame);
+  /// Does the part of send() that needs no rows, for as many as the last frame had. It is what the
+  /// host does while it waits for the GPU.
+  void prepare(Report& report) const;
+  void send(Report report);
 
  private:
+  void set_schema(const Schema& schema);
+  /// By gst_segment_to_stream_time() or its like.
+  GstClockTime time_of(const Report& report, decltype(gst_segment_to_stream_time) convert) const;
+
   GstBaseTransform* element_;
   const SettingsStore<ReportSettings>& settings_;
   const char* factory_name_;
+  std::shared_ptr<const Schema> schema_;  ///< The last one given, which equals that of the header.
   TableHeader header_;
   std::optional<TableFile> file_;
   BoxMetas boxes_;
   guint64 frames_ = 0;
   std::size_t last_item_count_ = 0;
+  std::size_t last_box_count_ = 0;
 };
 
 }  // namespace cudavision

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#pragma once
+
+#include <gst/gst.h>
+
+#include "gst/meta/geometry.h"
+
+namespace cudavision {
+
+/// Mends the metas of a writable buffer whose picture has moved. Regions, detections and results
+/// move along, and whatever else depends on the frame's size is dropped.
+void move_metas(GstBuffer* buffer, const Geometry& geometry);
+
+}  // namespace cudavision

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/results/schema.h"
+
+namespace cudavision {
+
+bool is_of_kind(const TableView& table, ResultKind kind) {
+  const std::optional<ResultKind> declared = table.declared_kind();
+  if (declared && declared != kind) {
+    return false;
+  }
+  const auto has = [&](auto... names) { return (table.column(names).has_value() && ...); };
+  switch (kind) {
+    case ResultKind::boxes:
+      return has("x", "y", "width", "height");
+    case ResultKind::points:
+      // Boxes and the points of a field have these columns too.
+      return has("x", "y") && (declared || (has("score") && !has("width") && !has("u")));
+    case ResultKind::field:
+      return has("x", "y", "u", "v");
+    case ResultKind::histogram:
+      return has("bin_0");
+    case ResultKind::gauges:
+    case ResultKind::motion:
+      break;
+  }
+  return declared.has_value();
+}
+
+Rows::Rows(const PlacedTable& placed)
+    : table_(placed.table),
+      transform_(placed.transform),
+      x_(table_.column("x")),
+      y_(table_.column("y")) {}
+
+BoxRows::BoxRows(const PlacedTable& placed)
+    : Rows(placed),
+      width_(table_.column("width")),
+      height_(table_.column("height")),
+      id_(table_.column("track_id")),
+      found_(table_.column("found")),
+      score_(table_.column("score")),
+      // A box that can be lost and found is followed under its id.
+      has_tracks_(id_ || found_) {
+  if (!id_) {
+    id_ = table_.column("id");
+  }
+}
+
+FieldRows::FieldRows(const PlacedTable& placed)
+    : Rows(placed), u_(table_.column("u")), v_(table_.column("v")) {
+  gst_structure_get_int(table_.structure(), "grid-step", &step_);
+  if (double units = 0; gst_structure_get_double(table_.structure(), "units-per-pixel", &units) &&
+                        std::isnormal(units)) {
+    units_per_pixel_ = std::abs(units);
+    pixels_per_unit_ = 1 / units;
+  }
+}
+
+std::size_t FieldRows::grid_columns() const {
+  std::size_t columns = 0;
+  while (step_ > 0 && columns < size() && cell(columns, y_) == cell(0, y_)) {
+    ++columns;
+  }
+  return columns > 0 && size() % columns == 0 ? columns : 0;
+}
+
+Point FieldRows::grid_steps() const {
+  const Point origin = size() > 0 ? Point{cell(0, x_), cell(0, y_)} : Point{};
+  const auto length = [&](double x, double y) {
+    const Point step = transform_.apply_to_step(origin, {x, y});
+    return std::hypot(step.x, step.y);
+  };
+  return {length(step_, 0), length(0, step_)};
+}
+
+std::optional<HistogramRow> HistogramRow::of(const TableView& table) {
+  const auto first_bin = table.column("bin_0");
+  if (!first_bin || table.row_count() == 0) {
+    return std::nullopt;
+  }
+  const char* channel = gst_structure_get_string(table.structure(), "channel");
+  const auto mean = table.column("mean");
+  HistogramRow row{.counts = table.row(0).subspan(*first_bin),
+                   .channel = channel != nullptr ? channel : "",
+                   .mean = mean ? table.at(0, *mean) : NAN};
+  gst_structure_get_double(table.structure(), "range-min", &row.low);
+  gst_structure_get_double(table.structure(), "range-max", &row.high);
+  return row;
+}
+
+std::optional<CountedLine> CountedLine::of(const PlacedTable& placed) {
+  std::array<double, 4> ends{};
+  if (!get_numbers(placed.table.structure(), "count-line", ends)) {
+    return std::nullopt;
+  }
+  CountedLine line{placed.transform.apply({ends[0], ends[1]}),
+                   placed.transform.apply({ends[2], ends[3]})};
+  gst_structure_get_uint64(placed.table.structure(), "crossings", &line.crossings);
+  return line;
+}
+
+void CountedLine::write_to(GstStructure* fields) const {
+  set_numbers(fields, "count-line", std::array{from.x, from.y, to.x, to.y});
+  gst_structure_set(fields, "crossings", G_TYPE_UINT64, crossings, nullptr);
+}
+
+}  // namespace cudavision

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "gst/results/view.h"
+
+#include <cmath>
+
+#include "gst/results/table.h"
+
+namespace cudavision {
+namespace {
+
+// Views count from the edges of pixels, and transforms from their centres.
+Transform2d between_edges(const Transform2d& centres) {
+  return Transform2d::shift(0.5, 0.5) * centres * Transform2d::shift(-0.5, -0.5);
+}
+
+Transform2d between_centres(const Transform2d& edges) {
+  return Transform2d::shift(-0.5, -0.5) * edges * Transform2d::shift(0.5, 0.5);
+}
+
+/// Along one axis: the position of the picture's first edge, and the distance to its last.
+struct Extent {
+  double start = 0;
+  double length = 0;
+};
+
+Extent extent_of(const GstStructure* result, const char* start, const char* length,
+                 const char* frame_side, int picture_side) {
+  Extent given;
+  if (gst_structure_get_double(result, start, &given.start) && std::isfinite(given.start) &&
+      gst_structure_get_double(result, length, &given.length) && std::isnormal(given.length) &&
+      given.length > 0) {
+    return given;
+  }
+  int side = 0;
+  gst_structure_get_int(result, frame_side, &side);
+  return {0, static_cast<double>(side > 0 ? side : picture_side)};
+}
+
+/// From the picture's edges to those of the analysed frame.
+Transform2d view_of(const GstStructure* result, Size picture) {
+  Transform2d view;
+  if (!get_numbers(result, "view-matrix", view.matrix) || !view.inverse().is_finite()) {
+    const Extent x = extent_of(result, "view-x", "view-width", "frame-width", picture.width);
+    const Extent y = extent_of(result, "view-y", "view-height", "frame-height", picture.height);
+    view = {{x.length, 0, x.start, 0, y.length, y.start, 0, 0, 1}};
+  }
+  for (int row = 0; row < 3; ++row) {
+    view.matrix[3 * row] /= picture.width;
+    view.matrix[3 * row + 1] /= picture.height;
+  }
+  return view;
+}
+
+}  // namespace
+
+Transform2d transform_to_picture(const GstStructure* result, Size picture) {
+  return between_centres(view_of(result, picture).inverse());
+}
+
+void move_view(GstStructure* result, const Transform2d& transform, Size input, Size output) {
+  const Transform2d from_unit_square{
+      {1.0 * output.width, 0, 0, 0, 1.0 * output.height, 0, 0, 0, 1}};
+  const Transform2d view =
+      view_of(result, input) * between_edges(transform.inverse()) * from_unit_square;
+  if (view.is_shift_and_scale()) {
+    gst_structure_remove_field(result, "view-matrix");
+    gst_structure_set(result, "view-x", G_TYPE_DOUBLE, view.matrix[2], "view-y", G_TYPE_DOUBLE,
+                      view.matrix[5], "view-width", G_TYPE_DOUBLE, view.matrix[0], "view-height",
+                      G_TYPE_DOUBLE, view.matrix[4], nullptr);
+  } else {
+    gst_structure_remove_fields(result, "view-x", "view-y", "view-width", "view-height", nullptr);
+    set_numbers(result, "view-matrix", view.matrix);
+  }
+}
+
+void lose_view(GstStructure* result, const char* element) {
+  if (view_lost_by(result) == nullptr) {
+    gst_structure_set(result, "view-lost", G_TYPE_STRING, element, nullptr);
+  }
+}
+
+const char* view_lost_by(const GstStructure* result) {
+  return gst_structure_get_string(result, "view-lost");
+}
+
+}  // namespace cudavision
