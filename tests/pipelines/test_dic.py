@@ -144,6 +144,20 @@ def test_challenge_shifts(backend, light, data, settings, max_rms, max_bias, tmp
     assert worst_bias <= max_bias
 
 
+@pytest.mark.parametrize(
+    ("subset", "stated"), [(11, 0.020), (21, 0.0069), (31, 0.0043), (51, 0.0025), (101, 0.0016)]
+)
+def test_challenge_error_by_subset(data, subset, stated, tmp_path):
+    folder = data("dic/sample3")
+    files = [folder / "Sample3_Reference.tif", sorted(folder.glob("Sample3-*"))[3]]
+    settings = f"backend=cpu interpolation=quintic subset={subset}"
+    points = measure(settings, [read(f) for f in files], tmp_path)[1]
+    points = points[well_inside(pair(points, "x", "y")) & (points["found"] == 1)]
+    error = rms(pair(points, "u", "v") - 0.3, 0).max()
+    print(f"subset {subset}: RMS {error:.4f} px over {len(points)} points")
+    assert error == pytest.approx(stated, rel=0.05)
+
+
 @pytest.mark.parametrize("reference", ["first", "previous"])
 def test_challenge_rotation(backend, light, data, reference, tmp_path):
     names = ["_Reference", "-01", "-05", "-10"]

@@ -29,8 +29,9 @@ def mean_overlap(data, settings, folder):
     return np.mean([follow(data, clip, settings, folder)[1].mean() for clip in CLIPS])
 
 
-def test_overlaps_at_least_as_well_as_csrt(backend, data, tmp_path):
-    assert mean_overlap(data, f"backend={backend}", tmp_path) >= 0.71
+def test_overlaps_as_its_page_states(backend, data, tmp_path):
+    """docs/elements/cudatracker.md gives 0.83, rounded."""
+    assert mean_overlap(data, f"backend={backend}", tmp_path) >= 0.825
 
 
 @pytest.mark.parametrize("setting", ["min-score=0.32", "min-score=0.48"])
