@@ -7,14 +7,8 @@
 namespace cudavision::bench {
 namespace {
 
-struct Shape {
-  GstVideoFormat format = GST_VIDEO_FORMAT_RGB;
-  int width = 3840;
-  int height = 2160;
-};
-
-Result run_meanshift(const Bench& bench, const Shape& shape, int radius) {
-  const HostFrame& input = bench.scene.frame({shape.format, shape.width, shape.height});
+Result run_meanshift(const Bench& bench, const Video& video, int radius) {
+  const HostFrame& input = bench.scene.frame(video);
   const double level = input.image().channels[0].sample.max_value() / 255.0;
   const meanshift::Parameters parameters{
       .radius = radius, .sigma_color = 30 * level, .iterations = 5};
@@ -35,16 +29,17 @@ Result run_meanshift(const Bench& bench, const Shape& shape, int radius) {
 }
 
 void add_cases(std::vector<Case>& cases) {
-  const auto add = [&](const std::string& variant, const Shape& shape, int radius = 5) {
+  const auto add = [&](const std::string& variant, const Video& video, int radius = 5) {
     cases.push_back({"meanshift" + variant,
-                     [=](const Bench& bench) { return run_meanshift(bench, shape, radius); }});
+                     [=](const Bench& bench) { return run_meanshift(bench, video, radius); }});
   };
-  add("", {});
+  constexpr GstVideoFormat rgb = GST_VIDEO_FORMAT_RGB;
+  add("", {rgb});
   add("-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
-  add("-1080p", {.width = 1920, .height = 1080});
+  add("-1080p", {rgb, 1920, 1080});
   add("-720p-argb64", {GST_VIDEO_FORMAT_ARGB64, 1280, 720});
-  add("-720p-r10", {.width = 1280, .height = 720}, 10);
-  add("-odd", {.width = 2731, .height = 1537});
+  add("-720p-r10", {rgb, 1280, 720}, 10);
+  add("-odd", {rgb, 2731, 1537});
   add("-8k-grey", {GST_VIDEO_FORMAT_GRAY8, 7680, 4320});
   add_element_cases(cases, {.name = "meanshift"});
 }

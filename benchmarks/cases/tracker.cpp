@@ -11,7 +11,6 @@
 namespace cudavision::bench {
 namespace {
 
-
 constexpr int width = 1920;
 constexpr int height = 1080;
 constexpr int checked_frames = 4;
