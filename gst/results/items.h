@@ -6,6 +6,7 @@
 
 #include <gst/gst.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -53,6 +54,27 @@ class Items {
   std::vector<Ref<GstStructure>> items_;
   GValue array_ = G_VALUE_INIT;
   std::vector<GValue*> fields_;  ///< Of the items in the array, one after another.
+};
+
+/// One of the handles on a structure's items. They go back to their pool when the first handle is
+/// destroyed, so each must outlive the structure.
+class ItemLoan {
+ public:
+  explicit ItemLoan(std::unique_ptr<Items> items)
+      : items_(std::make_shared<std::atomic<Items*>>(nullptr)) {
+    *items_ = items.release();
+  }
+  ItemLoan(const ItemLoan&) = default;
+  ItemLoan(ItemLoan&&) = default;
+  ItemLoan& operator=(const ItemLoan&) = delete;
+  ~ItemLoan() {
+    if (items_) {
+      delete items_->exchange(nullptr);
+    }
+  }
+
+ private:
+  std::shared_ptr<std::atomic<Items*>> items_;
 };
 
 }  // namespace cudavision

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/results/results_meta.h"
 
+#include <utility>
+
 #include "gst/results/table_builder.h"
 
 namespace cudavision {
@@ -8,7 +10,10 @@ namespace {
 
 constexpr const char* meta_name = "GstCudaVisionMeta";
 
-using BorrowedItems = std::vector<std::unique_ptr<Items>>;
+struct BorrowedItems {
+  guint64 meta = 0;  ///< The sequence number of the meta whose structures borrow them.
+  std::vector<ItemLoan> loans;
+};
 
 /// The items that structures on the buffer borrow. They hang on the buffer itself, which outlives
 /// its metas whatever an application does to those.
@@ -41,18 +46,22 @@ GstStructure* results_meta_on(GstBuffer* buffer) {
 }
 
 void attach_results(GstBuffer* buffer, ResultStructure result) {
-  BorrowedItems& borrowed = borrowed_items(buffer);
-  GstStructure* content = results_meta_on(buffer);
-  if (content == nullptr) {
-    content = gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, meta_name));
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, meta_name);
+  if (meta == nullptr) {
+    meta = gst_buffer_add_custom_meta(buffer, meta_name);
   }
+  GstStructure* content = gst_custom_meta_get_structure(meta);
   if (typed_field(content, "results", GST_TYPE_ARRAY) == nullptr) {
-    // Any are those of the buffer's last turn through its pool.
-    borrowed.clear();
     GValue empty = G_VALUE_INIT;
     gst_structure_take_value(content, "results", gst_value_array_init(&empty, 1));
   }
-  borrowed.push_back(std::move(result.items));
+  BorrowedItems& borrowed = borrowed_items(buffer);
+  const guint64 number = gst_meta_get_seqnum(&meta->meta);
+  if (std::exchange(borrowed.meta, number) != number) {
+    // They are from the buffer's last turn through its pool.
+    borrowed.loans.clear();
+  }
+  borrowed.loans.push_back(std::move(result.items));
   GValue value = G_VALUE_INIT;
   g_value_take_boxed(g_value_init(&value, GST_TYPE_STRUCTURE), result.structure.release());
   // In place, since setting the field again would copy every earlier item.

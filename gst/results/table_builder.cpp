@@ -48,16 +48,23 @@ ResultStructure Results::into_structure(std::size_t max_items) && {
   const std::size_t item_count = std::min(row_count_, max_items);
   prepare(item_count);
   GValue items = items_->to_array(item_count, cells_.get(), columns().size());
-  double* const cells = cells_.release();
+  // The table is freed with its structure, unless a copy keeps it. The next frame then finds the
+  // same items, still in the cache.
+  struct Storage {
+    std::unique_ptr<double[]> cells;
+    ItemLoan items;
+  };
+  ItemLoan loan(std::move(items_));
+  auto* const storage = new Storage{std::move(cells_), loan};
   GValue table = G_VALUE_INIT;
   g_value_take_boxed(g_value_init(&table, G_TYPE_BYTES),
                      g_bytes_new_with_free_func(
-                         cells, row_count_ * columns().size() * sizeof(double),
-                         [](gpointer owned) { delete[] static_cast<double*>(owned); }, cells));
+                         storage->cells.get(), row_count_ * columns().size() * sizeof(double),
+                         [](gpointer owned) { delete static_cast<Storage*>(owned); }, storage));
   gst_structure_set(fields(), "count", G_TYPE_UINT, static_cast<guint>(row_count_), nullptr);
   gst_structure_take_value(fields(), "table", &table);
   gst_structure_take_value(fields(), "items", &items);
-  return {std::move(items_), std::move(fields_)};
+  return {std::move(loan), std::move(fields_)};
 }
 
 }  // namespace cudavision

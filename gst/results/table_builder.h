@@ -58,7 +58,7 @@ class Cells {
 
 /// A finished result structure, and the items that it borrows.
 struct ResultStructure {
-  std::unique_ptr<Items> items;
+  ItemLoan items;
   Ref<GstStructure> structure;
 };
 
