@@ -123,12 +123,14 @@ class CudaBackend final : public Backend {
       const Image source = map(from, input, GST_MAP_READ);
       const Image target = map(to, output, GST_MAP_WRITE);
       work(state_->gpu, source, target);
+      if (waits) {
+        state_->stream.finish();
+        return;
+      }
       if (from) {
         from->hand_over();
       }
-      if (waits) {
-        state_->stream.finish();
-      } else if (!to || to->hand_over() == DeviceMapping::Progress::queued) {
+      if (!to || to->hand_over() == DeviceMapping::Progress::queued) {
         state_->in_flight.hold(from ? share(input.buffer) : nullptr, state_->stream.get());
       }
     } catch (...) {

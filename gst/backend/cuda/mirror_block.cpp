@@ -37,9 +37,10 @@ std::uint8_t* MirrorBlock::device(cudaStream_t stream) {
   return device_.get();
 }
 
-void MirrorBlock::upload() {
+void MirrorBlock::upload(cudaStream_t reader) {
   trace("upload", size_);
-  cudaStream_t stream = transfers_.upload.get();
+  // An idle reader has no kernels to overlap, and starts sooner after a copy in its own stream.
+  cudaStream_t stream = cudaStreamQuery(reader) == cudaSuccess ? reader : transfers_.upload.get();
   wait_for(used_, stream);
   check(cudaMemcpyAsync(device(stream), host(), size_, cudaMemcpyHostToDevice, stream),
         "upload a frame");
@@ -93,7 +94,7 @@ void MirrorBlock::unmap_host(bool for_writing) {
 std::uint8_t* MirrorBlock::begin_device_read(cudaStream_t stream) {
   const std::lock_guard lock(mutex_);
   if (current_ == Current::host) {
-    upload();
+    upload(stream);
   }
   wait_for(written_, stream);
   return device_.get();

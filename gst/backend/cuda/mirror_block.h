@@ -8,7 +8,7 @@
 
 namespace cudavision {
 
-/// Transfers have streams of their own, so that they overlap kernels and each other.
+/// Transfers have streams of their own, so that they can overlap kernels and each other.
 struct TransferStreams {
   Stream upload = make_stream();
   Stream download = make_stream();
@@ -49,7 +49,7 @@ class MirrorBlock {
 
   std::uint8_t* host();
   std::uint8_t* device(cudaStream_t stream);
-  void upload();
+  void upload(cudaStream_t reader);
   void download();
   void note_use(cudaStream_t stream);
 
