@@ -27,19 +27,29 @@ void collect_boxes(const BoxRows& rows, draw::Overlay& overlay) {
   }
 }
 
+struct FieldPoints {
+  draw::FieldPoint operator()(std::size_t n) const {
+    const FieldRow row = rows[n];
+    return {.first_x = row.origin.x,
+            .first_y = row.origin.y,
+            .shift_x = row.shift.x,
+            .shift_y = row.shift.y,
+            .value = arrows ? std::hypot(row.u, row.v) : rows.cell(n, shown)};
+  }
+
+  void prefetch(std::size_t n) const { rows.prefetch(n); }
+
+  FieldRows rows;
+  bool arrows;
+  std::optional<std::size_t> shown;
+};
+
 void collect_field(const FieldRows& rows, draw::Overlay& overlay) {
   if (rows.size() == 0) {
     return;
   }
-  const bool arrows = overlay.quantity == draw::Quantity::arrows;
-  const auto point = [rows, arrows, shown = rows.column(name_of(overlay.quantity))](std::size_t n) {
-    const FieldRow row = rows[n];
-    return draw::FieldPoint{.first_x = row.origin.x,
-                            .first_y = row.origin.y,
-                            .shift_x = row.shift.x,
-                            .shift_y = row.shift.y,
-                            .value = arrows ? std::hypot(row.u, row.v) : rows.cell(n, shown)};
-  };
+  const FieldPoints point{rows, overlay.quantity == draw::Quantity::arrows,
+                          rows.column(name_of(overlay.quantity))};
   const Point steps = rows.grid_steps();
   overlay.fields.push_back({.count = rows.size(),
                             .point = point,

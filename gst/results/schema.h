@@ -31,6 +31,12 @@ class Rows {
  public:
   [[nodiscard]] std::size_t size() const { return table_.row_count(); }
 
+  /// Starts to bring a row into the cache.
+  void prefetch(std::size_t row) const {
+    __builtin_prefetch(&table_.row(row).front());
+    __builtin_prefetch(&table_.row(row).back());
+  }
+
  protected:
   using Index = std::optional<std::size_t>;
 
@@ -43,6 +49,7 @@ class Rows {
 
   TableView table_;
   Transform2d transform_;
+  bool has_moved_ = transform_ != Transform2d{};
   Index x_;
   Index y_;
 };
@@ -64,8 +71,8 @@ class BoxRows : public Rows {
     constexpr double largest_exact = 0x1p53;
     const double id = cell(row, id_);
     const bool has_id = std::abs(id) <= largest_exact;
-    return {.box = transform_.bounds(
-                {cell(row, x_), cell(row, y_), cell(row, width_), cell(row, height_)}),
+    const Box box{cell(row, x_), cell(row, y_), cell(row, width_), cell(row, height_)};
+    return {.box = has_moved_ ? transform_.bounds(box) : box,
             .id = has_id ? std::optional(static_cast<std::int64_t>(id)) : std::nullopt,
             .is_tracked = has_id && has_tracks_,
             .found = cell(row, found_) != 0,
@@ -109,8 +116,11 @@ class FieldRows : public Rows {
     const Point origin{cell(row, x_), cell(row, y_)};
     const double u = cell(row, u_);
     const double v = cell(row, v_);
-    return {transform_.apply(origin),
-            transform_.apply_to_step(origin, {u * pixels_per_unit_, v * pixels_per_unit_}), u, v};
+    const Point shift{u * pixels_per_unit_, v * pixels_per_unit_};
+    if (!has_moved_) {
+      return {origin, shift, u, v};
+    }
+    return {transform_.apply(origin), transform_.apply_to_step(origin, shift), u, v};
   }
 
   using Rows::cell;

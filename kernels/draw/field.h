@@ -48,7 +48,8 @@ struct PointBatch {
 };
 
 /// Holds a function from an index to a FieldPoint. Its loop over a batch is compiled with that
-/// function inlined, so that a dense grid does not cost an indirect call for each point.
+/// function inlined, so that a dense grid does not cost an indirect call for each point. If it
+/// has a prefetch(), a batch's cache misses overlap.
 class PointReader {
  public:
   PointReader() = default;
@@ -58,6 +59,11 @@ class PointReader {
   PointReader(const Read& read)
       : read_one_(read),
         read_batch_([read](std::span<const std::size_t> indices, PointBatch& __restrict batch) {
+          if constexpr (requires { read.prefetch(0); }) {
+            for (const std::size_t index : indices) {
+              read.prefetch(index);
+            }
+          }
           for (std::size_t i = 0; i < indices.size(); ++i) {
             // GCC would copy a const object through the stack.
             const FieldPoint& point = read(indices[i]);
