@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Points, boxes and sizes, in pixels. A point's whole coordinates are the centre of a pixel; a box's
-// are its top left corner.
+// Points, boxes and sizes, in pixels. A point's whole coordinates are the centre of a pixel; a
+// box's are its top left corner.
 #pragma once
 
 #include "kernels/core/host_device.h"
