@@ -34,7 +34,7 @@ WitnessMeta* witness_on(GstBuffer* buffer) {
   return reinterpret_cast<WitnessMeta*>(gst_buffer_get_meta(buffer, api_type()));
 }
 
-/// Whether a scaler between these has no cause to add a border of half a pixel or more.
+/// Whether a scaler between these has no cause to add a border of a pixel or more.
 bool same_shape(const GstVideoInfo& input, const GstVideoInfo& output) {
   const auto aspect = [](const GstVideoInfo& info) {
     return std::abs(1.0 * info.width * info.par_n / info.par_d / info.height);

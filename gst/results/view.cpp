@@ -36,7 +36,7 @@ Extent extent_of(const GstStructure* result, const char* start, const char* leng
   return {0, static_cast<double>(side > 0 ? side : picture_side)};
 }
 
-/// From the picture's edges to those of the analysed frame.
+/// From the picture as a unit square to the edges of the analysed frame.
 Transform2d view_of(const GstStructure* result, Size picture) {
   Transform2d view;
   if (!get_numbers(result, "view-matrix", view.matrix) || !view.inverse().is_finite()) {
@@ -44,6 +44,11 @@ Transform2d view_of(const GstStructure* result, Size picture) {
     const Extent y = extent_of(result, "view-y", "view-height", "frame-height", picture.height);
     view = {{x.length, 0, x.start, 0, y.length, y.start, 0, 0, 1}};
   }
+  return view;
+}
+
+/// The same from the edges of the picture's pixels.
+Transform2d per_pixel(Transform2d view, Size picture) {
   for (int row = 0; row < 3; ++row) {
     view.matrix[3 * row] /= picture.width;
     view.matrix[3 * row + 1] /= picture.height;
@@ -54,14 +59,21 @@ Transform2d view_of(const GstStructure* result, Size picture) {
 }  // namespace
 
 Transform2d transform_to_picture(const GstStructure* result, Size picture) {
-  return between_centres(view_of(result, picture).inverse());
+  const Transform2d view = view_of(result, picture);
+  if (!view.is_shift_and_scale()) {
+    return between_centres(per_pixel(view, picture).inverse());
+  }
+  // One division each, so that a round scale is exact and ties are not left to chance.
+  const double x = picture.width / view.matrix[0];
+  const double y = picture.height / view.matrix[4];
+  return between_centres({{x, 0, -view.matrix[2] * x, 0, y, -view.matrix[5] * y, 0, 0, 1}});
 }
 
 void move_view(GstStructure* result, const Transform2d& transform, Size input, Size output) {
   const Transform2d from_unit_square{
       {1.0 * output.width, 0, 0, 0, 1.0 * output.height, 0, 0, 0, 1}};
-  const Transform2d view =
-      view_of(result, input) * between_edges(transform.inverse()) * from_unit_square;
+  const Transform2d view = per_pixel(view_of(result, input), input) *
+                           between_edges(transform.inverse()) * from_unit_square;
   if (view.is_shift_and_scale()) {
     gst_structure_remove_field(result, "view-matrix");
     gst_structure_set(result, "view-x", G_TYPE_DOUBLE, view.matrix[2], "view-y", G_TYPE_DOUBLE,
