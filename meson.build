@@ -35,6 +35,8 @@ foreach module : ['gstreamer-base-1.0', 'gstreamer-video-1.0']
   gst_deps += dependency(module, version: gst_version, include_type: 'system')
 endforeach
 
+magick_dep = dependency('GraphicsMagick', version: '>= 1.3.35', include_type: 'system')
+
 # For libgstcuda and GstAnalytics.
 add_project_arguments('-DGST_USE_UNSTABLE_API', language: 'cpp')
 

@@ -49,7 +49,7 @@ endif
 # The base class and all below it. Its tests and the benchmark link it too.
 base_dep = declare_dependency(
   link_with: static_library('base', base_sources,
-    dependencies: [gst_deps, kernels_dep],
+    dependencies: [gst_deps, kernels_dep, magick_dep],
     implicit_include_directories: false,
     gnu_symbol_visibility: 'inlineshidden',
   ),

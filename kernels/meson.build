@@ -23,11 +23,17 @@ if have_cuda
   if get_option('werror')
     cuda_args += '-Werror=all-warnings'
   endif
+  # The driver compiles PTX for any later GPU. The oldest serves those that no machine code does,
+  # such as Jetson Orin, and the newest those still to come.
+  ptx = [architectures[0], architectures[-1]]
   foreach architecture : architectures
-    cuda_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+    number = architecture.split('-')[0]
+    code = architecture.endswith('-virtual') ? [] : ['sm_' + number]
+    if architecture in ptx or code.length() == 0
+      code += 'compute_' + number
+    endif
+    cuda_args += '-gencode=arch=compute_@0@,code=[@1@]'.format(number, ','.join(code))
   endforeach
-  # The driver compiles this for any later GPU.
-  cuda_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
   # Meson 1.0's own rule for CUDA does not rebuild when a header changes.
   compile_cuda = generator(find_program(nvcc_path),

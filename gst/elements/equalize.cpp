@@ -45,6 +45,7 @@ struct Equalize {
     double low = 1;
     double high = 99;
     double smoothing = 0;
+    int bins = 0;
 
     static Properties properties() {
       return {
@@ -61,6 +62,9 @@ struct Equalize {
           number(&Settings::smoothing, 0, 1,
                  {"smoothing", "Smoothing",
                   "The share of earlier frames in the mapping, against flicker"}),
+          number(&Settings::bins, 0, 65536,
+                 {"bins", "Bins",
+                  "Bins of a histogram (clahe, histogram; 0 = one for each stored value)"}),
       };
     }
   };
@@ -81,7 +85,8 @@ struct Equalize {
                         .tiles = settings.tiles,
                         .low = settings.low,
                         .high = settings.high,
-                        .smoothing = settings.smoothing});
+                        .smoothing = settings.smoothing,
+                        .bins = settings.bins});
   }
 
   void reset() { equalizer.reset(); }

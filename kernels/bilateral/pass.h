@@ -42,6 +42,9 @@ struct Pass {
 void run(const Cpu& cpu, const Pass& pass);
 
 #ifdef CUDAVISION_HAVE_CUDA
+/// For core/bands.cuh.
+inline constexpr double work_per_weight = 8;
+
 void run(const Gpu& gpu, const Pass& pass);
 #endif
 

@@ -14,6 +14,7 @@
 #include <algorithm>
 
 #include "kernels/bilateral/strip.cuh"
+#include "kernels/core/bands.cuh"
 
 namespace cudavision::bilateral {
 
@@ -105,14 +106,14 @@ __device__ void add_row_pairs(const Weights& weights, const float spatial[],
 
 template <class Weights, class Shape, bool Packed>
 __global__ void __launch_bounds__(Shape::warps* warp_size, 1)
-    sweep(const __grid_constant__ SweepJob job) {
+    sweep(const Band band, const __grid_constant__ SweepJob job) {
   using PairSums = typename Weights::PairSums;
   constexpr int radius_y = Shape::radius_y;
   extern __shared__ __align__(16) float shared[];
 
   // The shuffle tells the compiler that all that follows from it is the same across the warp.
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
-  const int task = blockIdx.x * Shape::warps + warp;
+  const int task = band.x() * Shape::warps + warp;
   const int segment = task % job.segments;
   const int channel = task / job.segments % job.pass.channel_count;
   const int strip_index = task / job.segments / job.pass.channel_count;
@@ -220,10 +221,14 @@ void launch_sweep(const Gpu& gpu, const Pass& pass) {
     }
   }
 
-  // Enough segments to fill the GPU once.
+  // Enough segments to fill the GPU once in each launch.
   job.strips = divide_up(channel.width, Shape::output_columns);
   const int all_strips = job.strips * pass.channel_count;
-  job.segments = std::clamp(gpu.multiprocessors * Shape::warps / all_strips, 1,
+  constexpr double work_per_row =
+      work_per_weight * warp_size * quad_size * (Shape::radius_x + 1) * (2 * Shape::radius_y + 1);
+  const int launches =
+      divide_up(channel.height, units_per_launch(gpu, channel.height, work_per_row * all_strips));
+  job.segments = std::clamp(launches * gpu.multiprocessors * Shape::warps / all_strips, 1,
                             divide_up(channel.height, Shape::radius_y));
 
   const std::size_t unchained_bytes = Weights::shared_bytes + ring_bytes<Shape>;
@@ -234,10 +239,10 @@ void launch_sweep(const Gpu& gpu, const Pass& pass) {
   job.segment_height = std::max(
       Shape::rows, divide_up(channel.height + max_chains_in_strip * Shape::radius_y, job.segments));
 
-  launch(gpu, sweep<Weights, Shape, Packed>,
-         {divide_up(all_strips * job.segments, Shape::warps), Shape::warps * warp_size,
-          chained ? chained_bytes : unchained_bytes},
-         job);
+  launch_in_bands(gpu, sweep<Weights, Shape, Packed>,
+                  {divide_up(all_strips * job.segments, Shape::warps), Shape::warps * warp_size,
+                   chained ? chained_bytes : unchained_bytes},
+                  work_per_row * Shape::warps * job.segment_height, job);
 }
 
 }  // namespace cudavision::bilateral

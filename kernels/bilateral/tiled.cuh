@@ -9,6 +9,7 @@
 
 #include "kernels/bilateral/bilateral.h"
 #include "kernels/bilateral/weights.cuh"
+#include "kernels/core/bands.cuh"
 #include "kernels/core/border.h"
 
 namespace cudavision::bilateral {
@@ -129,7 +130,7 @@ class ColumnFilter {
 
 template <class Weights>
 __global__ void __launch_bounds__(TileShape<Weights>::threads, TileShape<Weights>::blocks)
-    tiled(const __grid_constant__ TileJob<Weights> job) {
+    tiled(const Band band, const __grid_constant__ TileJob<Weights> job) {
   using Shape = TileShape<Weights>;
   constexpr int rows = Shape::rows_per_thread;
   const Window& window = job.pass.window;
@@ -137,8 +138,8 @@ __global__ void __launch_bounds__(TileShape<Weights>::threads, TileShape<Weights
   const Weights weights(shared, job.scale_value);
   const Channel input = job.pass.inputs[blockIdx.z];
   const Channel output = job.pass.outputs[blockIdx.z];
-  const int left = blockIdx.x * Shape::width;
-  const int top = blockIdx.y * Shape::height;
+  const int left = band.x() * Shape::width;
+  const int top = band.y() * Shape::height;
 
   constexpr int table_floats = Weights::shared_bytes / sizeof(float);
   auto* const tile = reinterpret_cast<typename Weights::TapSample*>(shared + table_floats);
@@ -190,7 +191,10 @@ void launch_tiled(const Gpu& gpu, const Pass& pass) {
   }
   const dim3 grid(divide_up(pass.inputs[0].width, Shape::width),
                   divide_up(pass.inputs[0].height, Shape::height), pass.channel_count);
-  launch(gpu, tiled<Weights>, {grid, Shape::threads, Shape::shared_bytes(window)}, job);
+  const double work =
+      work_per_weight * Shape::width * Shape::height * (2 * window.radius_x + 1) * window_height;
+  launch_in_bands(gpu, tiled<Weights>, {grid, Shape::threads, Shape::shared_bytes(window)}, work,
+                  job);
 }
 
 }  // namespace cudavision::bilateral

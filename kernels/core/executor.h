@@ -21,10 +21,12 @@ struct Gpu {
   CUstream_st* stream = nullptr;
   int multiprocessors = 0;
   std::size_t shared_bytes_per_block = 0;
+  double work_per_launch = 0;  ///< See bands.cuh.
   IdleWork* idle_work = nullptr;
 };
 
-/// Describes the current device. Throws Error::Kind::no_gpu if it cannot run this build's kernels.
+/// Describes the current device, within CUDAVISION_GPU_LIMITS (docs/testing.md). Throws
+/// Error::Kind::no_gpu if it cannot run this build's kernels.
 Gpu current_gpu(CUstream_st* stream);
 
 /// Where an algorithm runs. Each has one overload for each alternative.

@@ -15,14 +15,18 @@
 #include <system_error>
 #include <thread>
 
+#include "kernels/core/cancellation.h"
+
 namespace cudavision {
 namespace {
 
 struct Loop {
   /// Runs ranges until none is left.
   void help() {
-    for (std::int64_t begin = 0; (begin = next.fetch_add(grain)) < count;) {
+    const CancellationScope scope(cancellation);
+    for (std::int64_t begin = 0; !failed && (begin = next.fetch_add(grain)) < count;) {
       try {
+        throw_if_cancelled();
         body(static_cast<int>(begin),
              static_cast<int>(std::min<std::int64_t>(begin + grain, count)));
       } catch (...) {
@@ -36,6 +40,7 @@ struct Loop {
   int count;
   int grain;
   const std::function<void(int, int)>& body;
+  const Cancellation* cancellation;
   std::atomic<std::int64_t> next = 0;
   /// Workers that hold a pointer to this.
   std::atomic<int> helpers = 0;
@@ -90,7 +95,7 @@ class Workers {
     for (;;) {
       work_waiting_.wait(lock, [this] { return !open_.empty(); });
       Loop& loop = *open_.front();
-      if (loop.next >= loop.count) {
+      if (loop.failed || loop.next >= loop.count) {
         open_.pop_front();
         continue;
       }
@@ -116,12 +121,14 @@ class Workers {
 
 void parallel_for(int count, int grain, const std::function<void(int, int)>& body) {
   if (count <= grain) {
+    throw_if_cancelled();
     body(0, count);
     return;
   }
   // Never destroyed: a pipeline may still be running when the process exits.
   static Workers& workers = *new Workers;
-  Loop loop{count, grain, body};
+  const CancellationScope* scope = CancellationScope::current();
+  Loop loop{count, grain, body, scope != nullptr ? scope->cancellation() : nullptr};
   workers.run(loop);
   if (loop.failure) {
     std::rethrow_exception(loop.failure);

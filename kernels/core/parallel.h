@@ -7,7 +7,8 @@
 namespace cudavision {
 
 /// Calls `body(begin, end)` for consecutive ranges of at most `grain` that cover [0, count), on the
-/// caller's thread and on workers shared by the whole process. Rethrows what a call throws.
+/// caller's thread and on workers shared by the whole process. Rethrows what a call throws, and
+/// throws Cancelled between ranges.
 void parallel_for(int count, int grain, const std::function<void(int, int)>& body);
 
 /// The same, with a call of `work(index)` for each index.

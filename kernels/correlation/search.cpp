@@ -2,6 +2,7 @@
 // The search on the CPU, which scores every position of a query.
 #include "kernels/correlation/search.h"
 
+#include "kernels/core/cancellation.h"
 #include "kernels/core/error.h"
 #include "kernels/core/parallel.h"
 #include "kernels/correlation/positions.h"
@@ -73,6 +74,7 @@ void search(const Cpu& /*cpu*/, const Batch& batch, const Query* queries, Peak* 
   check_limits(batch);
   parallel_for(batch.count, divide_up(batch.count + 1, 256), [&](int begin, int end) {
     for (int i = begin; i < end; ++i) {
+      throw_if_cancelled();
       peaks[i] = has_positions(batch, queries[i]) ? find_peak(queries[i]) : Peak{};
     }
   });

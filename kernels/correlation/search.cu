@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "kernels/core/bands.cuh"
 #include "kernels/core/collectives.cuh"
 #include "kernels/correlation/positions.h"
 #include "kernels/correlation/score.h"
@@ -200,8 +201,12 @@ void search(const Gpu& gpu, const Batch& batch, const Query* queries, Peak* peak
   const int side = 2 * std::max(batch.radius, 0) + 1;
   dim3 grid(0, divide_up(side, inner_width), divide_up(side, inner_height));
   const int tiles = static_cast<int>(grid.y * grid.z);
-  for (int first = 0; first < batch.count; first += static_cast<int>(grid.x)) {
-    grid.x = std::min(batch.count - first, max_tiles_at_once / tiles);
+  const double work = work_per_product * batch.bytes * batch.bytes * ByteShape::width *
+                      ByteShape::height * tiles * batch.pattern_width * batch.pattern_height;
+  const int most = units_per_launch(gpu, std::min(batch.count, max_tiles_at_once / tiles), work);
+  for (int first = 0; first < batch.count; first += most) {
+    grid.x = std::min(batch.count - first, most);
+    pace(gpu, grid.x * work);
     Peak* const found = tiles == 1 ? peaks + first : scratch.reserve<Peak>(gpu, grid.x * tiles);
     launch(gpu, kernel, {grid, ByteShape::threads}, batch, queries + first, found);
     if (tiles > 1) {

@@ -6,6 +6,9 @@
 
 namespace cudavision::correlation {
 
+/// Of two bytes on tensor cores, for core/bands.cuh.
+inline constexpr double work_per_product = 0.5;
+
 /// A lane's share of a tile. Index [n][i] is the position at column(i), row(n, i).
 template <class Shape>
 class Tile {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The steps that take a thread for each point .
-#include "kernels/core/launch.cuh"
+// The steps that take a thread for each point.
+#include "kernels/core/bands.cuh"
 #include "kernels/core/memory.h"
 #include "kernels/dic/steps.h"
 #include "kernels/dic/strain.h"
@@ -29,16 +29,16 @@ __global__ void peak_kernel(const __grid_constant__ Job job) {
 }
 
 /// `table` is in host memory, which takes whole lines much faster than scattered pieces.
-__global__ void table_kernel(const __grid_constant__ Job job, Measurement* table) {
+__global__ void table_kernel(const Band band, const __grid_constant__ Job job, Measurement* table) {
   constexpr int pieces = sizeof(Measurement) / sizeof(uint4);
   __shared__ uint4 staged[points_per_block * pieces];
-  if (thread_index() < job.count) {
+  const int first = static_cast<int>(band.x()) * points_per_block;
+  if (const int index = first + static_cast<int>(threadIdx.x); index < job.count) {
     const Measurement measurement =
-        with_strain(job.measurements, thread_index(), job.grid, job.method.strain_window);
+        with_strain(job.measurements, index, job.grid, job.method.strain_window);
     memcpy(&staged[threadIdx.x * pieces], &measurement, sizeof measurement);
   }
   __syncthreads();
-  const int first = static_cast<int>(blockIdx.x) * points_per_block;
   const int count = min(points_per_block, job.count - first) * pieces;
   for (int n = static_cast<int>(threadIdx.x); n < count; n += points_per_block) {
     reinterpret_cast<uint4*>(table + first)[n] = staged[n];
@@ -55,7 +55,11 @@ void locate_by_peaks(const Gpu& gpu, const Job& job) {
 
 const Measurement* collect(const Gpu& gpu, const Job& job, Scratch& storage) {
   auto* table = storage.reserve_pinned<Measurement>(job.count);
-  launch(gpu, table_kernel, for_points(job), job, table);
+  // Most GPUs are 32 or 64 times slower at doubles.
+  constexpr double work_per_neighbour = 1000;
+  const int window = job.method.strain_window;
+  launch_in_bands(gpu, table_kernel, for_points(job),
+                  work_per_neighbour * points_per_block * window * window, job, table);
   wait(gpu, "follow the points");
   return table;
 }

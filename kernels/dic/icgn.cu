@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The steps that take a block for each point .
+// The steps that take a block for each point.
 #include <climits>
 #include <new>
 
+#include "kernels/core/bands.cuh"
 #include "kernels/core/collectives.cuh"
 #include "kernels/core/dispatch.h"
 #include "kernels/core/group.h"
-#include "kernels/core/launch.cuh"
 #include "kernels/dic/column.cuh"
 #include "kernels/dic/steps.h"
 
@@ -28,6 +28,13 @@ int group_size(const Gpu& gpu, const Job& job) {
   return size;
 }
 
+/// Of one pass over a point's subset, with the sums that follow it.
+double work_per_pass(const Job& job) {
+  constexpr double work_per_pixel = 80;
+  constexpr int overhead_in_pixels = 200;
+  return work_per_pixel * (job.square.size * job.square.size + overhead_in_pixels);
+}
+
 /// The length of pieces that gives the busiest thread least to do.
 int piece_rows(int subset, int group) {
   constexpr int start_cost_in_rows = 2;
@@ -44,9 +51,10 @@ int piece_rows(int subset, int group) {
 }
 
 template <class Pixel>
-__global__ void __launch_bounds__(max_group_size) subset_kernel(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_group_size)
+    subset_kernel(const Band band, const __grid_constant__ Job job) {
   take_subset<Pixel>(BlockGroup<BlockSize::at_most, max_group_size>{}, job,
-                     static_cast<int>(blockIdx.x));
+                     static_cast<int>(band.x()));
 }
 
 constexpr int sums_count = 3 + warp_parameters;
@@ -81,11 +89,11 @@ __device__ void add_up(WarpedSums sums, float (&total)[sums_count]) {
 /// few points need many times the usual number, and would hold the frame up on a warp each.
 template <class Pixel, int Taps>
 __global__ void __launch_bounds__(max_group_size, Taps == cubic_basis.taps ? 3 : 2)
-    icgn_kernel(const __grid_constant__ Job job) {
+    icgn_kernel(const Band band, const __grid_constant__ Job job) {
   alignas(float4) __shared__ std::byte storage[sizeof(Refiner)];
   __shared__ float of_warp[max_group_size / warp_size][sums_count];
 
-  const auto index = static_cast<int>(blockIdx.x);
+  const auto index = static_cast<int>(band.x());
   const unsigned warps = blockDim.x / warp_size;
   // A multiprocessor's warps share out its schedulers, so the leader is not always in the first.
   const bool warp_leads = threadIdx.x / warp_size == blockIdx.x % warps;
@@ -148,7 +156,8 @@ void take_subsets(const Gpu& gpu, const Job& job) {
   Job shared_out = job;
   shared_out.square.piece_rows = piece_rows(job.square.size, group);
   with_sample_type(job.frame.bytes, [&](auto pixel) {
-    launch(gpu, subset_kernel<decltype(pixel)>, {dim3(job.count), dim3(group)}, shared_out);
+    launch_in_bands(gpu, subset_kernel<decltype(pixel)>, {dim3(job.count), dim3(group)},
+                    work_per_pass(job), shared_out);
   });
 }
 
@@ -157,8 +166,9 @@ void locate_by_icgn(const Gpu& gpu, const Job& job) {
   const int warps = divide_up(ColumnPiece::count_in(job.square), warp_size);
   const int turns = divide_up(warps * warp_size, max_group_size);
   with_sample_type(job.frame.bytes, [&](auto pixel) {
-    launch(gpu, icgn_kernel_for<decltype(pixel)>(job.spline.basis),
-           {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)}, job);
+    launch_in_bands(gpu, icgn_kernel_for<decltype(pixel)>(job.spline.basis),
+                    {dim3(job.count), dim3(divide_up(warps, turns) * warp_size)},
+                    work_per_pass(job) * max_iterations, job);
   });
 }
 

@@ -67,7 +67,10 @@ void paint_all_tiles(const Gpu& gpu, const PaintJob& job) {
   const auto kernel = image.channels[0].sample.bytes == 1
                           ? (is_420 ? paint_tiles<1, true> : paint_tiles<1, false>)
                           : (is_420 ? paint_tiles<2, true> : paint_tiles<2, false>);
-  launch(gpu, kernel, {dim3(job.masks.columns, job.masks.rows), paint_block_size}, job);
+  // Every primitive may cross a tile, and then touches a part of it.
+  constexpr double work_per_primitive = 1000;
+  launch_in_bands(gpu, kernel, {dim3(job.masks.columns, job.masks.rows), paint_block_size},
+                  work_per_primitive * TileMasks::word_bits * (job.masks.word_count + 1), job);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 // remain.
 #pragma once
 
+#include "kernels/core/bands.cuh"
 #include "kernels/core/collectives.cuh"
 #include "kernels/draw/mesh.h"
 #include "kernels/draw/tiles.h"
@@ -119,15 +120,14 @@ __device__ inline void paint_batch(StripPainter (&strips)[strips_per_warp], cons
 
 template <int Bytes, bool Is420>
 __global__ void __launch_bounds__(paint_block_size, 8)
-    paint_tiles(const __grid_constant__ PaintJob job) {
+    paint_tiles(const Band band, const __grid_constant__ PaintJob job) {
   __shared__ unsigned warp_sums[warp_size];
   __shared__ int indices[paint_block_size];
   const Image image = specialised<Bytes, Is420>(job.surface.image);
   const TileMasks& masks = job.masks;
   const auto bits_in = [&](int word) {
-    return word < masks.word_count
-               ? masks.of_column(blockIdx.x)[word] & masks.of_row(blockIdx.y)[word]
-               : 0;
+    return word < masks.word_count ? masks.of_column(band.x())[word] & masks.of_row(band.y())[word]
+                                   : 0;
   };
   TileMasks::Word bits = bits_in(threadIdx.x);
 
@@ -143,8 +143,8 @@ __global__ void __launch_bounds__(paint_block_size, 8)
 #pragma unroll
   for (int i = 0; i < strips_per_warp; ++i) {
     strips[i].start(
-        blockIdx.x * tile_size + warp % strips_across * strip_width,
-        blockIdx.y * tile_size + (warp / strips_across * strips_per_warp + i) * strip_height,
+        band.x() * tile_size + warp % strips_across * strip_width,
+        band.y() * tile_size + (warp / strips_across * strips_per_warp + i) * strip_height,
         image.size());
     levels[i] = has_map ? strips[i].level_in(job.plane) : 0;
     strips[i].load(image);

@@ -3,9 +3,11 @@
 #include "kernels/equalize/equalize.h"
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "kernels/core/error.h"
+#include "kernels/equalize/coarse_bins.h"
 #include "kernels/equalize/remap.h"
 
 namespace cudavision::equalize {
@@ -27,14 +29,39 @@ histogram::Tiling tiling_of(const Image& image, int tiles) {
   return {{0, 0, image.width() / tiles + extra, image.height() / tiles + extra}, tiles};
 }
 
+/// Nothing if each stored value has a bin.
+std::optional<CoarseBins> coarse_bins_of(const Image& image, const histogram::Tiling& tiling,
+                                         const Parameters& parameters) {
+  const auto values = static_cast<unsigned>(histogram::bin_count(image));
+  const auto wanted = static_cast<unsigned>(parameters.bins);
+  if (wanted == 0 || wanted >= values || parameters.method == Method::stretch) {
+    return std::nullopt;
+  }
+  const auto black = static_cast<unsigned>(image.colorimetry.black);
+  const auto white = static_cast<unsigned>(image.colorimetry.white);
+  // So 256 gives a limited range of any depth the 220 levels that it has at 8 bits.
+  const unsigned used = std::max(((white - black + 1) * wanted + values - 1) / values, 2U);
+  return CoarseBins{values,
+                    black,
+                    white,
+                    used - 1,
+                    std::max(std::bit_ceil(used), 256U),
+                    static_cast<int>(tiling.count())};
+}
+
 TableJob describe_tables(const Image& image, const histogram::Tiling& tiling,
-                         const Parameters& parameters) {
+                         const std::optional<CoarseBins>& coarse, const Parameters& parameters) {
   TableJob job{.method = parameters.method,
                .tiles = static_cast<int>(tiling.count()),
                .bins = static_cast<unsigned>(histogram::bin_count(image)),
                .pixels = static_cast<unsigned>(tiling.first.width * tiling.first.height),
                .black = static_cast<unsigned>(image.colorimetry.black),
                .white = static_cast<unsigned>(image.colorimetry.white)};
+  if (coarse) {
+    job.bins = coarse->stride;
+    job.black = 0;
+    job.white = coarse->last;
+  }
   const double pixels = job.pixels;
   if (parameters.method == Method::clahe) {
     const double clip = parameters.clip_limit * pixels / (job.white - job.black + 1);
@@ -56,22 +83,36 @@ void Equalizer::equalize(const Executor& executor, const Image& input, const Ima
                          const Parameters& parameters) {
   const TableKind kind{.method = parameters.method,
                        .tiles = parameters.method == Method::clahe ? parameters.tiles : 1,
+                       .bins = parameters.bins,
                        .depth = input.channels[0].sample.depth,
                        .black = input.colorimetry.black,
                        .white = input.colorimetry.white,
                        .processor = executor.index()};
   check_tiles(kind.tiles, kind.depth);
   const histogram::Tiling tiling = tiling_of(input, kind.tiles);
-  TableJob job = describe_tables(input, tiling, parameters);
+  const std::optional<CoarseBins> coarse = coarse_bins_of(input, tiling, parameters);
+  TableJob job = describe_tables(input, tiling, coarse, parameters);
   job.new_share = kept_ == kind ? static_cast<float>(1 - parameters.smoothing) : 1;
   reset();
   std::visit(
       [&](const auto& processor) {
-        job.tables = tables_.reserve<float>(processor, tiling.count() * job.bins);
+        auto* const tables =
+            tables_.reserve<float>(processor, tiling.count() * histogram::bin_count(input));
         job.counts = counter_.count(processor, input, tiling);
+        job.tables = tables;
+        if (coarse) {
+          auto* const merged =
+              coarse_counts_.reserve<std::uint32_t>(processor, tiling.count() * job.bins);
+          merge_counts(processor, *coarse, job.counts, merged);
+          job.counts = merged;
+          job.tables = coarse_tables_.reserve<float>(processor, tiling.count() * job.bins);
+        }
         make_tables(processor, job);
+        if (coarse) {
+          interpolate_tables(processor, *coarse, job.tables, tables);
+        }
         remap(processor, input, output,
-              {.levels = job.tables,
+              {.levels = tables,
                .bins = histogram::bin_count(input),
                .side = tiling.side,
                .tiles_per_column = 1 / static_cast<float>(tiling.first.width),

@@ -6,6 +6,7 @@
 //   histogram::Counter  frame -> a count of each stored value, for each tile
 //   make_tile_table     counts -> a table for each tile, from its clipped running counts (CLAHE)
 //   make_frame_table    counts -> one table (the other two methods)
+//   coarse_bins.h       before and after those, if there are fewer bins than stored values
 //   remap_quads         frame and tables -> output; CLAHE blends the four nearest tiles' tables
 //
 // A table has a float for each stored value, not yet rounded, so that it can be smoothed over
@@ -33,6 +34,7 @@ struct Parameters {
   double low = 0;         ///< In per cent, below `high`.
   double high = 100;
   double smoothing = 0;  ///< The share that earlier frames have in the tables.
+  int bins = 0;  ///< For all that can be stored; 0 for one each. A stretch has no use for fewer.
 };
 
 /// Sends intensities through tables that it makes from their histograms. On a GPU, counts and
@@ -44,13 +46,14 @@ class Equalizer {
   void equalize(const Executor& executor, const Image& input, const Image& output,
                 const Parameters& parameters);
 
-  /// The next frame's tables are its own, as after a change of method, tiles, depth or range.
+  /// The next frame's tables are its own, as after a change of method, tiles, bins, depth or range.
   void reset() { kept_.reset(); }
 
  private:
   struct TableKind {
     Method method;
     int tiles;
+    int bins;
     int depth;
     int black;
     int white;
@@ -61,6 +64,8 @@ class Equalizer {
 
   histogram::Counter counter_;
   Scratch tables_;
+  Scratch coarse_counts_;
+  Scratch coarse_tables_;
   std::optional<TableKind> kept_;
 };
 

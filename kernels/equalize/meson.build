@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp', 'equalize.cpp')
-cuda_sources += files('remap.cu', 'tables.cu')
+host_sources += files('coarse_bins.cpp', 'cpu.cpp', 'equalize.cpp')
+cuda_sources += files('coarse_bins.cu', 'remap.cu', 'tables.cu')

@@ -2,6 +2,7 @@
 // Follows each pixel's path on the CPU, with vectorised sums of its windows.
 #include <algorithm>
 
+#include "kernels/core/cancellation.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/rows.h"
 #include "kernels/core/vectorised.h"
@@ -14,6 +15,8 @@ using imgproc::UpsampledPlanes;
 
 /// How many columns of a window are summed side by side.
 constexpr int lanes = 16;
+/// A single row can take seconds.
+constexpr int pixels_between_checks = 256;
 
 template <int Channels, class Distance>
 Sums sum_window(const UpsampledPlanes& planes, const Rect& window, const Color& color,
@@ -68,6 +71,9 @@ template <int Channels, class Distance>
 void filter_row(const Job& job, const UpsampledPlanes& planes, int y) {
   run_vectorised([&] {
     for (int x = 0; x < job.input.width(); ++x) {
+      if (x % pixels_between_checks == 0) {
+        throw_if_cancelled();
+      }
       Path path{x, y, {}};
       for (int c = 0; c < Channels; ++c) {
         path.color.parts[c] = planes.row(c, y)[x];

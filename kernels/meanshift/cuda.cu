@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "kernels/core/launch.cuh"
+#include "kernels/core/bands.cuh"
 #include "kernels/meanshift/patch.cuh"
 #include "kernels/meanshift/queue.cuh"
 #include "kernels/meanshift/window.cuh"
@@ -83,15 +83,15 @@ class Tile {
  public:
   using Cell = Cells::Cell;
 
-  __device__ Tile(const Cells& cells, const PackedFrame<Cell>& frame, const Patch& patch,
-                  TilePaths<Cell>& paths)
+  __device__ Tile(const Band& band, const Cells& cells, const PackedFrame<Cell>& frame,
+                  const Patch& patch, TilePaths<Cell>& paths)
       : cells_(cells),
         frame_(frame),
         patch_(patch),
         paths_(paths),
         patch_cells_(reinterpret_cast<Cell*>(&paths + 1)),
-        left_(blockIdx.x * tile_width),
-        top_(blockIdx.y * tile_height),
+        left_(band.x() * tile_width),
+        top_(band.y() * tile_height),
         width_(min(tile_width, frame.width - 2 * patch.radius - left_)),
         height_(min(tile_height, frame.height - 2 * patch.radius - top_)) {}
 
@@ -198,11 +198,11 @@ class Tile {
 
 template <class Cells>
 __global__ void __launch_bounds__(max_threads, 2)
-    follow_paths(const Cells cells, const PackedFrame<typename Cells::Cell> frame,
+    follow_paths(const Band band, const Cells cells, const PackedFrame<typename Cells::Cell> frame,
                  const Patch patch, int iterations, const Image output) {
   extern __shared__ uint2 shared_memory[];
   auto& paths = *reinterpret_cast<TilePaths<typename Cells::Cell>*>(shared_memory);
-  const Tile<Cells> tile(cells, frame, patch, paths);
+  const Tile<Cells> tile(band, cells, frame, patch, paths);
   paths.queue.open();
   __syncthreads();
   tile.load_patch();
@@ -258,8 +258,11 @@ void run_with(const Gpu& gpu, const Job& job, Scratch& scratch) {
   const dim3 block(3 * bytes <= gpu.shared_bytes_per_block ? max_threads / 2 : max_threads);
   const dim3 tiles(divide_up(job.input.width(), tile_width),
                    divide_up(job.input.height(), tile_height));
-  launch(gpu, follow_paths<Cells>, {tiles, block, bytes}, Cells(job.limit), frame, patch,
-         job.iterations, job.output);
+  constexpr double work_per_comparison = 12;
+  const int side = 2 * job.radius + 1;
+  launch_in_bands(gpu, follow_paths<Cells>, {tiles, block, bytes},
+                  work_per_comparison * tile_pixels * side * side * job.iterations,
+                  Cells(job.limit), frame, patch, job.iterations, job.output);
 }
 
 }  // namespace

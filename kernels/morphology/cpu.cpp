@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "kernels/core/cancellation.h"
 #include "kernels/core/dispatch.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
@@ -195,6 +196,7 @@ void filter_planes(const TilePlan& plan, const Planes& from, const Planes& to) {
   parallel_for(tiles, divide_up(tiles, max_tasks), [&](int begin, int end) {
     TileFilter<Sample> filter(plan, from, to);
     for (int tile = begin; tile < end; ++tile) {
+      throw_if_cancelled();
       const int x = tile % columns * plan.tile_width;
       const int y = tile % per_plane / columns * plan.tile_height;
       const Rect area{x, y, std::min(plan.tile_width, to.width - x),

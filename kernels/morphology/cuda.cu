@@ -2,6 +2,7 @@
 // Chooses the kernels, and the shapes of their launches, for erosions and dilations.
 #include <memory>
 
+#include "kernels/core/bands.cuh"
 #include "kernels/core/dispatch.h"
 #include "kernels/morphology/line.cuh"
 #include "kernels/morphology/packed_strip.cuh"
@@ -22,7 +23,25 @@ struct StripStep {
 struct StripLaunch {
   StripJob job;
   LaunchShape shape;
+  double work_per_block;
+
+  /// Calls `launch_band(shape, job)` for whole rows of tiles.
+  void in_bands(const Gpu& gpu, const auto& launch_band) const {
+    const dim3 grid = shape.grid;
+    cudavision::in_bands(
+        gpu, static_cast<int>(grid.y), work_per_block * grid.x * grid.z, [&](int first, int rows) {
+          StripJob band = job;
+          band.first_tile = first;
+          launch_band({dim3(grid.x, rows, grid.z), shape.block, shape.shared_bytes}, band);
+        });
+  }
 };
+
+/// A pass of a line kernel is short, but there may be hundreds.
+double work_of_line(const Planes& planes) {
+  constexpr double work_per_sample = 16;
+  return work_per_sample * planes.width * planes.height * planes.count;
+}
 
 /// Calls `use` with the walk as a std::integral_constant.
 auto with_walk(Walk walk, const auto& use) {
@@ -77,7 +96,9 @@ class Planner {
     }
     return [gpu = gpu_, one = launch_for(programs[0], strips[0].flip, second)](
                const Planes& from, const Planes& to, Transfers& /*pending*/) {
-      launch(gpu, packed_kernel_for(one.job.walk), one.shape, from, to, one.job);
+      one.in_bands(gpu, [&](const LaunchShape& shape, const StripJob& job) {
+        launch(gpu, packed_kernel_for(job.walk), shape, from, to, job);
+      });
     };
   }
 
@@ -188,7 +209,13 @@ class Planner {
     job.lanes_before = divide_up(radius_left, lane_samples);
     job.useful_lanes = warp_size - job.lanes_before - divide_up(radius_right, lane_samples);
     const LaunchShape shape = choose_tiles(job);
-    return {job, shape};
+    constexpr int work_of_loading = 8;
+    double work_per_sample = work_of_loading;
+    for (const Instruction& step : std::span(job.code, length)) {
+      work_per_sample +=
+          2 + step.length + 2 * (step.growth + step.moves + step.threes + step.eights);
+    }
+    return {job, shape, work_per_sample * warp_size * lane_samples * like_.step * job.tile_rows};
   }
 
   /// A packed frame has a tile for each channel and a row for the gaps, but works in place.
@@ -241,8 +268,9 @@ class Planner {
     return [gpu = gpu_, launches = std::make_shared<std::vector<StripLaunch>>(std::move(launches))](
                const Planes& from, const Planes& to, Transfers& pending) {
       for (const StripLaunch& one : *launches) {
-        launch(gpu, kernel_for(one.job.walk), one.shape, from, to, FusedPlaneCopy(pending),
-               one.job);
+        one.in_bands(gpu, [&](const LaunchShape& shape, const StripJob& job) {
+          launch(gpu, kernel_for(job.walk), shape, from, to, FusedPlaneCopy(pending), job);
+        });
       }
     };
   }
@@ -257,6 +285,7 @@ class Planner {
     const LaunchShape shape{dim3(tiles, divide_up(like_.height, 2), like_.count),
                             dim3(warp_size, divide_up(job.useful_lanes + border, warp_size))};
     return [gpu = gpu_, shape, job](const Planes& from, const Planes& to, Transfers& pending) {
+      pace(gpu, work_of_line(from));
       launch(gpu, horizontal_line_kernel<Bytes>, shape, from, to, FusedPlaneCopy(pending), job);
     };
   }
@@ -269,6 +298,7 @@ class Planner {
         dim3(divide_up(like_.row_bytes(), line_tile_words * 4), tiles, like_.count),
         dim3(line_tile_words, divide_up(job.tile_rows + border, line_segment_rows))};
     return [gpu = gpu_, shape, job](const Planes& from, const Planes& to, Transfers& /*pending*/) {
+      pace(gpu, work_of_line(from));
       launch(gpu, vertical_line_kernel<Bytes>, shape, from, to, job);
     };
   }

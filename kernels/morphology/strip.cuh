@@ -32,6 +32,7 @@ struct StripJob {
   int lanes_before = 0;  ///< The lanes at both ends of a warp only feed their neighbours.
   int useful_lanes = 0;
   int tile_rows = 0;
+  int first_tile = 0;  ///< Down the picture, of this launch.
   Walk walk = Walk::leftwards;
   bool accumulate = false;  ///< Whether the output already holds another part's result.
   Instruction code[Program::max_length];
@@ -57,7 +58,7 @@ struct StripPosition {
       // The shuffle shows the compiler that a warp's threads all take the same branches.
       : warp(__shfl_sync(whole_warp, threadIdx.y, 0)),
         x((blockIdx.x * job.useful_lanes + threadIdx.x - job.lanes_before) * lane_samples),
-        top(blockIdx.y * job.tile_rows),
+        top((job.first_tile + blockIdx.y) * job.tile_rows),
         is_useful(threadIdx.x - job.lanes_before < static_cast<unsigned>(job.useful_lanes)) {}
 
   [[nodiscard]] __device__ int first_row() const { return warp * strip_rows_per_warp; }

@@ -96,12 +96,16 @@ class Search {
     const Rect& area = job_.area;
     const dim3 grid(divide_up(area.x + area.width - 1 - first_tile_left(area), reported_width),
                     divide_up(area.height, reported_height));
+    constexpr double work_per_weight = 16;
+    const int side = 2 * job_.disc.half_side + 3;
     with_quad_stride(quad_stride(input_), [&](auto stride) {
-      launch(gpu_,
-             job_.disc.half_side == square_half_side ? search_tiles<stride.value, square_half_side>
-                                                     : search_tiles<stride.value, max_radius - 1>,
-             {grid, tile_threads}, QuadReader<stride.value>(input_), job_,
-             CoarseReject(job_, input_.channels[0].sample.depth), coarse_weights_, bins);
+      launch_in_bands(
+          gpu_,
+          job_.disc.half_side == square_half_side ? search_tiles<stride.value, square_half_side>
+                                                  : search_tiles<stride.value, max_radius - 1>,
+          {grid, tile_threads}, work_per_weight * tile_width * tile_height * side * side,
+          QuadReader<stride.value>(input_), job_,
+          CoarseReject(job_, input_.channels[0].sample.depth), coarse_weights_, bins);
     });
     workspace_.clear_counts = bins.next_counters;
     return bins;

@@ -3,6 +3,7 @@
 // that pass, so that full warps weigh them.
 #pragma once
 
+#include "kernels/core/bands.cuh"
 #include "kernels/core/quads.cuh"
 #include "kernels/susan/bins.cuh"
 #include "kernels/susan/early_reject.cuh"
@@ -27,11 +28,11 @@ inline __host__ __device__ int first_tile_left(const Rect& area) {
 template <int Stride, int HalfSide>
 class Tile {
  public:
-  __device__ void search(const QuadReader<Stride>& reader, const Job& job,
+  __device__ void search(const Band& band, const QuadReader<Stride>& reader, const Job& job,
                          const CoarseReject& reject, const CoarseWeights& weights,
                          const Bins& bins) {
-    const int left = first_tile_left(job.area) + blockIdx.x * reported_width;
-    const int top = job.area.y - 1 + blockIdx.y * reported_height;
+    const int left = first_tile_left(job.area) + band.x() * reported_width;
+    const int top = job.area.y - 1 + band.y() * reported_height;
     load(reader, weights, reject.shift, left, top);
     __syncthreads();
     const unsigned* const first_quad =
@@ -182,14 +183,14 @@ class Tile {
 
 template <int Stride, int HalfSide>
 __global__ void __launch_bounds__(tile_threads)
-    search_tiles(const __grid_constant__ QuadReader<Stride> reader, const __grid_constant__ Job job,
-                 const __grid_constant__ CoarseReject reject,
+    search_tiles(const Band band, const __grid_constant__ QuadReader<Stride> reader,
+                 const __grid_constant__ Job job, const __grid_constant__ CoarseReject reject,
                  const __grid_constant__ CoarseWeights weights, const __grid_constant__ Bins bins) {
   __shared__ Tile<Stride, HalfSide> tile;
-  if (blockIdx.x == 0 && blockIdx.y == 0) {
+  if (band.x() == 0 && band.y() == 0) {
     bins.clear_next_counters();
   }
-  tile.search(reader, job, reject, weights, bins);
+  tile.search(band, reader, job, reject, weights, bins);
 }
 
 }  // namespace cudavision::susan

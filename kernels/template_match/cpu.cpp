@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "kernels/core/cancellation.h"
 #include "kernels/core/dispatch.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
@@ -186,10 +187,14 @@ void score_directly(const DirectScorer<Sample>& scorer, Tile& tile) {
   const Samples scene = tile.scene();
   const std::size_t width = tile.job.pattern.width;
   std::vector<Sample> packed(scene.height * width + scorer.vector_length);
+  const bool is_slow = width * tile.job.pattern.height > 1 << 12;
   run_vectorised([&] {
     for (int x = 0; x < tile.positions.width; ++x) {
       pack_columns(scene, x, width, packed.data());
       for (int y = 0; y < tile.positions.height; ++y) {
+        if (is_slow) {
+          throw_if_cancelled();
+        }
         const std::uint64_t sum = windows.empty() ? 0 : windows[y * tile.positions.width + x].sum;
         tile.add_cost(x, y, scorer.cost(&packed[y * width], sum));
       }
@@ -242,6 +247,7 @@ std::vector<Candidate> non_max_suppression(const Job& job, double* costs) {
   });
   std::vector<Candidate> matches;
   while (matches.size() < static_cast<std::size_t>(job.max_matches)) {
+    throw_if_cancelled();
     Candidate& best = *std::ranges::min_element(rows, {}, &Candidate::cost);
     if (best.cost == no_match) {
       break;

@@ -2,6 +2,7 @@
 // Scores positions on tensor cores, and picks the kernel that suits a job.
 #include <algorithm>
 #include <cfloat>
+#include <climits>
 
 #include "kernels/core/memory.h"
 #include "kernels/correlation/tile.cuh"
@@ -40,11 +41,11 @@ __device__ Value pick(const Value (&values)[Run][4], int n, int i) {
 
 template <class Shape>
 __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
-    score_tiles(const __grid_constant__ Job job, const TileResults results) {
+    score_tiles(const Band band, const __grid_constant__ Job job, const TileResults results) {
   __shared__ correlation::Stage<Shape> stage;
   __shared__ float highests[Shape::threads / warp_size];
   const Scorer& scorer = job.scorer;
-  const Rect positions = results.tile(job, blockIdx.x, blockIdx.y);
+  const Rect positions = results.tile(job, band.x(), band.y());
   Samples scene = job.scene;
   scene.bytes = Shape::bytes;
   correlation::Tile<Shape> tile;
@@ -122,26 +123,54 @@ __global__ void __launch_bounds__(Shape::threads, Shape::one_chunk ? 4 : 3)
     }
     best = block_arg_min(best);
   }
-  results.store_best(best);
+  results.store_best(band, best);
 }
 
 struct Method {
-  void (*kernel)(Job, TileResults);
+  void (*kernel)(Band, Job, TileResults);
   int threads;
   int tile_width;
   int tile_height;
+  double work_per_block;
 };
 
+/// A block cannot be split between launches. This takes the slowest GPU about half a second.
+constexpr double max_work_per_block = 0x1p35;
+
+double area_of(const Job& job) { return 1.0 * job.pattern.width * job.pattern.height; }
+
 template <class Shape>
-Method in_tiles() {
-  return {score_tiles<Shape>, Shape::threads, Shape::width, Shape::height};
+Method in_tiles(const Job& job) {
+  const int products = Shape::bytes * Shape::bytes * (job.is_masked() ? 3 : 1);
+  return {score_tiles<Shape>, Shape::threads, Shape::width, Shape::height,
+          correlation::work_per_product * products * Shape::width * Shape::height * area_of(job)};
 }
 
 template <Metric Kind>
 Method directly(const Job& job) {
+  constexpr double work_per_comparison = Kind == Metric::sad || Kind == Metric::shd ? 2 : 10;
+  const double work_per_column = work_per_comparison * direct_run * area_of(job);
   const bool shares = job.positions() < few_positions && job.pattern.width >= wide_template;
+  int columns = shares ? direct_threads / warp_size : direct_threads;
+  while (columns > 1 && columns * work_per_column > max_work_per_block) {
+    columns = divide_up(columns, warp_size);
+  }
   return {job.scene.bytes == 1 ? score_directly<1, Kind> : score_directly<2, Kind>, direct_threads,
-          direct_threads / (shares ? warp_size : 1), direct_run};
+          columns, direct_run, columns * work_per_column};
+}
+
+Method on_tensor_cores(const Job& job) {
+  if (job.scene.bytes == 2) {
+    return in_tiles<WordShape>(job);
+  }
+  if (!job.is_masked() && TinyShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
+    return in_tiles<TinyShape>(job);
+  }
+  if (!job.is_masked() && SmallShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
+    return in_tiles<SmallShape>(job);
+  }
+  return job.scorer.count <= max_bytes_in_32_bits ? in_tiles<ByteShape>(job)
+                                                  : in_tiles<LargeShape>(job);
 }
 
 Method method_for(const Job& job) {
@@ -157,19 +186,30 @@ Method method_for(const Job& job) {
     default:
       break;
   }
-  if (job.positions() < few_positions_for_products && job.pattern.width >= wide_template) {
-    return directly<Metric::ssd>(job);
+  const Method tiled = on_tensor_cores(job);
+  const bool is_few =
+      job.positions() < few_positions_for_products && job.pattern.width >= wide_template;
+  return is_few || tiled.work_per_block > max_work_per_block ? directly<Metric::ssd>(job) : tiled;
+}
+
+/// Returns how many of `matches` it has filled.
+int suppress(const Gpu& gpu, const Job& job, const TileResults& results, Candidate* matches,
+             Progress* progress) {
+  // It has one multiprocessor, which mostly waits for memory.
+  constexpr double work_per_cell = 64;
+  const double cells =
+      1.0 * results.tiles.x * results.tiles.y + 4 * area_of(job) + 16 * suppression_threads;
+  const int rounds = units_per_launch(gpu, INT_MAX, work_per_cell * cells * gpu.multiprocessors);
+  *progress = {};
+  for (;;) {
+    launch(gpu, non_max_suppression, {1, suppression_threads}, job, results, matches,
+           progress->matches, rounds, progress);
+    wait(gpu, "match the template");
+    if (progress->is_done) {
+      return progress->matches;
+    }
+    throw_if_cancelled();
   }
-  if (job.scene.bytes == 2) {
-    return in_tiles<WordShape>();
-  }
-  if (!job.is_masked() && TinyShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
-    return in_tiles<TinyShape>();
-  }
-  if (!job.is_masked() && SmallShape::fits_one_chunk(job.pattern.width, job.pattern.height)) {
-    return in_tiles<SmallShape>();
-  }
-  return job.scorer.count <= max_bytes_in_32_bits ? in_tiles<ByteShape>() : in_tiles<LargeShape>();
 }
 
 }  // namespace
@@ -183,11 +223,10 @@ std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace
       workspace.candidates.reserve<Candidate>(gpu, std::size_t{tiles.x} * tiles.y),
       job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.positions()) : nullptr};
   auto* const matches = workspace.candidates.reserve_pinned<Candidate>(job.max_matches);
-  launch(gpu, method.kernel, {tiles, dim3(method.threads)}, job, results);
-  launch(gpu, non_max_suppression, {1, suppression_threads}, job, results, matches);
-  wait(gpu, "match the template");
-  return {matches,
-          std::ranges::find(matches, matches + job.max_matches, no_match, &Candidate::cost)};
+  auto* const progress = workspace.costs.reserve_pinned<Progress>(1);
+  launch_in_bands(gpu, method.kernel, {tiles, dim3(method.threads)}, method.work_per_block, job,
+                  results);
+  return {matches, matches + suppress(gpu, job, results, matches, progress)};
 }
 
 }  // namespace cudavision::template_match

@@ -52,7 +52,9 @@ struct Column {
         totals[i / Count][i % Count] += partial[i / Count][i % Count];
       }
     }
-    if (sharers > 1) {
+    if (sharers == direct_threads) {
+      block_sum<direct_threads>(reinterpret_cast<std::uint64_t(&)[direct_run * Count]>(totals));
+    } else if (sharers > 1) {
 #pragma unroll
       for (int i = 0; i < direct_run * Count; ++i) {
         totals[i / Count][i % Count] = warp_sum(totals[i / Count][i % Count]);
@@ -173,11 +175,11 @@ __device__ void score_column(const Column<Bytes>& column, double (&costs)[direct
 
 template <int Bytes, Metric Kind>
 __global__ void __launch_bounds__(direct_threads)
-    score_directly(const __grid_constant__ Job job, const TileResults results) {
+    score_directly(const Band band, const __grid_constant__ Job job, const TileResults results) {
   const int sharers = direct_threads / results.tile_width;
   const Column<Bytes> column{
-      job, static_cast<int>(blockIdx.x * results.tile_width + threadIdx.x / sharers),
-      static_cast<int>(blockIdx.y * direct_run), sharers};
+      job, static_cast<int>(band.x() * results.tile_width + threadIdx.x / sharers),
+      static_cast<int>(band.y() * direct_run), sharers};
   Candidate best;
   if (column.x < job.across()) {
     double costs[direct_run];
@@ -189,7 +191,7 @@ __global__ void __launch_bounds__(direct_threads)
       }
     }
   }
-  results.store_best(block_arg_min(best));
+  results.store_best(band, block_arg_min(best));
 }
 
 }  // namespace cudavision::template_match

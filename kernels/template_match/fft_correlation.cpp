@@ -8,6 +8,7 @@
 #include <complex>
 #include <numbers>
 
+#include "kernels/core/cancellation.h"
 #include "kernels/core/vectorised.h"
 #include "kernels/correlation/sums.h"
 
@@ -242,6 +243,7 @@ std::vector<std::uint64_t> fastest_products(const Samples& scene, const Samples&
     correlator.load(Correlator::imaginary, {});
     correlator.learn();
     for (std::size_t first = 0; first < tiles.size(); first += 2) {
+      throw_if_cancelled();
       for (const auto part : {Correlator::real, Correlator::imaginary}) {
         const Rect& tile = tiles[first + part];
         correlator.load(

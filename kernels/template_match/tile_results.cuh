@@ -2,6 +2,7 @@
 // Where the kernels that score positions leave their results, and non-maximum suppression of those.
 #pragma once
 
+#include "kernels/core/bands.cuh"
 #include "kernels/core/collectives.cuh"
 #include "kernels/template_match/workspace.h"
 
@@ -26,9 +27,9 @@ struct TileResults {
     }
   }
 
-  __device__ void store_best(const Candidate& best) const {
+  __device__ void store_best(const Band& band, const Candidate& best) const {
     if (threadIdx.x == 0) {
-      bests[blockIdx.y * tiles.x + blockIdx.x] = best;
+      bests[band.y() * tiles.x + band.x()] = best;
     }
   }
 
@@ -64,11 +65,18 @@ __device__ inline void suppress_overlaps(const Job& job, const TileResults& resu
   for_each_cell(covered, [&](int x, int y) { results.bests[y * results.tiles.x + x] = {}; });
 }
 
-/// One block. If there are fewer matches than wanted, one that is no match follows the last.
+/// How far the suppression has got.
+struct Progress {
+  int matches = 0;
+  bool is_done = false;
+};
+
+/// One block, which goes on from `count` matches for at most `rounds`.
 static __global__ void __launch_bounds__(suppression_threads)
-    non_max_suppression(const Job job, const TileResults results, Candidate* matches) {
-  int count = 0;
-  while (true) {
+    non_max_suppression(const Job job, const TileResults results, Candidate* matches, int count,
+                        int rounds, Progress* progress) {
+  bool is_done = false;
+  for (; rounds > 0; --rounds) {
     Candidate best;
     for_each_cell({0, 0, static_cast<int>(results.tiles.x * results.tiles.y), 1},
                   [&](int tile, int) { best.improve(results.bests[tile]); });
@@ -78,8 +86,9 @@ static __global__ void __launch_bounds__(suppression_threads)
     if (stands && threadIdx.x == 0) {
       matches[count] = best;
     }
-    if (stands && (best.cost == no_match || ++count == job.max_matches)) {
-      return;
+    is_done = stands && (best.cost == no_match || ++count == job.max_matches);
+    if (is_done) {
+      break;
     }
     __syncthreads();
     if (stands) {
@@ -97,6 +106,9 @@ static __global__ void __launch_bounds__(suppression_threads)
       results.bests[row * results.tiles.x + column] = next;
     }
     __syncthreads();
+  }
+  if (threadIdx.x == 0) {
+    *progress = {count, is_done};
   }
 }
 
