@@ -1,8 +1,11 @@
 base_sources = files(
   'backend/allocation.cpp',
   'backend/cpu_backend.cpp',
+  'base/common_settings.cpp',
   'base/element.cpp',
   'base/frame.cpp',
+  'base/presentation.cpp',
+  'base/qos_barrier.cpp',
   'base/reporter.cpp',
   'base/runner.cpp',
   'base/transform.cpp',
@@ -10,23 +13,33 @@ base_sources = files(
   'meta/foreign_geometry.cpp',
   'meta/move_metas.cpp',
   'meta/original_meta.cpp',
+  'properties/cells.cpp',
+  'properties/list_file.cpp',
   'properties/lists.cpp',
+  'properties/number_file.cpp',
   'properties/properties.cpp',
   'properties/settings_store.cpp',
+  'results/conditions.cpp',
   'results/items.cpp',
+  'results/json_line.cpp',
+  'results/line_file.cpp',
+  'results/old_rows.cpp',
   'results/results_meta.cpp',
   'results/schema.cpp',
   'results/table.cpp',
   'results/table_builder.cpp',
   'results/table_file.cpp',
+  'results/text.cpp',
   'results/view.cpp',
+  'util/debug.cpp',
+  'util/messages.cpp',
+  'util/upstream.cpp',
   'video/caps.cpp',
   'video/conversion.cpp',
   'video/formats.cpp',
   'video/grey_conversion.cpp',
   'video/image_file.cpp',
   'video/video_buffer.cpp',
-  'util/debug.cpp',
 )
 base_sources += files(analytics_dep.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp')
 if have_cuda
@@ -56,7 +69,7 @@ base_dep = declare_dependency(
   dependencies: [gst_deps, kernels_dep],
 )
 
-sources = files('plugin.cpp')
+sources = files('plugin.cpp', 'elements/results.cpp')
 foreach element : elements
   sources += files('elements' / element + '.cpp')
   # For an element that reads the results of others.

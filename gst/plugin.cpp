@@ -8,6 +8,7 @@
 
 #define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE(name);
 CUDAVISION_ELEMENTS(DECLARE)
+DECLARE(results)
 
 namespace {
 
@@ -30,6 +31,7 @@ gboolean plugin_init(GstPlugin* plugin) {
   gboolean registered = TRUE;
 #define REGISTER(name) registered &= GST_ELEMENT_REGISTER(name, plugin);
   CUDAVISION_ELEMENTS(REGISTER)
+  REGISTER(results)
   return registered;
 }
 

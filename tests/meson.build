@@ -41,7 +41,7 @@ foreach backend, names : suites
   endforeach
 endforeach
 
-python = import('python').find_installation(modules: ['pytest', 'numpy', 'scipy', 'cv2'],
+python = import('python').find_installation(modules: ['pytest', 'numpy', 'scipy', 'cv2', 'PIL'],
   required: tests_option)
 if python.found()
   pipeline_env = environment(test_env + {'CUDAVISION_TEST_DATA': get_option('test_data')})
@@ -66,6 +66,7 @@ if python.found()
   }
   test('registration', python, args: pytest + files('check/test_registration.py'),
     env: registration_env, depends: check_tests)
+  test('setup', python, args: pytest + files('scripts/test_setup.py'), timeout: 300)
   docs_env = pipeline_env
   docs_env.set('CUDAVISION_SYSTEM_PLUGINS', gst_dep.get_variable('pluginsdir'))
   test('docs', python, args: pytest + [meson.current_source_dir() / 'docs'],

@@ -57,8 +57,12 @@ Ref<GstBuffer> allocate_frame(GstAllocator* allocator, std::size_t size) {
   return buffer;
 }
 
-bool is_from_limited_pool(const GstBuffer* buffer) {
-  return buffer->pool != nullptr && limits_of(buffer->pool).max_buffers > 0;
+bool is_scarce(GstBuffer* buffer) {
+  if (buffer->pool != nullptr) {
+    return limits_of(buffer->pool).max_buffers > 0;
+  }
+  return gst_buffer_n_memory(buffer) > 0 &&
+         gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), "gst.cuda.memory");
 }
 
 void propose_input_pool(GstQuery* query, Backend& backend, guint held) {
@@ -68,6 +72,11 @@ void propose_input_pool(GstQuery* query, Backend& backend, guint held) {
   gst_query_parse_allocation(query, &caps, &wants_pool);
   if (caps == nullptr || !gst_caps_is_fixed(caps)) {
     return;
+  }
+
+  // videocrop has no other way to crop such frames.
+  if (has_cuda_feature(caps)) {
+    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
   }
 
   const Ref<GstBufferPool> pool = backend.make_pool(caps, held);

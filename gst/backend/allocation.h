@@ -15,8 +15,9 @@ Ref<GstBufferPool> make_system_pool(GstCaps* caps, GstAllocator* allocator, guin
 /// A buffer outside any pool. A null allocator is the default one.
 Ref<GstBuffer> allocate_frame(GstAllocator* allocator, std::size_t size);
 
-/// Whether the buffer's pool has a highest number of buffers.
-bool is_from_limited_pool(const GstBuffer* buffer);
+/// Whether upstream could run out of such buffers: their pool has a limit, or they may be a GPU
+/// decoder's own surfaces, which have no pool.
+bool is_scarce(GstBuffer* buffer);
 
 /// Offers upstream the memory that the back end reads best. `held` of its buffers may stay in use.
 void propose_input_pool(GstQuery* query, Backend& backend, guint held);

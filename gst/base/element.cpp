@@ -61,7 +61,7 @@ class HeldSize {
 template <PropertyStore& (Transform::*Store)()>
 void route_properties(GObjectClass* object_class) {
   object_class->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
-    transform_of(self).set_property((transform_of(self).*Store)(), id, value, spec);
+    (transform_of(self).*Store)().set(GST_ELEMENT(self), id, value, spec);
   };
   object_class->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) {
     (transform_of(self).*Store)().get(id, value);
@@ -134,7 +134,8 @@ void init_streaming(GstBaseTransformClass* base) {
   };
   base->transform_meta = [](GstBaseTransform* self, GstBuffer* output, GstMeta* meta,
                             GstBuffer* input) -> gboolean {
-    return transform_of(self).should_copy_meta(*meta) && !copied_as_detections(meta, input, output);
+    return transform_of(self).should_copy_meta(*meta, input) &&
+           !copied_as_detections(meta, input, output);
   };
   // Never called. Without it GstBaseTransform would pass buffers through and set up no pool.
   base->transform = [](GstBaseTransform* /*self*/, GstBuffer* /*input*/, GstBuffer* /*output*/) {
@@ -155,6 +156,12 @@ void base_class_init(gpointer klass, gpointer /*data*/) {
   element_class->set_context = [](GstElement* self, GstContext* context) {
     transform_of(self).set_context(context);
     GST_ELEMENT_CLASS(parent_class())->set_context(self, context);
+  };
+  element_class->change_state = [](GstElement* self, GstStateChange change) {
+    if (change == GST_STATE_CHANGE_PAUSED_TO_READY) {
+      transform_of(self).cancel_work();
+    }
+    return GST_ELEMENT_CLASS(parent_class())->change_state(self, change);
   };
   GstCaps* caps = supported_caps(true);
   gst_element_class_add_pad_template(
@@ -177,9 +184,8 @@ GType base_type() {
   return type;
 }
 
-/// Or a late sink would have decoders and filters drop frames before they are analysed.
 gboolean keep_qos_from_upstream(GstBaseTransform* self, GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_QOS && !gst_base_transform_is_qos_enabled(self)) {
+  if (QosBarrier::stops(self, event)) {
     gst_event_unref(event);
     return TRUE;
   }

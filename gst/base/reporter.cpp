@@ -2,9 +2,12 @@
 #include "gst/base/reporter.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <tuple>
 #include <utility>
 
 #include "gst/results/results_meta.h"
+#include "gst/util/messages.h"
 
 namespace cudavision {
 
@@ -12,9 +15,12 @@ Properties ReportSettings::properties() {
   // GstAnalytics needs memory by the square of this.
   constexpr int largest_max_items = 10000;
   return {
-      list(&ReportSettings::location, TableLocation::parse, nullptr,
-           {"location", "Location", "A .csv or .jsonl file for the results, replaced at start"},
-           Mutable::when_stopped),
+      repeatable(list(&ReportSettings::location, TableLocation::parse, nullptr,
+                      {"location", "Location", "A .csv or .jsonl file for the results"})),
+      flag(&ReportSettings::append,
+           {"append", "Append", "Add to a file that exists, instead of replacing it"}),
+      flag(&ReportSettings::utc,
+           {"utc", "UTC", "Give each frame's time in seconds since 1970 too"}),
       flag(&ReportSettings::post_messages,
            {"post-messages", "Post messages", "Post each frame's results on the bus"}),
       number(&ReportSettings::max_items, 0, largest_max_items,
@@ -30,18 +36,66 @@ Reporter::Reporter(GstBaseTransform* element, const SettingsStore<ReportSettings
       factory_name_(GST_OBJECT_NAME(gst_element_get_factory(GST_ELEMENT(element)))),
       schema_(std::move(schema)),
       header_(*schema_) {
-  if (TableLocation location = settings.snapshot().location.value; !location.path.empty()) {
-    file_.emplace(std::move(location), schema_->columns);
+  open_file(settings.snapshot());
+}
+
+void Reporter::open_file(const ReportSettings& settings) {
+  location_revision_ = settings.location.revision;
+  TableLocation location = settings.location.value;
+  if (location.path.empty()) {
+    file_.reset();
+    return;
+  }
+  // The application may change its working folder.
+  location.path = std::filesystem::absolute(location.path);
+  if (file_ && file_->path() == location.path) {
+    return;
+  }
+  const bool keeps = settings.append || paths_written_.contains(location.path);
+  file_ =
+      std::make_unique<TableFile>(std::move(location), FileColumns{schema_->columns, settings.utc},
+                                  keeps ? TableFile::OldRows::keep : TableFile::OldRows::replace,
+                                  [element = GST_ELEMENT(element_)](const std::string& text) {
+                                    warn(element, Error::Kind::file, text);
+                                  });
+  has_utc_ = settings.utc;
+}
+
+void Reporter::follow_location() {
+  if (settings_.read([](const ReportSettings& now) { return now.location.revision; }) ==
+      location_revision_) {
+    return;
+  }
+  if (file_ && file_->has_begun()) {
+    paths_written_.insert(file_->path());
+  }
+  try {
+    open_file(settings_.snapshot());
+  } catch (const Error& error) {
+    warn(GST_ELEMENT(element_), error.kind(),
+         error.what() + (file_ ? ". They go on to \"" + file_->path() + "\"." : ""));
+  }
+}
+
+void Reporter::set_file_columns() {
+  if (file_ && !file_->set_columns({schema_->columns, has_utc_})) {
+    warn(GST_ELEMENT(element_), Error::Kind::settings,
+         "The CSV file keeps the columns that it started with, so the new ones are "
+         "only in messages and metas. A new location or a .jsonl file takes them.");
+  }
+}
+
+void Reporter::end_stream() {
+  follow_location();
+  if (file_) {
+    file_->begin();
   }
 }
 
 void Reporter::set_schema(const Schema& schema) {
-  if (file_ && !file_->set_columns(schema.columns)) {
-    GST_ELEMENT_WARNING(element_, RESOURCE, SETTINGS,
-                        ("The CSV file keeps the columns that it started with, so the new ones are "
-                         "only in messages and metas. A .jsonl location takes them."),
-                        (nullptr));
-  }
+  // First, so that a location that is set together with the columns has them.
+  follow_location();
+  set_file_columns();
   header_ = TableHeader(schema);
   if (std::ranges::count(schema.columns, "track_id", &Column::name) == 0) {
     forget_tracks();
@@ -85,14 +139,23 @@ void Reporter::prepare(Report& report) const {
 }
 
 void Reporter::send(Report report) {
-  const auto [max_items, posts] = settings_.read(
-      [](const ReportSettings& now) { return std::pair(now.max_items, now.post_messages); });
+  const auto [max_items, posts, has_utc] = settings_.read([](const ReportSettings& now) {
+    return std::tuple(now.max_items, now.post_messages, now.utc);
+  });
   last_item_count_ = std::min<std::size_t>(report.results.row_count(), max_items);
   last_box_count_ = std::min(last_box_count_, last_item_count_);
   prepare(report);
-  const guint64 number = frames_++;
+  FrameStamp stamp{frames_++, time_of(report, gst_segment_to_stream_time)};
+  if (has_utc) {
+    stamp.utc = utc_of(report.regions.buffer());
+    gst_structure_set(report.results.fields(), "utc", G_TYPE_DOUBLE, *stamp.utc, nullptr);
+  }
+  follow_location();
+  if (std::exchange(has_utc_, has_utc) != has_utc) {
+    set_file_columns();
+  }
   if (file_) {
-    file_->write(number, time_of(report, gst_segment_to_stream_time), report.results);
+    file_->write(stamp, report.results);
   }
   if (report.results.tracks_restarted()) {
     forget_tracks();
@@ -101,8 +164,8 @@ void Reporter::send(Report report) {
   ResultStructure result = std::move(report.results).into_structure(max_items);
   if (schema_->kind == ResultKind::boxes) {
     if (std::optional<TableView> table = TableView::of(result.structure.get())) {
-      last_box_count_ =
-          boxes_.attach(report.regions, BoxRows({std::move(*table)}), max_items, report.frame);
+      last_box_count_ = boxes_.attach(report.regions, BoxRows({std::move(*table)}), max_items,
+                                      report.frame, time_of(report, gst_segment_to_running_time));
     }
   }
   if (posts) {

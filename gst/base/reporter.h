@@ -4,7 +4,9 @@
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
 
-#include <optional>
+#include <memory>
+#include <set>
+#include <string>
 
 #include "gst/meta/box_metas.h"
 #include "gst/properties/settings_store.h"
@@ -16,6 +18,8 @@ namespace cudavision {
 /// The properties of every analyser.
 struct ReportSettings {
   Parsed<TableLocation> location;
+  bool append = false;
+  bool utc = false;
   bool post_messages = false;
   int max_items = 256;
 
@@ -47,9 +51,14 @@ class Reporter {
   /// host does while it waits for the GPU.
   void prepare(Report& report) const;
   void send(Report report);
+  /// Leaves a file of this stream's results, even if it had no frame.
+  void end_stream();
 
  private:
   void set_schema(const Schema& schema);
+  void open_file(const ReportSettings& settings);
+  void follow_location();
+  void set_file_columns();
   /// By gst_segment_to_stream_time() or its like.
   GstClockTime time_of(const Report& report, decltype(gst_segment_to_stream_time) convert) const;
 
@@ -58,7 +67,10 @@ class Reporter {
   const char* factory_name_;
   std::shared_ptr<const Schema> schema_;  ///< The last one given, which equals that of the header.
   TableHeader header_;
-  std::optional<TableFile> file_;
+  std::unique_ptr<TableFile> file_;
+  unsigned location_revision_ = 0;
+  std::set<std::string> paths_written_;
+  bool has_utc_ = false;
   BoxMetas boxes_;
   guint64 frames_ = 0;
   std::size_t last_item_count_ = 0;

@@ -26,11 +26,6 @@ Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
   return gst_buffer_is_writable(buffer.get()) ? std::move(buffer) : copy_of(buffer.get(), false);
 }
 
-/// The buffer, or a copy if its pool could run dry while it is held back.
-Ref<GstBuffer> retained(GstBuffer* buffer) {
-  return is_from_limited_pool(buffer) ? copy_of(buffer, true) : share(buffer);
-}
-
 bool passes_through(const Plan& plan) { return plan.output.kind == OutputSpec::Kind::passthrough; }
 
 /// Whether a frame's picture is kept for as long as the frame is pending.
@@ -46,6 +41,7 @@ Runner::Runner(GstBaseTransform* element, GType own_type, Algorithm& algorithm,
     : element_(element),
       algorithm_(algorithm),
       backend_(std::move(backend)),
+      copy_allocator_(backend_->make_allocator()),
       configuration_(algorithm.configure()),
       geometry_watch_(element->sinkpad, own_type) {
   if (configuration_.schema) {
@@ -157,6 +153,10 @@ void Runner::submit(Ref<GstBuffer> input, int level_bits) {
     input = writable(std::move(input));
     geometry_watch_.mark_results(input.get());
   }
+  if (const VideoBuffer picture{input.get(), conversions_->input_info()}; crop_of(picture)) {
+    input = writable(std::move(input));
+    move_metas_into_crop({input.get(), picture.info});
+  }
   Ref<GstBuffer> staged = stage(input.get());
   PendingFrame frame{configuration_, level_bits, std::exchange(has_new_caps_, false),
                      std::move(input), std::move(staged)};
@@ -182,16 +182,32 @@ void Runner::look_ahead(PendingFrame& frame) {
                    seen.input = input;
                    algorithm_.look_ahead(configuration_, seen);
                  });
-  if (!holds_picture(plan())) {
+  if (!passes_through(plan())) {
+    frame.staged = holds_picture(plan()) ? retained(frame.staged.get()) : nullptr;
     frame.input = with_metadata(adopt(gst_buffer_new()), frame.input.get());
-    frame.staged.reset();
-    return;
+  } else if (is_scarce(frame.input.get())) {
+    // It goes on downstream, so the copy must be in the same kind of memory.
+    const bool read_in_place = frame.staged == frame.input;
+    frame.input = copy_of(frame.input.get(), true);
+    if (read_in_place) {
+      frame.staged = stage(frame.input.get());
+    }
   }
-  const bool read_in_place = frame.staged == frame.input;
-  frame.input = retained(frame.input.get());
-  if (read_in_place) {
-    frame.staged = stage(frame.input.get());
+}
+
+Ref<GstBuffer> Runner::retained(GstBuffer* staged) {
+  if (!is_scarce(staged)) {
+    return share(staged);
   }
+  const GstVideoInfo& info = conversions_->source_info();
+  Ref<GstBuffer> copy = allocate_frame(copy_allocator_.get(), info.size);
+  backend_->run(
+      {staged, info}, {copy.get(), info},
+      [](const Executor& executor, const Image& from, const Image& to) {
+        copy_image(executor, from, to);
+      },
+      nullptr);
+  return copy;
 }
 
 bool Runner::has_frame_due() const {
@@ -272,10 +288,20 @@ GstBuffer* Runner::passable(const PendingFrame& frame) const {
   }
   GstBuffer* buffer =
       (cuda_caps || conversions_->converts_input() ? frame.input : frame.staged).get();
-  return cuda_caps || downstream_takes_any_layout_ ||
-                 has_default_layout({buffer, conversions_->input_info()})
+  const VideoBuffer picture{buffer, conversions_->input_info()};
+  return crop_of(picture) == nullptr &&
+                 (cuda_caps || downstream_takes_any_layout_ || has_default_layout(picture))
              ? buffer
              : nullptr;
+}
+
+bool Runner::fits_output(const GstMeta& meta, GstBuffer* input) const {
+  if (meta.info->api == GST_VIDEO_CROP_META_API_TYPE) {
+    return crop_of({input, conversions_->input_info()}) == nullptr;
+  }
+  return !conversions_->changes_colors() ||
+         !gst_meta_api_type_has_tag(meta.info->api,
+                                    g_quark_from_string(GST_META_TAG_VIDEO_COLORSPACE_STR));
 }
 
 Ref<GstBuffer> Runner::pass_on(PendingFrame& frame, const GstBuffer* passed) {
@@ -349,6 +375,12 @@ void Runner::drain() {
     throw;
   }
   end_clip();
+}
+
+void Runner::end_stream() {
+  if (reporter_) {
+    reporter_->end_stream();
+  }
 }
 
 void Runner::end_clip() {

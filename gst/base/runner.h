@@ -37,9 +37,9 @@ class Runner {
   [[nodiscard]] const Plan& plan() const { return configuration_.plan; }
   /// Of the last frame to leave.
   [[nodiscard]] const Transform2d& geometry() const { return geometry_; }
-  [[nodiscard]] bool changes_colors() const {
-    return conversions_ && conversions_->changes_colors();
-  }
+  [[nodiscard]] bool analyses() const { return reporter_.has_value(); }
+  /// Whether a meta of `input` is true of the frame that comes of it.
+  [[nodiscard]] bool fits_output(const GstMeta& meta, GstBuffer* input) const;
   [[nodiscard]] std::optional<Error> fatal_error() { return backend_->fatal_error(); }
 
   /// Call drain() first if the input's caps change.
@@ -56,6 +56,8 @@ class Runner {
 
   /// Pushes the pending frames, ends the clip, and lets go of every input.
   void drain();
+  /// Call after drain().
+  void end_stream();
   /// Lets go of every input that only the GPU still needs.
   void finish() { backend_->finish(); }
   /// Drops the pending frames, and forgets all earlier ones.
@@ -66,9 +68,10 @@ class Runner {
     Configuration configuration;
     int level_bits;
     bool has_new_caps;
-    /// Just the times, flags and metas, if the picture is not needed again.
+    /// Just the times, flags and metas, if the frame is held and will not be passed on.
     Ref<GstBuffer> input;
-    /// The picture to read, in a native format where the processor can reach it. Null likewise.
+    /// The picture to read, in a native format where the processor can reach it. Null if it is not
+    /// needed again.
     Ref<GstBuffer> staged;
   };
 
@@ -86,6 +89,8 @@ class Runner {
 
   Ref<GstBuffer> stage(GstBuffer* input);
   void look_ahead(PendingFrame& frame);
+  /// The picture, or a copy if upstream could run dry while it is held.
+  Ref<GstBuffer> retained(GstBuffer* staged);
   /// As yet without its executor and pictures.
   [[nodiscard]] Frame frame_of(const PendingFrame& pending, GstBuffer* metas,
                                FrameOutcome& outcome) const;
@@ -102,6 +107,7 @@ class Runner {
   GstBaseTransform* element_;
   Algorithm& algorithm_;
   std::unique_ptr<Backend> backend_;
+  Ref<GstAllocator> copy_allocator_;
   Configuration configuration_;
   std::optional<Reporter> reporter_;
   std::unique_ptr<Conversions> conversions_;  ///< Null until caps are set.

@@ -8,44 +8,12 @@
 #include "gst/base/fatal_error.h"
 #include "gst/meta/original_meta.h"
 #include "gst/util/debug.h"
+#include "gst/util/messages.h"
 #include "gst/video/caps.h"
+#include "gst/video/formats.h"
 
 namespace cudavision {
 namespace {
-
-GType backend_choice_type() {
-  return enum_type<BackendChoice>(
-      "GstCudaVisionBackend",
-      {{BackendChoice::automatic, "auto", "CUDA if a GPU is usable, else the CPU"},
-       {BackendChoice::cuda, "cuda", "CUDA, or fail"},
-       {BackendChoice::cpu, "cpu", "The CPU"}});
-}
-
-std::pair<GQuark, int> domain_and_code(Error::Kind kind) {
-  switch (kind) {
-    case Error::Kind::no_gpu:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND};
-    case Error::Kind::settings:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS};
-    case Error::Kind::input:
-      return {GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT};
-    case Error::Kind::file:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE};
-    case Error::Kind::out_of_memory:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT};
-    case Error::Kind::library:
-      break;
-  }
-  return {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
-}
-
-void post(GstBaseTransform* element, GstMessageType type, const Error& error) {
-  const auto [domain, code] = domain_and_code(error.kind());
-  // The text may quote a file name in any encoding.
-  gst_element_message_full(GST_ELEMENT(element), type, domain, code,
-                           g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, __func__,
-                           __LINE__);
-}
 
 void warn_if_aspect_changes(GstBaseTransform* element, const GstVideoInfo& input,
                             const GstVideoInfo& output) {
@@ -69,19 +37,6 @@ auto lock_stream(GstBaseTransform* element) {
 
 }  // namespace
 
-Properties CommonSettings::properties() {
-  return {
-      choice(&CommonSettings::backend, backend_choice_type(),
-             {"backend", "Back end", "Where the work is done"}, Mutable::when_stopped),
-      number(&CommonSettings::device_id, -1, G_MAXINT,
-             {"cuda-device-id", "CUDA device ID", "The GPU to use (-1 = any)"},
-             Mutable::when_stopped),
-      number(&CommonSettings::level_bits, 1, 16,
-             {"level-bits", "Level bits",
-              "The bit depth in which levels are written, whatever the video's depth"}),
-  };
-}
-
 Transform::Transform(GstBaseTransform* element, GType own_type,
                      std::unique_ptr<Algorithm> algorithm)
     : element_(element),
@@ -91,8 +46,11 @@ Transform::Transform(GstBaseTransform* element, GType own_type,
 
 GstFlowReturn Transform::guarded(const auto& action) {
   try {
+    const CancellationScope scope(&cancellation_);
     action();
     return GST_FLOW_OK;
+  } catch (const Cancelled&) {
+    return GST_FLOW_FLUSHING;
   } catch (const FlowEnded& ended) {
     return ended.flow;
   } catch (const Error& error) {
@@ -126,32 +84,25 @@ GstFlowReturn Transform::report(const Error& error) {
   // Negotiation is tried again: one message is enough.
   if (std::exchange(last_failure_, error.kind()) != error.kind() ||
       error.kind() == Error::Kind::input) {
-    post(element_, GST_MESSAGE_ERROR, error);
+    post(GST_ELEMENT(element_), GST_MESSAGE_ERROR, error);
   }
   return GST_FLOW_ERROR;
-}
-
-void Transform::set_property(PropertyStore& store, guint id, const GValue* value,
-                             GParamSpec* spec) {
-  try {
-    store.set(id, value, spec);
-    GST_DEBUG_OBJECT(element_, "%s = %s", spec->name, adopt(g_strdup_value_contents(value)).get());
-  } catch (const std::exception& error) {
-    post(element_, GST_MESSAGE_WARNING,
-         Error(Error::Kind::settings, std::string(error.what()) + ". The old value stays."));
-  }
 }
 
 bool Transform::start() {
   const auto lock = lock_stream(element_);
   last_failure_.reset();
+  cancellation_.withdraw();
   const GstFlowReturn flow = guarded([this] {
     settings_.start();
     report_settings_.start();
     algorithm_->properties().start();
-    // Last, so that a start that fails leaves the file of earlier results alone.
     runner_ = std::make_unique<Runner>(element_, own_type_, *algorithm_, open_backend(),
                                        report_settings_);
+    if (runner_->analyses()) {
+      qos_barrier_.emplace(element_);
+      presentation_.emplace(element_);
+    }
   });
   if (flow != GST_FLOW_OK) {
     stop();
@@ -174,8 +125,8 @@ std::unique_ptr<Backend> Transform::open_backend() {
       if (settings.backend == BackendChoice::cuda || error.kind() != Error::Kind::no_gpu) {
         throw;
       }
-      post(element_, GST_MESSAGE_WARNING,
-           Error(error.kind(), std::string(error.what()) + ". Running on the CPU."));
+      warn(GST_ELEMENT(element_), error.kind(),
+           std::string(error.what()) + ". Running on the CPU.");
     }
   }
   state_ = State::on_cpu;
@@ -184,6 +135,8 @@ std::unique_ptr<Backend> Transform::open_backend() {
 
 void Transform::stop() {
   const auto lock = lock_stream(element_);
+  qos_barrier_.reset();
+  presentation_.reset();
   runner_.reset();
   gpu_.close();
   settings_.stop();
@@ -209,7 +162,14 @@ Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const
   }
   // Not output_size(), which the application may have changed since the candidates were listed.
   const Size size = resolved(first_size(candidates), size_of(info));
-  return reshaped(input, runner_->plan().output.format_for(info.finfo), size);
+  const OutputSpec& output = runner_->plan().output;
+  GstVideoFormat format = output.format_for(info.finfo);
+  // A new picture would be cut down to the colours of a stock palette.
+  if (format == GST_VIDEO_FORMAT_UNKNOWN && GST_VIDEO_FORMAT_INFO_HAS_PALETTE(info.finfo) &&
+      output.kind != OutputSpec::Kind::passthrough) {
+    format = least_lossy(info.finfo->format, native_formats());
+  }
+  return reshaped(input, format, size);
 }
 
 bool Transform::set_caps(GstCaps* input, GstCaps* output) {
@@ -218,6 +178,9 @@ bool Transform::set_caps(GstCaps* input, GstCaps* output) {
            runner().set_caps(input, output);
            const GstVideoInfo info = video_info_of(input);
            warn_if_aspect_changes(element_, info, video_info_of(output));
+           if (presentation_) {
+             presentation_->set_video(info);
+           }
            frame_duration_ =
                info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
                               : GST_CLOCK_TIME_NONE;
@@ -308,17 +271,33 @@ bool Transform::breaks_the_stream(GstEvent* event) const {
 }
 
 void Transform::on_sink_event(GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
-    while_running(&Runner::reset);
-  } else if (breaks_the_stream(event)) {
+  if (breaks_the_stream(event)) {
     while_running(&Runner::drain);
   }
-}
-
-bool Transform::should_copy_meta(const GstMeta& meta) const {
-  return !runner_->changes_colors() ||
-         !gst_meta_api_type_has_tag(meta.info->api,
-                                    g_quark_from_string(GST_META_TAG_VIDEO_COLORSPACE_STR));
+  switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_FLUSH_START:
+      cancel_work();
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      cancellation_.withdraw();
+      while_running(&Runner::reset);
+      break;
+    case GST_EVENT_EOS:
+      while_running(&Runner::end_stream);
+      break;
+    case GST_EVENT_CAPS:
+      if (qos_barrier_) {
+        qos_barrier_->find_tees();
+      }
+      break;
+    case GST_EVENT_TAG:
+      if (presentation_) {
+        presentation_->check_tags(event);
+      }
+      break;
+    default:
+      break;
+  }
 }
 
 GstFlowReturn Transform::prepare_for(GstBuffer* input) {
@@ -332,6 +311,9 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
   // With no frame rate, the first duration stands for all: each change stalls a live pipeline.
   if (!GST_CLOCK_TIME_IS_VALID(frame_duration_)) {
     frame_duration_ = GST_BUFFER_DURATION(input);
+  }
+  if (presentation_) {
+    presentation_->check_frame(input);
   }
   return guarded([this] {
     runner().adopt_settings();

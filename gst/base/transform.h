@@ -10,21 +10,14 @@
 
 #include "gst/backend/cuda_context.h"
 #include "gst/base/algorithm.h"
+#include "gst/base/common_settings.h"
+#include "gst/base/presentation.h"
+#include "gst/base/qos_barrier.h"
 #include "gst/base/runner.h"
+#include "kernels/core/cancellation.h"
 #include "kernels/core/error.h"
 
 namespace cudavision {
-
-enum class BackendChoice { automatic, cuda, cpu };
-
-/// The properties of every element.
-struct CommonSettings {
-  BackendChoice backend = BackendChoice::automatic;
-  int device_id = -1;
-  int level_bits = 8;
-
-  static Properties properties();
-};
 
 /// The state and behaviour of GstCudaVisionTransform. No method throws: one that fails posts an
 /// error on the bus.
@@ -35,10 +28,10 @@ class Transform {
   PropertyStore& common_properties() { return settings_; }
   PropertyStore& report_properties() { return report_settings_; }
   PropertyStore& algorithm_properties() { return algorithm_->properties(); }
-  /// Warns if the property must keep its old value.
-  void set_property(PropertyStore& store, guint id, const GValue* value, GParamSpec* spec);
 
   void request_reset() { reset_requested_ = true; }
+  /// Call before a stop, which waits for the frame in hand.
+  void cancel_work() { cancellation_.request(); }
 
   bool start();
   void stop();
@@ -60,7 +53,9 @@ class Transform {
   /// Call before GstBaseTransform handles an event from upstream.
   void on_sink_event(GstEvent* event);
 
-  [[nodiscard]] bool should_copy_meta(const GstMeta& meta) const;
+  [[nodiscard]] bool should_copy_meta(const GstMeta& meta, GstBuffer* input) const {
+    return runner_->fits_output(meta, input);
+  }
   /// Call before GstBaseTransform takes the buffer.
   GstFlowReturn prepare_for(GstBuffer* input);
   /// Takes in `input` unless it is null, and gives out a frame if one is due.
@@ -90,11 +85,14 @@ class Transform {
   std::atomic<GstClockTime> latency_ = 0;
   std::atomic<bool> wants_original_ = false;
   std::atomic<bool> reset_requested_ = false;
+  Cancellation cancellation_;
   mutable std::mutex geometry_mutex_;
   Transform2d geometry_;  ///< Of the last frame that went out.
 
   // Under the sink pad's stream lock.
   std::unique_ptr<Runner> runner_;
+  std::optional<QosBarrier> qos_barrier_;  ///< These two only in an analyser.
+  std::optional<PresentationWarnings> presentation_;
   GstClockTime frame_duration_ = GST_CLOCK_TIME_NONE;
   std::optional<Error::Kind> last_failure_;  ///< Since the last good frame.
 };

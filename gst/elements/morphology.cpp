@@ -75,7 +75,8 @@ struct Morphology {
                  {"iterations", "Iterations", "How often each erosion and dilation is done"}),
           number(&Settings::frames, 1, morphology::max_frames,
                  {"frames", "Frames", "Length of the shape in time, which delays the output"}),
-          list(&Settings::mask, parse_shared_mask, "\"010,111,010\", with / between frames",
+          list(&Settings::mask, parse_shared_mask,
+               {"\"010,111,010\", with / between frames", ListForm::grid},
                {"mask", "Mask",
                 "Replaces the shape: rows of 0 and 1 between commas, frames between slashes"}),
       };

@@ -77,9 +77,10 @@ class TemplateMatch {
 
     static Properties properties() {
       return {
-          repeatable(list(&Settings::picture, read_template, nullptr,
-                          {"template", "Template",
-                           "The PNG or JPEG file to look for; transparent pixels are left out"})),
+          repeatable(list(
+              &Settings::picture, read_template, nullptr,
+              {"template", "Template",
+               "The PNG, JPEG, BMP or TIFF file to look for; transparent pixels are left out"})),
           choice(&Settings::metric, metric_type(),
                  {"metric", "Metric", "How a window is compared with the template"}),
           number(&Settings::min_score, -1, 1,
@@ -96,7 +97,7 @@ class TemplateMatch {
 
   static Plan plan(const Settings& settings) {
     if (!settings.picture.value) {
-      throw Error(Error::Kind::settings, "template is not set: name a PNG or JPEG file");
+      throw Error(Error::Kind::settings, "template is not set: name a PNG, JPEG, BMP or TIFF file");
     }
     return {.output = passthrough};
   }

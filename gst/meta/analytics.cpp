@@ -103,6 +103,7 @@ bool copy_classes(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* to, GstAnalyt
 }  // namespace
 
 void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
+                    GstClockTime running_time,
                     const std::function<GstClockTime(guint64)>& first_seen) {
   const std::size_t tracks =
       std::ranges::count(boxes, true, [](const Detection& box) { return box.track.has_value(); });
@@ -116,7 +117,7 @@ void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> b
                                                1, &detection) &&
         track &&
         gst_analytics_relation_meta_add_tracking_mtd(meta, *track, first_seen(*track), &tracking)) {
-      gst_analytics_tracking_mtd_update_last_seen(&tracking, GST_BUFFER_PTS(buffer));
+      gst_analytics_tracking_mtd_update_last_seen(&tracking, running_time);
       gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id,
                                                tracking.id);
     }

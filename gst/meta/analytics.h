@@ -18,8 +18,9 @@ struct Detection {
   std::optional<guint64> track;
 };
 
-/// The buffer must be writable. `first_seen` gives the time at which a track began.
+/// The buffer must be writable. `first_seen` gives the running time at which a track began.
 void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
+                    GstClockTime running_time,
                     const std::function<GstClockTime(guint64)>& first_seen);
 
 /// An empty buffer with the detections of `buffer`, or null if that has no such meta.

@@ -59,13 +59,12 @@ void RegionMetas::assign(std::span<const Detection> boxes) {
 }
 
 std::size_t BoxMetas::attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items,
-                             Size frame) {
+                             Size frame, GstClockTime running_time) {
   const std::vector<Detection> boxes = detections_in(rows, max_items, frame);
   regions.assign(boxes);
   if (max_items > 0) {
-    add_detections(regions.buffer(), regions.type(), boxes, [&](guint64 track) {
-      return first_seen(track, GST_BUFFER_PTS(regions.buffer()));
-    });
+    add_detections(regions.buffer(), regions.type(), boxes, running_time,
+                   [&](guint64 track) { return first_seen(track, running_time); });
   }
   return boxes.size();
 }

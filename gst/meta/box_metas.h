@@ -34,7 +34,8 @@ class RegionMetas {
 class BoxMetas {
  public:
   /// Boxes are clipped to `frame`. Returns how many there are.
-  std::size_t attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items, Size frame);
+  std::size_t attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items, Size frame,
+                     GstClockTime running_time);
 
  private:
   GstClockTime first_seen(guint64 track, GstClockTime now);

@@ -11,6 +11,7 @@
 #include "gst/results/results_meta.h"
 #include "gst/results/view.h"
 #include "gst/util/ref.h"
+#include "gst/util/upstream.h"
 
 namespace cudavision {
 namespace {
@@ -81,19 +82,6 @@ guint witnessed_tables(GstBuffer* buffer) {
   return count;
 }
 
-/// Nothing if the element has no such property.
-std::optional<bool> has_default(GstElement* element, const char* property) {
-  GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), property);
-  if (spec == nullptr || (spec->flags & G_PARAM_READABLE) == 0) {
-    return std::nullopt;
-  }
-  GValue value = G_VALUE_INIT;
-  g_object_get_property(G_OBJECT(element), property, g_value_init(&value, spec->value_type));
-  const bool is_default = g_param_value_defaults(spec, &value);
-  g_value_unset(&value);
-  return is_default;
-}
-
 bool adds_borders(GstElement* element) {
   gboolean adds = FALSE;
   const GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), "add-borders");
@@ -123,7 +111,7 @@ bool moves_picture(GstElement* element, GstPad* sink_pad, GstPad* src_pad) {
   for (const char* property :
        {"video-direction", "left", "right", "top", "bottom", "rotation-x", "rotation-y",
         "rotation-z", "scale-x", "scale-y", "translation-x", "translation-y", "translation-z"}) {
-    if (has_default(element, property) == false) {
+    if (is_set(element, property)) {
       return true;
     }
   }
@@ -138,39 +126,11 @@ bool moves_picture(GstElement* element, GstPad* sink_pad, GstPad* src_pad) {
                 : input->width != output->width || input->height != output->height;
 }
 
-std::vector<Ref<GstPad>> internal_links(GstPad* pad) {
-  std::vector<Ref<GstPad>> links;
-  if (GstIterator* iterator = gst_pad_iterate_internal_links(pad)) {
-    gst_iterator_foreach(
-        iterator,
-        [](const GValue* link, gpointer found) {
-          static_cast<decltype(links)*>(found)->emplace_back(GST_PAD(g_value_dup_object(link)));
-        },
-        &links);
-    gst_iterator_free(iterator);
-  }
-  return links;
-}
-
 /// The name of an element that moves the picture between `sink_pad` and the last one of `own_type`.
 std::optional<std::string> find_mover(GstPad* sink_pad, GType own_type) {
-  std::vector<Ref<GstPad>> reached;
-  reached.push_back(share(sink_pad));
-  for (std::size_t n = 0; n < reached.size(); ++n) {
-    const auto src_pad = adopt(gst_pad_get_peer(reached[n].get()));
-    // The inner side of a ghost pad has no element.
-    const auto element = adopt(src_pad ? gst_pad_get_parent_element(src_pad.get()) : nullptr);
-    if (!src_pad || G_TYPE_CHECK_INSTANCE_TYPE(element.get(), own_type)) {
-      continue;
-    }
-    for (Ref<GstPad>& link : internal_links(src_pad.get())) {
-      if (element && !GST_IS_BIN(element.get()) &&
-          moves_picture(element.get(), link.get(), src_pad.get())) {
-        return adopt(gst_element_get_name(element.get())).get();
-      }
-      if (std::ranges::find(reached, link) == reached.end()) {
-        reached.push_back(std::move(link));
-      }
+  for (const UpstreamStep& step : steps_upstream(sink_pad, own_type)) {
+    if (moves_picture(step.element.get(), step.sink_pad.get(), step.src_pad.get())) {
+      return adopt(gst_element_get_name(step.element.get())).get();
     }
   }
   return std::nullopt;

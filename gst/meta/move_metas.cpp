@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "gst/meta/analytics.h"
 #include "gst/meta/original_meta.h"
@@ -59,6 +60,20 @@ void move_metas(GstBuffer* buffer, const Geometry& geometry) {
       const_cast<Geometry*>(&geometry));
   if (detections) {
     move_detections(detections.get(), buffer, geometry);
+  }
+}
+
+void move_metas_into_crop(const VideoBuffer& picture) {
+  const GstVideoCropMeta crop = *crop_of(picture);
+  const GstVideoMeta* whole = gst_buffer_get_video_meta(picture.buffer);
+  move_metas(picture.buffer, {{static_cast<int>(whole->width), static_cast<int>(whole->height)},
+                              {picture.info.width, picture.info.height},
+                              Transform2d::shift(-1.0 * crop.x, -1.0 * crop.y)});
+  // It went with the other metas that depend on the size, unless it is a pool's own.
+  if (crop_of(picture) == nullptr) {
+    GstVideoCropMeta* again = gst_buffer_add_video_crop_meta(picture.buffer);
+    std::tie(again->x, again->y, again->width, again->height) =
+        std::tie(crop.x, crop.y, crop.width, crop.height);
   }
 }
 

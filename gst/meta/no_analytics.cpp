@@ -5,6 +5,7 @@
 namespace cudavision {
 
 void add_detections(GstBuffer* /*buffer*/, GQuark /*type*/, std::span<const Detection> /*boxes*/,
+                    GstClockTime /*running_time*/,
                     const std::function<GstClockTime(guint64)>& /*first_seen*/) {}
 
 Ref<GstBuffer> copy_of_detections(GstBuffer* /*buffer*/) { return nullptr; }

@@ -5,10 +5,18 @@
 #include <charconv>
 #include <cmath>
 
+#include "gst/util/read_file.h"
+
 namespace cudavision {
 namespace {
 
-std::string_view trimmed(std::string_view text, std::string_view also_at_end = {}) {
+[[noreturn]] void refuse(std::string_view text, const std::string& reason) {
+  throw Error(Error::Kind::settings, excerpt(text) + ' ' + reason);
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text, std::string_view also_at_end) {
   while (!text.empty() && g_ascii_isspace(text.front())) {
     text.remove_prefix(1);
   }
@@ -19,24 +27,6 @@ std::string_view trimmed(std::string_view text, std::string_view also_at_end = {
   return text;
 }
 
-[[noreturn]] void refuse(std::string_view text, const std::string& reason) {
-  constexpr std::size_t longest = 60;
-  throw Error(Error::Kind::settings, '"' + std::string(text.substr(0, longest)) +
-                                         (text.size() > longest ? "...\" " : "\" ") + reason);
-}
-
-double parse_number(std::string_view text) {
-  const char* end = text.data() + text.size();
-  double number = 0;
-  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
-  const auto [stop, error] = std::from_chars(text.data() + (has_plus ? 1 : 0), end, number);
-  if (error != std::errc{} || stop != end || !std::isfinite(number)) {
-    refuse(text, "is not a number");
-  }
-  return number;
-}
-
-/// The pieces between separators, trimmed.
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (text = trimmed(text); !text.empty();) {
@@ -47,7 +37,23 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
-}  // namespace
+std::optional<double> number_in(std::string_view text) {
+  const char* end = text.data() + text.size();
+  double number = 0;
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  const auto [stop, error] = std::from_chars(text.data() + (has_plus ? 1 : 0), end, number);
+  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+}
+
+double parse_number(std::string_view text) {
+  const std::optional<double> number = number_in(text);
+  if (!number || !std::isfinite(*number)) {
+    refuse(text, text.find(',') != std::string_view::npos
+                     ? "is not a number: write a decimal comma as a point"
+                     : "is not a number");
+  }
+  return *number;
+}
 
 std::string separate_lines(std::string_view text, char separator) {
   constexpr std::string_view separators = ",;/";

@@ -12,6 +12,17 @@
 
 namespace cudavision {
 
+std::string_view trimmed(std::string_view text, std::string_view also_at_end = {});
+
+/// The pieces between separators, trimmed.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// Nothing unless the whole text is a number, which may be infinite or NaN.
+std::optional<double> number_in(std::string_view text);
+
+/// A finite one. Throws Error.
+double parse_number(std::string_view text);
+
 /// Puts `separator` at each line break that has none of `,;/` before or after it.
 std::string separate_lines(std::string_view text, char separator);
 

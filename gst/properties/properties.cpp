@@ -12,6 +12,11 @@ GParamFlags flags_for(Mutable when, bool controllable = true) {
                                   (when == Mutable::when_stopped ? GST_PARAM_MUTABLE_READY : live));
 }
 
+const char* string_in(const GValue* value) {
+  const char* string = g_value_get_string(value);
+  return string != nullptr ? string : "";
+}
+
 /// Members are copied as bytes, so that an int can stand for any enum.
 template <class Value, auto GetValue, auto SetValue>
 Property scalar(std::ptrdiff_t offset, std::function<GParamSpec*()> make_spec) {
@@ -68,7 +73,7 @@ Property restricted(Property property, std::string (*problem_with)(int)) {
 }
 
 Property repeatable(Property property) {
-  property.repeats_count = true;
+  property.counts_again = [](const GValue* /*value*/) { return true; };
   return property;
 }
 
@@ -80,23 +85,25 @@ Property enum_property(std::ptrdiff_t offset, int initial, GType type, PropertyT
 }
 
 Property list_property(std::ptrdiff_t offset, const ListReader& read, decltype(Property::get) get,
-                       const char* form, PropertyText text, Mutable when) {
+                       ListForm form, PropertyText text, Mutable when) {
+  const auto parse = [=](const GValue* value) {
+    const std::string given = string_in(value);
+    const bool is_list = form.shown != nullptr;
+    try {
+      return read(given, is_list && names_list_file(given) ? read_list_file(given, form) : given);
+    } catch (const Error& error) {
+      const std::string rule = is_list ? std::string(" must have the form ") + form.shown : "";
+      return Assignment{read(given, "").store, text.name + rule + ": " + error.what()};
+    }
+  };
   return {offset,
           [=] {
             return g_param_spec_string(text.name, text.nick, text.blurb, nullptr,
                                        flags_for(when, false));
           },
-          [=](const GValue* value) {
-            const char* string = g_value_get_string(value);
-            const std::string given = string != nullptr ? string : "";
-            try {
-              return read(given, !is_blank(given));
-            } catch (const Error& error) {
-              const std::string rule = form ? std::string(" must have the form ") + form : "";
-              return Assignment{read(given, false).store, text.name + rule + ": " + error.what()};
-            }
-          },
-          get};
+          parse, get,
+          // The file may have changed.
+          [](const GValue* value) { return names_list_file(string_in(value)); }};
 }
 
 }  // namespace cudavision

@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "gst/properties/list_file.h"
 #include "kernels/core/error.h"
 
 namespace cudavision {
@@ -37,8 +38,8 @@ struct Property {
   /// May be slow, since it may read a file. Empty for a read-only property.
   std::function<Assignment(const GValue*)> parse;
   void (*get)(const void* member, GValue*) = nullptr;
-  /// Whether setting the value that it already has is a change.
-  bool repeats_count = false;
+  /// Whether setting this value is a change even if it has it already. Null for never.
+  bool (*counts_again)(const GValue*) = nullptr;
 };
 
 using Properties = std::vector<Property>;
@@ -118,20 +119,20 @@ struct Parsed {
   unsigned revision = 0;  ///< Differs after each change.
 };
 
-/// Gives what stores a text with its meaning or, unless it `parses`, with none.
-using ListReader = std::function<Assignment(const std::string& text, bool parses)>;
+/// Gives what stores a text, with what the list `content` means.
+using ListReader = std::function<Assignment(const std::string& text, std::string_view content)>;
 
 Property list_property(std::ptrdiff_t offset, const ListReader& read, decltype(Property::get) get,
-                       const char* form, PropertyText text, Mutable when);
+                       ListForm form, PropertyText text, Mutable when);
 
-/// A string of the given `form`, which is null for a file's name. `parse` throws an Error that says
+/// A string of the given `form`, which is null for a name. `parse` throws an Error that says
 /// what is wrong with a text, in words that can follow a colon.
 template <class Settings, class Value>
 Property list(Parsed<Value> Settings::* member,
-              std::type_identity_t<Value (*)(std::string_view)> parse, const char* form,
+              std::type_identity_t<Value (*)(std::string_view)> parse, ListForm form,
               PropertyText text, Mutable when = Mutable::while_playing) {
-  const auto read = [parse](const std::string& given, bool parses) {
-    return Assignment{[given, value = parses ? parse(given) : Value{}](void* target) {
+  const auto read = [parse](const std::string& given, std::string_view content) {
+    return Assignment{[given, value = is_blank(content) ? Value{} : parse(content)](void* target) {
       auto& parsed = *static_cast<Parsed<Value>*>(target);
       parsed = {given, value, parsed.revision + 1};
     }};

@@ -3,6 +3,10 @@
 
 #include <utility>
 
+#include "gst/util/debug.h"
+#include "gst/util/messages.h"
+#include "gst/util/ref.h"
+
 namespace cudavision {
 namespace {
 
@@ -34,10 +38,16 @@ void* PropertyStore::member(guint id) const {
   return static_cast<char*>(settings_) + table_[id - 1].offset;
 }
 
-void PropertyStore::set(guint id, const GValue* value, GParamSpec* spec) {
-  if (table_[id - 1].repeats_count ||
-      g_param_values_cmp(spec, PropertyValue(*this, id, spec).get(), value) != 0) {
-    assign(id, value, spec);
+void PropertyStore::set(GstElement* owner, guint id, const GValue* value, GParamSpec* spec) {
+  const auto counts_again = table_[id - 1].counts_again;
+  try {
+    if ((counts_again != nullptr && counts_again(value)) ||
+        g_param_values_cmp(spec, PropertyValue(*this, id, spec).get(), value) != 0) {
+      assign(id, value, spec);
+    }
+    GST_DEBUG_OBJECT(owner, "%s = %s", spec->name, adopt(g_strdup_value_contents(value)).get());
+  } catch (const std::exception& error) {
+    warn(owner, Error::Kind::settings, std::string(error.what()) + ". The old value stays.");
   }
 }
 

@@ -18,8 +18,8 @@ class PropertyStore {
   PropertyStore(const PropertyStore&) = delete;
   PropertyStore& operator=(const PropertyStore&) = delete;
 
-  /// Between start() and stop(), throws Error and keeps the old value if the new one is of no use.
-  void set(guint id, const GValue* value, GParamSpec* spec);
+  /// Between start() and stop(), `owner` warns and keeps the old value if the new one is of no use.
+  void set(GstElement* owner, guint id, const GValue* value, GParamSpec* spec);
   void get(guint id, GValue* value) const;
   /// Throws Error if a value is of no use.
   void start();

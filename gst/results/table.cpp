@@ -77,6 +77,21 @@ std::optional<ResultKind> TableView::declared_kind() const {
   return index ? std::optional(static_cast<ResultKind>(*index)) : std::nullopt;
 }
 
+std::vector<Column> TableView::columns() const {
+  const GValue* field = typed_field(structure_, "integer-columns", G_TYPE_BYTES);
+  auto* const bytes = field != nullptr ? static_cast<GBytes*>(g_value_get_boxed(field)) : nullptr;
+  gsize count = 0;
+  const auto* marks =
+      bytes != nullptr ? static_cast<const guint8*>(g_bytes_get_data(bytes, &count)) : nullptr;
+  std::vector<Column> columns;
+  for (std::size_t c = 0; c < names_.size(); ++c) {
+    const bool is_integer = marks != nullptr && c < count && marks[c] != 0;
+    columns.push_back(
+        {std::string(names_[c]), is_integer ? Column::Type::integer : Column::Type::real});
+  }
+  return columns;
+}
+
 std::optional<std::size_t> TableView::column(std::string_view name) const {
   return index_of(names_, name);
 }

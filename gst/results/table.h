@@ -54,6 +54,8 @@ class TableView {
   [[nodiscard]] std::optional<ResultKind> declared_kind() const;
 
   [[nodiscard]] std::size_t row_count() const { return cells_.size() / names_.size(); }
+  /// Real, unless the structure says otherwise.
+  [[nodiscard]] std::vector<Column> columns() const;
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
   [[nodiscard]] std::span<const double> row(std::size_t index) const {
     return cells_.subspan(index * names_.size(), names_.size());

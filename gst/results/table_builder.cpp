@@ -9,10 +9,13 @@ static_assert(std::endian::native == std::endian::little, "Tables are little-end
 
 TableHeader::TableHeader(Schema schema)
     : schema_(std::move(schema)), item_pool_(std::make_shared<ItemPool>(schema_.columns)) {
+  std::vector<guint8> marks;
   for (const Column& column : schema_.columns) {
+    marks.push_back(column.type == Column::Type::integer ? 1 : 0);
     g_value_set_interned_string(g_value_init(&names_.emplace_back(), G_TYPE_STRING),
                                 g_intern_string(column.name.c_str()));
   }
+  integer_marks_ = adopt(g_bytes_new(marks.data(), marks.size()));
 }
 
 GValue TableHeader::names() const {
@@ -31,7 +34,8 @@ void Results::prepare(std::size_t likely_items) {
   if (items_) {
     return;
   }
-  gst_structure_set(fields(), "kind", G_TYPE_STRING, name_of(header_->schema().kind), nullptr);
+  gst_structure_set(fields(), "kind", G_TYPE_STRING, name_of(header_->schema().kind),
+                    "integer-columns", G_TYPE_BYTES, header_->integer_marks(), nullptr);
   GValue names = header_->names();
   gst_structure_take_value(fields(), "columns", &names);
   items_ = std::make_unique<Items>(header_->item_pool());

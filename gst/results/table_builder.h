@@ -26,10 +26,13 @@ class TableHeader {
   [[nodiscard]] const std::shared_ptr<ItemPool>& item_pool() const { return item_pool_; }
   /// A new array.
   [[nodiscard]] GValue names() const;
+  /// A byte for each column: 1 if it holds integers.
+  [[nodiscard]] GBytes* integer_marks() const { return integer_marks_.get(); }
 
  private:
   Schema schema_;
   std::vector<GValue> names_;  ///< Interned, so they own nothing.
+  Ref<GBytes> integer_marks_;
   std::shared_ptr<ItemPool> item_pool_;
 };
 

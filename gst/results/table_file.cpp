@@ -1,36 +1,28 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/results/table_file.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <charconv>
-#include <cmath>
 #include <unordered_map>
+#include <utility>
 
-#include "kernels/core/error.h"
+#include "gst/results/old_rows.h"
+#include "gst/util/read_file.h"
 
 namespace cudavision {
 namespace {
 
-/// The shortest text that reads back as the same number, whatever the locale.
-void append_number(std::string& text, double number, Column::Type type, const char* missing) {
-  if (!std::isfinite(number)) {
-    text += missing;
-    return;
+std::string names_of(const std::vector<Column>& columns) {
+  std::string names;
+  for (const Column& column : columns) {
+    names.append(names.empty() ? "" : ",").append(column.name);
   }
-  char digits[32];
-  char* end = type == Column::Type::integer
-                  ? std::to_chars(digits, std::end(digits), static_cast<gint64>(number)).ptr
-                  : std::to_chars(digits, std::end(digits), number).ptr;
-  text.append(digits, end);
-  // So that readers give the whole column one type.
-  if (type == Column::Type::real &&
-      std::string_view(digits, end).find_first_of(".e") == std::string_view::npos) {
-    text += ".0";
+  return names;
+}
+
+void require_columns(const LineFile& file, const std::string& old, const std::string& wanted) {
+  constexpr std::size_t longest = 200;
+  if (old != wanted) {
+    file.fail("its columns differ, so nothing can be appended. It has " + excerpt(old, longest) +
+              ", and the results have " + excerpt(wanted, longest));
   }
 }
 
@@ -46,127 +38,159 @@ TableLocation TableLocation::parse(std::string_view path) {
   return {std::string(path), csv ? Format::csv : Format::json_lines};
 }
 
-TableFile::Descriptor::~Descriptor() {
-  if (number >= 0) {
-    close(number);
-  }
-}
-
-TableFile::TableFile(TableLocation location, std::vector<Column> columns)
+TableFile::TableFile(TableLocation location, FileColumns columns, OldRows old_rows, Warn warn)
     : location_(std::move(location)),
-      header_(std::move(columns)),
-      // Without O_NONBLOCK, a pipe that nobody reads would hang the change of state.
-      file_(open(location_.path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666)) {
-  take_over();
-  set_columns(header_);
-  if (location_.format == TableLocation::Format::csv) {
-    text_ = "frame,time";
-    for (const Column& column : header_) {
-      text_ += ',' + column.name;
-    }
-    text_ += '\n';
-    write_text();
+      columns_(std::move(columns)),
+      old_rows_(old_rows),
+      warn_(std::move(warn)),
+      file_(std::make_unique<LineFile>(location_.path)) {
+  set_columns(columns_);
+  if (file_->size() == 0) {
+    begin();
+  } else if (old_rows == OldRows::keep) {
+    check_old_rows(*file_);
   }
 }
 
-void TableFile::take_over() {
-  // A reader that stalls would hang the pipeline, and one that leaves would raise SIGPIPE.
-  constexpr const char* no_pipes = "it is a pipe, not a file";
-  struct stat status{};
-  // Appending keeps the rows together if a failed write has been cut off.
-  if (file_.number < 0 || fcntl(file_.number, F_SETFL, O_APPEND) != 0 ||
-      fstat(file_.number, &status) != 0) {
-    fail(errno == ENXIO ? no_pipes : g_strerror(errno));
-  }
-  if (S_ISFIFO(status.st_mode)) {
-    fail(no_pipes);
-  }
-  if (S_ISREG(status.st_mode)) {
-    if (flock(file_.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-      fail("another element is writing it");
-    }
-    if (ftruncate(file_.number, 0) != 0) {
-      fail(g_strerror(errno));
-    }
-  }
+std::string TableFile::header() const {
+  return "frame,time," + names_of(columns_.of_table) + (columns_.has_utc ? ",utc" : "");
 }
 
-bool TableFile::set_columns(std::span<const Column> columns) {
-  if (location_.format != TableLocation::Format::csv) {
+std::string TableFile::check_old_rows(const LineFile& file) const {
+  if (file.size() == 0) {
+    return "\n";
+  }
+  if (is_csv()) {
+    const std::string wanted = header();
+    const CsvHeader old(file, wanted.size());
+    if (old.line_break.empty() && wanted.starts_with(old.names)) {
+      return "\n";
+    }
+    require_columns(file, old.names, wanted);
+    return old.line_break;
+  }
+  constexpr std::string_view opening = "{\"frame\":";
+  const std::string start(without_byte_order_mark(file.read(0, 2 * opening.size())));
+  if (!opening.starts_with(start.substr(0, opening.size()))) {
+    file.fail("it does not hold results, so nothing can be appended");
+  }
+  const std::string wanted = names_of(columns_.of_table);
+  require_columns(file,
+                  names_in_last_item(file).value_or(wanted) +
+                      (last_line_has_utc(file).value_or(columns_.has_utc) ? ",utc" : ""),
+                  wanted + (columns_.has_utc ? ",utc" : ""));
+  return "\n";
+}
+
+bool TableFile::set_columns(const FileColumns& columns) {
+  if (!is_csv()) {
+    columns_ = columns;
     return true;
   }
   std::unordered_map<std::string_view, std::size_t> unplaced;
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    unplaced.emplace(columns[c].name, c);
+  for (std::size_t c = 0; c < columns.of_table.size(); ++c) {
+    unplaced.emplace(columns.of_table[c].name, c);
   }
   sources_.clear();
-  for (const Column& column : header_) {
+  for (const Column& column : columns_.of_table) {
     const auto found = unplaced.extract(column.name);
     sources_.push_back(found ? std::optional(found.mapped()) : std::nullopt);
   }
-  return unplaced.empty();
+  return unplaced.empty() && (columns_.has_utc || !columns.has_utc);
 }
 
-void TableFile::write(guint64 frame, GstClockTime time, const Results& results) {
-  const double seconds =
-      GST_CLOCK_TIME_IS_VALID(time) ? static_cast<double>(time) / GST_SECOND : NAN;
-  text_.clear();
-  if (location_.format == TableLocation::Format::csv) {
-    add_csv_rows(frame, seconds, results);
-  } else {
-    add_json_line(frame, seconds, results);
+void TableFile::begin() {
+  follow_name();
+  if (std::exchange(old_rows_, OldRows::keep) == OldRows::replace) {
+    file_->cut(0);
   }
-  write_text();
+  if (!size_ || (*size_ != file_->size() && !file_->is_device())) {
+    resume();
+  }
 }
 
-void TableFile::add_csv_rows(guint64 frame, double time, const Results& results) {
-  std::string start = std::to_string(frame) + ',';
-  append_number(start, time, Column::Type::real, "");
+/// After a rotation by renaming, rows go to a new file of the old name.
+void TableFile::follow_name() {
+  if (!file_->has_lost_its_name()) {
+    return;
+  }
+  try {
+    file_ = std::make_unique<LineFile>(location_.path);
+    size_.reset();
+  } catch (const Error&) {
+    // Its folder may have been renamed, which loses nothing.
+    if (file_->is_deleted()) {
+      throw;
+    }
+  }
+}
+
+void TableFile::resume() {
+  line_break_ = check_old_rows(*file_);
+  const off_t size = file_->size();
+  if (const off_t whole = file_->line_start_before(size); whole < size) {
+    if (!is_csv() && size - whole > 2 && file_->read(size - 2, 2) == "]}") {
+      file_->add(line_break_);
+    } else {
+      warn_("The last line of \"" + path() + "\" has no end, and is dropped as torn: " +
+            excerpt(file_->read(whole, 201).c_str(), 200));
+      file_->cut(whole);
+    }
+  }
+  if (is_csv() && file_->size() == 0) {
+    file_->add(header() + line_break_);
+  }
+  size_ = file_->size();
+}
+
+void TableFile::write(const FrameStamp& stamp, const Results& results) {
+  begin();
+  text_.clear();
+  if (is_csv()) {
+    add_csv_rows(stamp, results);
+  } else {
+    add_json_line(stamp, results);
+  }
+  if (text_.empty()) {
+    return;
+  }
+  off_t start = file_->add(text_);
+  // It was emptied at the last moment.
+  while (start == 0 && is_csv() && !file_->is_device()) {
+    file_->cut(0);
+    resume();
+    start = file_->add(text_);
+  }
+  size_ = start + static_cast<off_t>(text_.size());
+}
+
+void TableFile::add_csv_rows(const FrameStamp& stamp, const Results& results) {
+  std::string start = std::to_string(stamp.number) + ',';
+  append_number(start, stamp.seconds(), Column::Type::real, "");
+  std::string end = columns_.has_utc ? "," : "";
+  if (columns_.has_utc && stamp.utc) {
+    append_utc(end, *stamp.utc);
+  }
+  end += line_break_;
   for (std::size_t r = 0; r < results.row_count(); ++r) {
     const std::span<const double> row = results.row(r);
     text_ += start;
-    for (std::size_t c = 0; c < header_.size(); ++c) {
+    for (std::size_t c = 0; c < sources_.size(); ++c) {
       const std::optional<std::size_t> source = sources_[c];
       text_ += ',';
-      append_number(text_, source ? row[*source] : NAN, header_[c].type, "");
+      append_number(text_, source ? row[*source] : NAN, columns_.of_table[c].type, "");
     }
-    text_ += '\n';
+    text_ += end;
   }
 }
 
-void TableFile::add_json_line(guint64 frame, double time, const Results& results) {
-  text_ += "{\"frame\":" + std::to_string(frame) + ",\"time\":";
-  append_number(text_, time, Column::Type::real, "null");
+void TableFile::add_json_line(const FrameStamp& stamp, const Results& results) {
+  append_json_start(text_, stamp);
   text_ += ",\"items\":[";
-  const std::span<const Column> columns = results.columns();
   for (std::size_t r = 0; r < results.row_count(); ++r) {
-    text_ += r == 0 ? "{" : ",{";
-    for (std::size_t c = 0; c < columns.size(); ++c) {
-      text_.append(c == 0 ? "\"" : ",\"").append(columns[c].name).append("\":");
-      append_number(text_, results.row(r)[c], columns[c].type, "null");
-    }
-    text_ += '}';
+    append_json_item(text_.append(r == 0 ? "" : ","), results.columns(), results.row(r));
   }
   text_ += "]}\n";
-}
-
-void TableFile::write_text() {
-  for (std::string_view rest = text_; !rest.empty();) {
-    const ssize_t written = ::write(file_.number, rest.data(), rest.size());
-    if (written >= 0) {
-      rest.remove_prefix(written);
-    } else if (const int cause = errno; cause != EINTR) {
-      // Half a row would read as a wrong value. A device cannot be cut.
-      std::ignore = ftruncate(file_.number, static_cast<off_t>(whole_size_));
-      fail(g_strerror(cause));
-    }
-  }
-  whole_size_ += text_.size();
-}
-
-void TableFile::fail(const char* reason) const {
-  throw Error(Error::Kind::file,
-              "Could not write the results to \"" + location_.path + "\": " + reason);
 }
 
 }  // namespace cudavision

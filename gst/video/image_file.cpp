@@ -1,152 +1,143 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/video/image_file.h"
 
-#include <atomic>
-#include <cmath>
-#include <filesystem>
+#include <magick/api.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string_view>
+
+#include "gst/util/read_file.h"
 #include "gst/video/caps.h"
-#include "kernels/core/error.h"
 
 namespace cudavision {
 namespace {
 
-// The formats are those that PNG decodes to, since videoconvert changes depths inexactly.
-constexpr const char* decoding =
-    "filesrc name=file ! decodebin name=decoder force-sw-decoders=true ! videoconvert ! "
-    "video/x-raw,format={RGB,RGBA,ARGB64,GRAY8,GRAY16_BE} ! fakesink name=sink";
-constexpr GstClockTime patience = 60 * GST_SECOND;
+static_assert(QuantumDepth >= 16, "GraphicsMagick must be built for 16 bits a sample");
 
-/// jpegdec's default transform can be several levels off.
-void ask_for_accuracy(GstBin* /*bin*/, GstElement* element, gpointer /*unused*/) {
-  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), "idct-method") != nullptr) {
-    gst_util_set_object_arg(G_OBJECT(element), "idct-method", "islow");
+constexpr int largest_file_mib = 4096;
+
+using MagickImage = std::unique_ptr<::Image, ReleaseWith<DestroyImageList>>;
+
+/// The work on one file. Methods throw unreadable().
+class Reader {
+ public:
+  explicit Reader(const std::string& path)
+      : path_(path), bytes_(read_file(path, largest_file_mib)) {
+    // The application's signal handlers must stay.
+    [[maybe_unused]] static const MagickPassFail initialised =
+        InitializeMagickEx(nullptr, MAGICK_OPT_NO_SIGNAL_HANDER, nullptr);
+    GetExceptionInfo(&problem_);
   }
-}
+  ~Reader() { DestroyExceptionInfo(&problem_); }
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
 
-/// Stops where a parser first tells the size, since a small file can decode to gigabytes.
-gboolean continue_if_small(GstElement* /*bin*/, GstPad* /*pad*/, GstCaps* caps,
-                           std::atomic<bool>* too_large) {
-  for (const char* field : {"width", "height"}) {
-    if (int side = 0; gst_structure_get_int(gst_caps_get_structure(caps, 0), field, &side) &&
-                      side > max_frame_side) {
-      *too_large = true;
+  MagickImage decode() {
+    const std::unique_ptr<ImageInfo, ReleaseWith<DestroyImageInfo>> request(
+        CloneImageInfo(nullptr));
+    choose_format(*request);
+    request->subrange = 1;
+    // A small file can decode to gigabytes.
+    const MagickImage header =
+        checked(PingBlob(request.get(), bytes_.data(), bytes_.size(), &problem_));
+    if (std::max(header->columns, header->rows) > max_frame_side) {
+      fail("it is larger than " + std::to_string(max_frame_side) + " pixels on a side");
     }
-  }
-  return !*too_large;
-}
-
-Ref<GstSample> decode(const std::string& path) {
-  const auto failure = [&](const std::string& cause) {
-    return Error(Error::Kind::settings, "could not read \"" + path + "\": " + cause);
-  };
-  // Opening a pipe would wait for a writer.
-  if (std::error_code code; !std::filesystem::is_regular_file(path, code)) {
-    throw failure(code ? code.message() : "it is not a regular file");
-  }
-  std::atomic<bool> too_large = false;
-  GError* error = nullptr;
-  GstElement* const parsed =
-      gst_parse_launch_full(decoding, nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  if (parsed == nullptr) {
-    throw failure(adopt(error)->message);
-  }
-  const auto pipeline = adopt(GST_ELEMENT(gst_object_ref_sink(parsed)));
-  const auto element = [&](const char* name) {
-    return adopt(gst_bin_get_by_name(GST_BIN(pipeline.get()), name));
-  };
-  g_object_set(element("file").get(), "location", path.c_str(), nullptr);
-  g_signal_connect(element("decoder").get(), "element-added", G_CALLBACK(ask_for_accuracy),
-                   nullptr);
-  g_signal_connect(element("decoder").get(), "autoplug-continue", G_CALLBACK(continue_if_small),
-                   &too_large);
-
-  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
-  const auto message = adopt(gst_bus_timed_pop_filtered(
-      adopt(gst_element_get_bus(pipeline.get())).get(), patience,
-      static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_ASYNC_DONE)));
-  GstSample* sample = nullptr;
-  g_object_get(element("sink").get(), "last-sample", &sample, nullptr);
-  gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-  Ref<GstSample> picture = adopt(sample);
-  if (too_large) {
-    throw failure("it is larger than " + std::to_string(max_frame_side) + " pixels on a side");
-  }
-  if (picture) {
-    return picture;
-  }
-  if (message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
-    gst_message_parse_error(message.get(), &error, nullptr);
-    const bool is_general = g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED);
-    const std::string cause = adopt(error)->message;
-    throw failure(is_general ? "it is damaged or holds no picture" : cause);
-  }
-  throw failure("no picture came of it");
-}
-
-GstVideoInfo info_of(GstSample* sample) {
-  GstVideoInfo info;
-  gst_video_info_from_caps(&info, gst_sample_get_caps(sample));
-  return info;
-}
-
-bool is_all_white(const Channel& channel) {
-  for (int y = 0; y < channel.height; ++y) {
-    for (int x = 0; x < channel.width; ++x) {
-      if (channel.sample.load(channel.at(x, y)) != channel.sample.max_value()) {
-        return false;
-      }
+    if (header->depth > 16) {
+      fail("it has more than 16 bits a sample");
     }
-  }
-  return true;
-}
-
-/// Up to 1.28 at least, pngdec writes ARGB64 one word late, into the slack of its memory. The words
-/// are R, G, B, A; older versions give a file without alpha as opaque A, R, G, B.
-Image undo_late_words(Image image, const GstMapInfo& map) {
-  guint major = 0;
-  guint minor = 0;
-  guint unused = 0;
-  gst_version(&major, &minor, &unused, &unused);
-  auto& [red, green, blue, alpha] = image.channels;
-  if (major > 1 || minor > 28 || map.maxsize < map.size + 2) {
+    MagickImage image =
+        checked(BlobToImage(request.get(), bytes_.data(), bytes_.size(), &problem_));
+    apply_color_key(*image);
+    if (image->orientation > TopLeftOrientation) {
+      image = checked(AutoOrientImage(image.get(), image->orientation, &problem_));
+    }
+    if (!IsRGBCompatibleColorspace(image->colorspace) &&
+        TransformColorspace(image.get(), RGBColorspace) != MagickPass) {
+      fail("its colours cannot be converted to RGB");
+    }
     return image;
   }
-  alpha.data = blue.data + 2;
-  if (minor < 28 && is_all_white(red) && !(is_all_white(green) && is_all_white(blue))) {
-    alpha.data = red.data;
-    for (Channel* color : {&red, &green, &blue}) {
-      color->data += 2;
+
+  [[noreturn]] void fail(const std::string& cause) const { throw unreadable(path_, cause); }
+
+ private:
+  /// Others are scripts or documents, for which the library would run programs.
+  void choose_format(ImageInfo& request) {
+    constexpr std::array<std::string_view, 10> wanted = {"PNG", "JPEG", "BMP", "TIFF", "BIGTIFF",
+                                                         "GIF", "WEBP", "PBM", "PGM",  "PPM"};
+    GetMagickFileFormat(reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size(),
+                        request.magick, sizeof request.magick, &problem_);
+    if (std::ranges::count(wanted, request.magick) == 0) {
+      fail("it is not a PNG, JPEG, BMP or TIFF picture");
     }
   }
-  return image;
-}
+
+  /// GraphicsMagick 1.3.40 takes the transparent colour of an 8-bit RGB PNG for one of 16 bits.
+  void apply_color_key(::Image& image) const {
+    using namespace std::string_view_literals;
+    constexpr std::size_t depth_and_type = 24;
+    const std::size_t chunk = bytes_.find("\0\0\0\6tRNS"sv);
+    if (g_str_equal(image.magick, "PNG") && bytes_.substr(depth_and_type, 2) == "\x08\x02" &&
+        chunk < bytes_.find("IDAT")) {
+      const auto part = [&](int index) {
+        return ScaleCharToQuantum(static_cast<guchar>(bytes_.at(chunk + 9 + 2 * index)));
+      };
+      PixelPacket key{};
+      key.red = part(0);
+      key.green = part(1);
+      key.blue = part(2);
+      TransparentImage(&image, key, TransparentOpacity);
+    }
+  }
+
+  MagickImage checked(::Image* made) const {
+    MagickImage image(made);
+    const ExceptionInfo& worst =
+        image && image->exception.severity > problem_.severity ? image->exception : problem_;
+    const std::string reason = worst.reason != nullptr ? worst.reason : "no picture came of it";
+    // libjpeg fills in what is missing, and only warns. Webcams pad their frames, which does no
+    // harm.
+    const bool is_patched = worst.severity == CorruptImageWarning && image &&
+                            g_str_equal(image->magick, "JPEG") &&
+                            reason.find("extraneous bytes") == std::string::npos;
+    if (!image || worst.severity >= ErrorException || is_patched) {
+      fail("it is damaged, or of a kind that cannot be decoded (" + reason + ")");
+    }
+    return image;
+  }
+
+  std::string path_;
+  std::string bytes_;
+  ExceptionInfo problem_{};
+};
 
 }  // namespace
 
-ImageFile::ImageFile(const std::string& path)
-    : sample_(decode(path)),
-      info_(info_of(sample_.get())),
-      mapping_({gst_sample_get_buffer(sample_.get()), info_}, GST_MAP_READ),
-      image_(GST_VIDEO_INFO_FORMAT(&info_) == GST_VIDEO_FORMAT_ARGB64
-                 ? undo_late_words(mapping_.image(), mapping_.frame()->map[0])
-                 : mapping_.image()) {}
-
-bool ImageFile::is_opaque(int x, int y) const {
-  const Channel& last = image_.channels[image_.channel_count - 1];
-  return last.role != Role::alpha || last.sample.load(last.at(x, y)) > last.sample.max_value() / 2;
+ImageFile::ImageFile(const std::string& path) {
+  Reader reader(path);
+  const MagickImage image = reader.decode();
+  size_ = {static_cast<int>(image->columns), static_cast<int>(image->rows)};
+  pixels_.resize(image->columns * image->rows);
+  if (DispatchImage(image.get(), 0, 0, image->columns, image->rows, "RGBA", ShortPixel,
+                    pixels_.data(), &image->exception) != MagickPass) {
+    reader.fail("out of memory");
+  }
+  if (!image->matte) {
+    std::ranges::for_each(pixels_, [](Pixel& pixel) { pixel.alpha = full; });
+  }
 }
 
 unsigned ImageFile::intensity_in(const Image& stream, int x, int y) const {
   const Colorimetry& levels = stream.colorimetry;
-  const auto stored = [&](int c) {
-    const Channel& channel = image_.channels[image_.is_rgb() ? c : 0];
-    return levels.black + 1.0 * channel.sample.load(channel.at(x, y)) *
-                              (levels.white - levels.black) / channel.sample.max_value();
+  const auto stored = [&](double value) {
+    return levels.black + value * (levels.white - levels.black) / full;
   };
-  const double red = stored(0);
-  const double green = stored(1);
-  const double blue = stored(2);
+  const double red = stored(at(x, y).red);
+  const double green = stored(at(x, y).green);
+  const double blue = stored(at(x, y).blue);
   if (stream.channel_count > 1 && !stream.is_rgb()) {
     return std::lround(green + levels.red_share * (red - green) +
                        levels.blue_share * (blue - green));

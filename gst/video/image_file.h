@@ -1,33 +1,45 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
-#include "gst/util/ref.h"
-#include "gst/video/video_buffer.h"
+#include "kernels/core/image.h"
 
 namespace cudavision {
 
-/// A picture file, decoded by GStreamer.
+/// A picture file, decoded by GraphicsMagick, and turned as a viewer shows it.
 class ImageFile {
  public:
   /// Throws an Error that names the file and the cause, in words that can follow a colon.
   explicit ImageFile(const std::string& path);
 
-  [[nodiscard]] int width() const { return image_.width(); }
-  [[nodiscard]] int height() const { return image_.height(); }
+  [[nodiscard]] int width() const { return size_.width; }
+  [[nodiscard]] int height() const { return size_.height; }
 
   /// Whether a pixel is at least half opaque.
-  [[nodiscard]] bool is_opaque(int x, int y) const;
+  [[nodiscard]] bool is_opaque(int x, int y) const { return at(x, y).alpha > full / 2; }
 
   /// The intensity that a pixel would have in the format and colorimetry of `stream`.
   [[nodiscard]] unsigned intensity_in(const Image& stream, int x, int y) const;
 
  private:
-  Ref<GstSample> sample_;
-  GstVideoInfo info_;
-  HostMapping mapping_;
-  Image image_;
+  static constexpr int full = UINT16_MAX;
+
+  struct Pixel {
+    std::uint16_t red;
+    std::uint16_t green;
+    std::uint16_t blue;
+    std::uint16_t alpha;
+  };
+
+  [[nodiscard]] const Pixel& at(int x, int y) const {
+    return pixels_[static_cast<std::size_t>(y) * size_.width + x];
+  }
+
+  Size size_;
+  std::vector<Pixel> pixels_;
 };
 
 }  // namespace cudavision

@@ -42,6 +42,35 @@ bool planes_fit(const GstVideoInfo& layout, std::size_t buffer_size) {
   return true;
 }
 
+/// Arrays from NumPy or OpenCV have no padding.
+std::string hint_at_padding(const GstVideoInfo& info) {
+  const int row_bytes = plane_extent(info, 0).row_bytes;
+  return row_bytes % 4 != 0 && info.stride[0] == GST_ROUND_UP_4(row_bytes)
+             ? ": unless a GstVideoMeta gives the stride, rows are padded to four bytes, here "
+               "from " +
+                   std::to_string(row_bytes) + " to " + std::to_string(info.stride[0])
+             : "";
+}
+
+/// From the start of a plane to the picture's first sample in it.
+std::ptrdiff_t bytes_before_crop(const VideoBuffer& picture, unsigned plane, int stride) {
+  const GstVideoCropMeta* crop = crop_of(picture);
+  const GstVideoFormatInfo* format = picture.info.finfo;
+  if (crop == nullptr || (GST_VIDEO_FORMAT_INFO_HAS_PALETTE(format) && plane == 1)) {
+    return 0;
+  }
+  const auto c = std::ranges::find(format->plane, plane) - format->plane;
+  const bool shares_words = format->n_planes == 1 && format->w_sub[1] > 0;
+  if (GST_VIDEO_FORMAT_INFO_IS_TILED(format) || format->pixel_stride[c] == 0 ||
+      (shares_words && crop->x % (1U << format->w_sub[1]) != 0)) {
+    throw Error(Error::Kind::input,
+                "A " + describe(picture.info) + " frame cannot be cropped in place at x = " +
+                    std::to_string(crop->x) + ". Crop at an even x, or in system memory");
+  }
+  return std::ptrdiff_t{crop->y >> format->h_sub[c]} * stride +
+         std::ptrdiff_t{crop->x >> format->w_sub[c]} * format->pixel_stride[c];
+}
+
 Role role_of(const GstVideoFormatInfo* format, unsigned component) {
   if (component == GST_VIDEO_COMP_A) {
     return Role::alpha;
@@ -118,6 +147,9 @@ Colorimetry colorimetry_of(const GstVideoInfo& info) {
 
 PlaneExtent plane_extent(const GstVideoInfo& info, unsigned plane) {
   const GstVideoFormatInfo* format = info.finfo;
+  if (GST_VIDEO_FORMAT_INFO_HAS_PALETTE(format) && plane == 1) {
+    return {.row_bytes = 256 * 4, .rows = 1};
+  }
   PlaneExtent extent{.row_bytes = 1, .rows = 1};
   for (unsigned c = 0; c < format->n_components; ++c) {
     if (format->plane[c] == plane) {
@@ -126,6 +158,18 @@ PlaneExtent plane_extent(const GstVideoInfo& info, unsigned plane) {
     }
   }
   return extent;
+}
+
+const GstVideoCropMeta* crop_of(const VideoBuffer& picture) {
+  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(picture.buffer);
+  const GstVideoMeta* whole = crop != nullptr ? gst_buffer_get_video_meta(picture.buffer) : nullptr;
+  const auto selects = [](guint64 start, guint length, int side, guint whole_side) {
+    return std::cmp_equal(length, side) && start + length <= whole_side;
+  };
+  return whole != nullptr && selects(crop->x, crop->width, picture.info.width, whole->width) &&
+                 selects(crop->y, crop->height, picture.info.height, whole->height)
+             ? crop
+             : nullptr;
 }
 
 GstVideoInfo checked_layout(const VideoBuffer& picture) {
@@ -141,11 +185,14 @@ GstVideoInfo checked_layout(const VideoBuffer& picture) {
     }
     std::ranges::copy(meta->offset, layout.offset);
     std::ranges::copy(meta->stride, layout.stride);
+    for (unsigned plane = 0; plane < meta->n_planes; ++plane) {
+      layout.offset[plane] += bytes_before_crop(picture, plane, layout.stride[plane]);
+    }
   }
   if (meta != nullptr ? !planes_fit(layout, size) : size < layout.size) {
-    throw Error(Error::Kind::input, "A buffer of " + std::to_string(size) +
-                                        " bytes is too small for its " + describe(layout) +
-                                        " frame");
+    throw Error(Error::Kind::input,
+                "A buffer of " + std::to_string(size) + " bytes is too small for its " +
+                    describe(layout) + " frame" + (meta == nullptr ? hint_at_padding(layout) : ""));
   }
   return layout;
 }
@@ -175,6 +222,10 @@ HostMapping::HostMapping(const VideoBuffer& picture, GstMapFlags access) {
   // A meta may describe a larger, padded frame.
   frame_.info.width = picture.info.width;
   frame_.info.height = picture.info.height;
+  for (unsigned plane = 0; plane < picture.info.finfo->n_planes; ++plane) {
+    frame_.data[plane] = static_cast<std::uint8_t*>(frame_.data[plane]) +
+                         bytes_before_crop(picture, plane, frame_.info.stride[plane]);
+  }
 }
 
 Image HostMapping::image() const { return view_of_planes(frame_.info, frame_.data); }

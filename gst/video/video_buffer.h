@@ -16,6 +16,9 @@ struct VideoBuffer {
   const GstVideoInfo& info;
 };
 
+/// The meta that says where in a larger frame the picture lies, as videocrop's does, or null.
+const GstVideoCropMeta* crop_of(const VideoBuffer& picture);
+
 /// The picture's info with the buffer's own strides and offsets. Throws if the buffer cannot hold
 /// such a frame.
 GstVideoInfo checked_layout(const VideoBuffer& picture);

@@ -20,12 +20,15 @@ shared_files = files(
   'base/common.cpp',
   'base/descriptors.cpp',
   'base/geometry.cpp',
+  'base/input.cpp',
   'base/interface.cpp',
   'base/live.cpp',
   'base/negotiation.cpp',
   'base/result_files.cpp',
+  'base/result_stream.cpp',
   'base/results.cpp',
   'base/state.cpp',
+  'base/unattended.cpp',
   'long/stress.cpp',
 )
 if analytics_dep.found()
@@ -33,7 +36,7 @@ if analytics_dep.found()
 endif
 # A sanitizer has a heap of its own, and would take an hour.
 if get_option('b_sanitize') == 'none'
-  shared_files += files('long/endurance.cpp', 'long/large_frames.cpp')
+  shared_files += files('long/endurance.cpp', 'long/large_frames.cpp', 'long/long_frames.cpp')
 endif
 cuda_files = files(
   'cuda/against_cpu.cpp',

@@ -6,27 +6,42 @@ import subprocess
 import pytest
 
 # None of these reaches a network or a device, so no pipeline that runs here can.
-PLUGINS = """compositor coreelements imagefreeze isomp4 jpeg libav matroska multifile pango playback
-    png rawparse rtp typefindfunctions videoconvertscale videocrop videoparsersbad videorate
-    videotestsrc vpx x264"""
+PLUGINS = """compositor coreelements deinterlace imagefreeze isomp4 jpeg libav matroska multifile
+    pango playback png rawparse rtp typefindfunctions videoconvertscale videocrop videofilter
+    videoparsersbad videorate videotestsrc vpx x264"""
 
 
-@pytest.fixture(scope="session")
-def gst(tmp_path_factory):
-    """Runs a tool of GStreamer with only those plugins and no GPU. Both outputs are in `stdout`."""
+def environment_with(plugins, tmp_path_factory):
+    """One in which GStreamer has only those plugins, and no GPU."""
     folder = tmp_path_factory.mktemp("plugins")
-    for name in PLUGINS.split():
+    for name in plugins.split():
         library = pathlib.Path(os.environ["CUDAVISION_SYSTEM_PLUGINS"], f"libgst{name}.so")
         if library.exists():
             (folder / library.name).symlink_to(library)
     # The variables that end in _1_0 would take precedence.
-    environment = {name: text for name, text in os.environ.items() if not name.endswith("_1_0")} | {
+    return {name: text for name, text in os.environ.items() if not name.endswith("_1_0")} | {
         "GST_PLUGIN_PATH": os.path.abspath(os.environ["GST_PLUGIN_PATH"]),
         "GST_PLUGIN_SYSTEM_PATH": str(folder),
         "GST_REGISTRY": str(tmp_path_factory.mktemp("registry") / "registry.bin"),
         "CUDA_VISIBLE_DEVICES": "",
         "LC_ALL": "C.UTF-8",
     }
+
+
+@pytest.fixture(scope="session")
+def rtsp_environment(tmp_path_factory):
+    """For a test that starts its own server."""
+    return environment_with(f"{PLUGINS} debugutilsbad rtpmanager rtsp udp", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory):
+    return environment_with(PLUGINS, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def gst(environment):
+    """Runs a tool of GStreamer. Both outputs are in `stdout`."""
 
     def run(tool, *words, cwd=None, env=None):
         return subprocess.run(

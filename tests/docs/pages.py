@@ -6,6 +6,17 @@ import re
 import shlex
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
+# test_recipes.py runs these in a shell.
+SHELL_RECIPES = [
+    "Keep the sound",
+    "A phone's clip",
+    "An interlaced camera",
+    "A folder of photographs",
+    "A camera that reconnects for weeks",
+    "Results into a pipe",
+    "A file for each hour",
+    "Results over MQTT",
+]
 
 
 def reference(name):
@@ -32,11 +43,24 @@ def commands(text):
     ]
 
 
+def recipe(title):
+    """The shell commands under that heading."""
+    assert title in SHELL_RECIPES
+    section = (ROOT / "docs" / "recipes.md").read_text().split(f"### {title}\n")[1]
+    return re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
+
+
+def without_shell_recipes(text):
+    for title in SHELL_RECIPES:
+        text = text.replace(recipe(title), "")
+    return text
+
+
 def shown_pipelines():
     """Those of the pages and of the elements' own comments, by file and number."""
     paths = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("gst/elements/*.cpp")]
     return {
         f"{path.relative_to(ROOT)}:{number}": words
         for path in sorted(paths)
-        for number, words in enumerate(commands(path.read_text()), 1)
+        for number, words in enumerate(commands(without_shell_recipes(path.read_text())), 1)
     }

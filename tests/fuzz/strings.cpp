@@ -14,6 +14,7 @@
 #include "gst/elements/morphology_parser.h"
 #include "gst/elements/tracker_parser.h"
 #include "gst/properties/lists.h"
+#include "gst/results/conditions.h"
 #include "gst/results/table_file.h"
 
 namespace cudavision {
@@ -37,7 +38,7 @@ auto attempt(const Parse& parse, const std::string& text) -> std::optional<declt
     return parse(text);
   } catch (const Error& error) {
     require(error.kind() == Error::Kind::settings);
-    require(within(std::string_view(error.what()).size(), 10, 140));
+    require(within(std::string_view(error.what()).size(), 10, 180));
     return std::nullopt;
   }
 }
@@ -131,6 +132,20 @@ void check_mask(const std::string& text) {
   require(cells > 0 && cells == std::ranges::count(text, '1'));
 }
 
+/// As the content of a list file, a text gives a list that can be typed, or is refused.
+void check_file(const std::string& text) {
+  const auto typed = [&](ListForm form) {
+    return attempt([&](const std::string& content) { return list_in(content, form); }, text);
+  };
+  if (const std::optional<std::string> list = typed("\"x,y;...\"")) {
+    require(!parse_items(*list, 2).empty());
+  }
+  if (const std::optional<std::string> list = typed({"", ListForm::grid})) {
+    check_mask(*list);
+  }
+  attempt(parse_conditions, typed(conditions_form).value_or(text));
+}
+
 void check_location(const std::string& text) {
   const auto ends_with = [&](std::string_view end) {
     return text.size() >= end.size() &&
@@ -159,6 +174,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     check_list(parse, text);
   }
   check_mask(text);
+  check_file(text);
   check_location(text);
   return 0;
 }

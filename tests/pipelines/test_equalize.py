@@ -44,6 +44,24 @@ def test_clahe_agrees_with_opencv_at_16_bits(backend, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["histogram", "clahe"])
+def test_256_bins_give_the_same_picture_at_any_depth(backend, method, tmp_path):
+    pixels = dull_scene(3, (240, 320), 110, 12, np.uint8)
+    theirs = cv2.equalizeHist if method == "histogram" else cv2.createCLAHE(2, (8, 8)).apply
+    element = f"cudaequalize backend={backend} method={method} bins=256"
+    assert largest_difference(filter_array(element, pixels, "gray8", tmp_path), theirs(pixels)) <= 1
+    deep = filter_array(element, pixels.astype(np.uint16) * 257, "gray16-le", tmp_path)
+    assert np.abs(deep / 257 - theirs(pixels)).max() <= 1
+
+
+def test_few_bins_lose_no_depth(backend, tmp_path):
+    ramp = np.arange(20000, 24096, dtype=np.uint16).reshape(64, 64)
+    element = f"cudaequalize backend={backend} tiles=1 bins=256 clip-limit=0"
+    output = filter_array(element, ramp, "gray16-le", tmp_path).ravel().astype(int)
+    assert (np.diff(output) >= 0).all()
+    assert len(np.unique(output)) > 0.95 * ramp.size
+
+
+@pytest.mark.parametrize("method", ["histogram", "clahe"])
 def test_agrees_with_opencv_on_a_photograph(backend, method, data, tmp_path):
     pixels = cv2.imread(str(data("photos/camera.png")), cv2.IMREAD_GRAYSCALE)
     theirs = cv2.equalizeHist if method == "histogram" else cv2.createCLAHE(2, (8, 8)).apply

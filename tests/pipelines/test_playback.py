@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 from launch import has_element, launch, play
@@ -124,3 +125,40 @@ def test_libav_decodes_into_recycled_pinned_memory(data, tmp_path):
     assert (first_frames(tmp_path / "through", 199) == first_frames(tmp_path / "plain", 199)).all()
     assert printed.count(" upload ") >= 199
     assert printed.count(" allocate ") < 50
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize(
+    "stock",
+    [
+        "videocrop left=8 top=6 right=100",
+        "videoflip video-direction=90r",
+        "videoscale ! video/x-raw,width=640,height=360",
+        "videoscale",
+        "deinterlace",
+        "textoverlay text=Gate",
+    ],
+)
+@pytest.mark.parametrize("element", ["cudathreshold", "cudahistogram", "cudamorphology frames=3"])
+def test_works_behind_a_stock_element_and_nvdec(stock, element, data, tmp_path):
+    require("nvh264dec", stock.split()[0])
+    frames = []
+    for backend in ("cuda", "cpu"):
+        play(
+            f'filesrc location="{data("formats/h264_1080.mp4")}" ! decodebin ! {stock}',
+            f'! {element} backend={backend} ! filesink location="{tmp_path}/out"',
+        )
+        frames.append((tmp_path / "out").read_bytes())
+    assert frames[0] == frames[1] != b""
+
+
+def test_reads_a_grey_bmp_file_exactly(backend, data, tmp_path):
+    require("avdec_bmp")
+    path = data("dic/sample12/oht_cfrp_0.bmp")
+    play(
+        f'multifilesrc location="{path}" num-buffers=1 ! decodebin ! cudapad backend={backend}',
+        f'! filesink location="{tmp_path}/out"',
+    )
+    grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    rgba = np.fromfile(tmp_path / "out", np.uint8).reshape(*grey.shape, 4)
+    assert (rgba[..., :3] == grey[..., None]).all()

@@ -94,6 +94,18 @@ GST_START_TEST(gives_followed_boxes_but_not_lost_ones) {
 }
 GST_END_TEST
 
+GST_START_TEST(tracks_have_running_times) {
+  const Harness harness("cudatracker adapt-scale=false boxes=10,20,32,32");
+  harness.set_caps(squares({}).caps());
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  segment.base = 10 * GST_SECOND;
+  gst_harness_push_event(harness.gst(), gst_event_new_segment(&segment));
+  expect_detections(harness, squares({10}), 1, "cudatracker 10 20 32 32 #1 11-11");
+  expect_detections(harness, squares({12}), 2, "cudatracker 12 20 32 32 #1 11-12");
+}
+GST_END_TEST
+
 GST_START_TEST(starts_new_tracks_when_boxes_are_set) {
   const Harness harness("cudatracker name=tracker adapt-scale=false boxes=10,20,32,32");
   harness.set_caps(squares({}).caps());
@@ -201,6 +213,7 @@ GST_END_TEST
 void add_tests(TCase* tests) {
   tcase_add_test(tests, gives_regions_with_tracks_only_while_tracking);
   tcase_add_test(tests, gives_followed_boxes_but_not_lost_ones);
+  tcase_add_test(tests, tracks_have_running_times);
   tcase_add_test(tests, starts_new_tracks_when_boxes_are_set);
   tcase_add_test(tests, gives_matches_beside_the_boxes_of_another_analyser);
   tcase_add_test(tests, adds_many_boxes_to_a_few);

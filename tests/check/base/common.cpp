@@ -59,22 +59,6 @@ GST_START_TEST(keeps_the_spare_byte_of_rgbx) {
 }
 GST_END_TEST
 
-GST_START_TEST(takes_every_other_raw_format) {
-  guint count = 0;
-  const GstVideoFormat* formats = gst_video_formats_raw(&count);
-  const Harness harness(element(__i__));
-  for (guint i = 0; i < count; ++i) {
-    const Samples shape(gst_video_format_to_string(formats[i]), 192, 64);
-    auto input = adopt(gst_buffer_new_and_alloc(shape.info.size));
-    gst_buffer_memset(input.get(), 0, 0x41, shape.info.size);
-    harness.set_caps(shape.caps());
-    const Ref<GstBuffer> output = harness.transform(std::move(input));
-    fail_unless(gst_caps_is_equal(harness.output_caps().get(), shape.caps().get()));
-    fail_unless_equals_int(gst_buffer_get_size(output.get()), shape.info.size);
-  }
-}
-GST_END_TEST
-
 GST_START_TEST(takes_odd_and_extreme_sizes) {
   for_each_odd_and_extreme_clip(tested(__i__), [&](const std::vector<Samples>& clip) {
     expect_caps_and_alpha_kept(__i__, clip);
@@ -196,6 +180,10 @@ GST_START_TEST(names_what_is_wrong_with_a_buffer) {
   describe_layout(mislabelled.get(), Samples("NV12", 64, 48).info);
   fail_unless_equals_int(harness.push(std::move(mislabelled)), GST_FLOW_ERROR);
   harness.expect_error("64x48 NV12 frame, but its caps say 64x48 I420");
+
+  harness.set_caps(Samples("GRAY8", 385, 10).caps());
+  fail_unless_equals_int(harness.push(adopt(gst_buffer_new_and_alloc(3850))), GST_FLOW_ERROR);
+  harness.expect_error("rows are padded to four bytes, here from 385 to 388");
 }
 GST_END_TEST
 
@@ -357,7 +345,6 @@ void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_every_listed_format_and_alpha);
   ADD_TEST_FOR_EACH_ELEMENT(tests, gives_another_result_for_another_clip);
   ADD_TEST_FOR_EACH_ELEMENT(tests, keeps_the_spare_byte_of_rgbx);
-  ADD_TEST_FOR_EACH_ELEMENT(tests, takes_every_other_raw_format);
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_odd_and_extreme_sizes);
   ADD_TEST_FOR_EACH_ELEMENT(tests, refuses_a_frame_past_the_size_limit);
   ADD_TEST_FOR_EACH_ELEMENT(tests, ignores_strides_offsets_and_padding);

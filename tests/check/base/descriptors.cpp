@@ -8,7 +8,9 @@ namespace cudavision::test {
 namespace {
 
 GST_START_TEST(each_factory_has_one_whole_descriptor) {
-  const std::vector<std::string> factories = factories_of_the_plugin();
+  std::vector<std::string> factories = factories_of_the_plugin();
+  // It puts out text, and has the suite result-stream instead.
+  std::erase(factories, "cudaresults");
   for (const std::string& factory : factories) {
     const ElementDescriptor& descriptor = descriptor_of(factory);
     fail_if(descriptor.usual.empty(), "%s has no usual settings", factory.c_str());

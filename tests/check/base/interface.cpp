@@ -56,8 +56,10 @@ std::string loss(const std::string& name, const std::string& recorded, const std
     return lost.empty() ? lost : "lacks" + lost;
   }
   const bool may_grow = name == "columns" || name.starts_with("csv-") || name == "jsonl-start";
+  const bool is_freer =
+      recorded.ends_with(" ready") && now == recorded.substr(0, recorded.rfind(' ')) + " playing";
   const bool kept =
-      now == recorded ||
+      now == recorded || is_freer ||
       (may_grow && (now.starts_with(recorded + " ") || now.starts_with(recorded + ",")));
   return kept ? "" : "is '" + now + "', not '" + recorded + "'";
 }
@@ -93,6 +95,8 @@ GST_START_TEST(tells_additions_from_changes) {
   fail_unless(loss("choices on", "a=0 b=1", "c=2 a=0 b=1").empty());
   fail_unless(loss("columns", "x:gint", "x:gint y:gint").empty());
   fail_unless(loss("csv-header", "frame,x", "frame,x,y").empty());
+  fail_unless(loss("property x", "gint read ready", "gint read playing").empty());
+  fail_if(loss("property x", "gint read playing", "gint read ready").empty());
   fail_if(loss("choices on", "a=0 b=1", "a=0 b=10").empty());
   fail_if(loss("columns", "x:gint y:gint", "x:gint w:gint y:gint").empty());
   fail_if(loss("csv-row", "0,0", "0,0.0").empty());

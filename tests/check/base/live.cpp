@@ -154,6 +154,18 @@ GST_START_TEST(a_slow_sink_costs_pictures_but_no_results) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_slow_sink_beyond_a_tee_costs_no_results) {
+  for (const char* analyser :
+       {"cudalabel post-messages=true", "cudalabel post-messages=true qos=true"}) {
+    LivePipeline pipeline(std::string("cudathreshold ! tee name=split ! ") + analyser +
+                              " ! fakesink async=false split. ! identity",
+                          slow);
+    pipeline.play();
+    fail_unless((pipeline.results == frame_count) != g_str_has_suffix(analyser, "qos=true"));
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(delays_add_up_and_the_sink_allows_for_them) {
   LivePipeline pipeline("cudamorphology frames=3 ! cudasusan ! cudamorphology frames=5", 0);
   pipeline.play();
@@ -172,6 +184,7 @@ void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, adds_no_latency_and_drops_nothing_for_a_quick_sink);
   ADD_TEST_FOR_EACH_ELEMENT(tests, with_qos_drops_and_reports_frames_for_a_slow_sink);
   tcase_add_test(tests, a_slow_sink_costs_pictures_but_no_results);
+  tcase_add_test(tests, a_slow_sink_beyond_a_tee_costs_no_results);
   tcase_add_test(tests, delays_add_up_and_the_sink_allows_for_them);
   tcase_add_test(tests, a_delaying_filter_catches_up_with_a_slow_sink);
 }

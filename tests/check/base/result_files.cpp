@@ -1,68 +1,25 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The CSV and JSON Lines files of every analyser, shown on cudalabel.
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
-#include <filesystem>
-#include <fstream>
-
-#include "tests/check/support/parts.h"
+#include "tests/check/support/result_file.h"
 #include "tests/check/support/suite.h"
 
 namespace cudavision::test {
 namespace {
 
-const std::string header = "frame,time,id,x,y,width,height,area,cx,cy,border\n";
-
-std::string csv_rows(const std::string& start) {
-  return start + ",1,2,1,4,3,12,3.5,2.0,0\n" + start + ",2,10,6,6,2,12,12.5,6.5,1\n";
-}
-
-/// A name in a new folder, which goes with it.
-class TemporaryFile {
- public:
-  explicit TemporaryFile(const char* name)
-      : folder_(adopt(g_dir_make_tmp(nullptr, nullptr)).get()), path_(folder_ / name) {}
-  ~TemporaryFile() { std::filesystem::remove_all(folder_); }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-
-  [[nodiscard]] const char* path() const { return path_.c_str(); }
-  [[nodiscard]] std::string analyser() const {
-    return "cudalabel location=\"" + path_.string() + '"';
-  }
-
-  void expect(const std::string& expected) const {
-    std::ifstream file(path_);
-    const std::string text(std::istreambuf_iterator<char>(file), {});
-    fail_unless_equals_string(text.c_str(), expected.c_str());
-  }
-
- private:
-  std::filesystem::path folder_;
-  std::filesystem::path path_;
-};
-
-void expect_no_start(const std::string& analyser, const std::string& cause) {
-  const Pipeline pipeline("videotestsrc ! " + analyser + " ! fakesink");
-  fail_unless_equals_int(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED),
-                         GST_STATE_CHANGE_FAILURE);
-  pipeline.expect_error(cause);
-}
-
 GST_START_TEST(csv_replaces_the_file_and_holds_each_frame_at_once) {
   const TemporaryFile file("pièces 1.CSV");
   std::ofstream(file.path()) << std::string(1000, 'x');
   const Harness harness(file.analyser());
-  file.expect(header);
   harness.set_caps(two_parts().caps());
+  file.expect(std::string(1000, 'x'));
   fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
-  file.expect(header + csv_rows("0,0.0"));
+  file.expect(csv_header + csv_rows("0,0.0"));
   fail_unless(harness.transform(timed(no_parts(), GST_SECOND)) != nullptr);
   fail_unless(harness.transform(timed(two_parts(), 1'033'333'333)) != nullptr);
   fail_unless(harness.transform(timed(two_parts(), GST_CLOCK_TIME_NONE)) != nullptr);
-  file.expect(header + csv_rows("0,0.0") + csv_rows("2,1.033333333") + csv_rows("3,"));
+  file.expect(csv_header + csv_rows("0,0.0") + csv_rows("2,1.033333333") + csv_rows("3,"));
 }
 GST_END_TEST
 
@@ -83,7 +40,7 @@ GST_END_TEST
 
 GST_START_TEST(csv_keeps_its_columns_when_the_settings_change_them) {
   const TemporaryFile file("parts.csv");
-  const Harness harness(file.analyser() + " name=parts roi=0,0,8,8 track=true");
+  const Harness harness(file.analyser() + " roi=0,0,8,8 track=true");
   harness.set_caps(two_parts().caps());
   g_object_set(harness.element("parts"), "track", FALSE, nullptr);
   fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
@@ -108,7 +65,8 @@ GST_START_TEST(names_why_a_location_is_of_no_use) {
   fail_unless_equals_int(mkfifo(pipe.path(), 0600), 0);
   expect_no_start(pipe.analyser(), "it is a pipe");
   const TemporaryFile shared("parts.csv");
-  expect_no_start(shared.analyser() + " ! " + shared.analyser(), "another element is writing it");
+  expect_no_start(shared.analyser("first") + " ! " + shared.analyser(),
+                  "another element is writing it");
 }
 GST_END_TEST
 
@@ -117,6 +75,54 @@ GST_START_TEST(a_start_that_fails_keeps_the_old_results) {
   std::ofstream(file.path()) << "precious";
   expect_no_start(file.analyser() + " roi=1,2", "roi must have the form");
   file.expect("precious");
+  {
+    const Pipeline mistyped("filesrc location=absent.mp4 ! " + file.analyser() + " ! fakesink");
+    fail_unless_equals_int(gst_element_set_state(mistyped.get(), GST_STATE_PLAYING),
+                           GST_STATE_CHANGE_FAILURE);
+  }
+  file.expect("precious");
+}
+GST_END_TEST
+
+GST_START_TEST(a_stream_with_no_frame_leaves_a_header) {
+  const TemporaryFile file("parts.csv");
+  std::ofstream(file.path()) << "old";
+  Pipeline("videotestsrc num-buffers=0 ! " + file.analyser() + " ! fakesink").play_to_end();
+  file.expect(csv_header);
+}
+GST_END_TEST
+
+Ref<GstBuffer> stamped(const Samples& frame, const char* clock, GstClockTime time) {
+  Ref<GstBuffer> buffer = timed(frame, 0);
+  gst_buffer_add_reference_timestamp_meta(buffer.get(), adopt(gst_caps_from_string(clock)).get(),
+                                          time, GST_CLOCK_TIME_NONE);
+  return buffer;
+}
+
+GST_START_TEST(utc_comes_from_a_reference_timestamp_or_the_system_clock) {
+  const TemporaryFile csv("parts.csv");
+  const TemporaryFile json("parts.jsonl");
+  const Harness harness(json.analyser("first") + " utc=true min-area=99 ! " + csv.analyser() +
+                        " roi=0,0,8,8 utc=true");
+  harness.set_caps(two_parts().caps());
+  constexpr GstClockTime then = 1'800'000'000 * GST_SECOND;
+  for (const auto& [clock, time] :
+       {std::pair{"timestamp/x-unix", then},
+        {"timestamp/x-ntp,host=camera", then + 2'208'988'800'250 * GST_MSECOND},
+        {"timestamp/x-ptp,domain=0", then + 38 * GST_SECOND}}) {
+    fail_unless(harness.transform(stamped(two_parts(), clock, time)) != nullptr);
+  }
+  const std::string row = ",0.0,1,2,1,4,3,12,3.5,2.0,0,";
+  csv.expect("frame,time,id,x,y,width,height,area,cx,cy,border,utc\n0" + row + "1800000000.0\n1" +
+             row + "1800000000.25\n2" + row + "1800000001.0\n");
+  fail_unless(
+      json.text().starts_with("{\"frame\":0,\"time\":0.0,\"utc\":1800000000.0,\"items\":[]}\n"));
+
+  const gint64 before = g_get_real_time();
+  fail_unless(harness.transform(stamped(two_parts(), "timestamp/x-since-power-on", 5)) != nullptr);
+  const std::string text = csv.text();
+  const double utc = g_ascii_strtod(&text[text.rfind(',') + 1], nullptr);
+  fail_unless(utc * 1e6 >= before - 1 && utc * 1e6 <= g_get_real_time() + 1);
 }
 GST_END_TEST
 
@@ -136,20 +142,9 @@ GST_START_TEST(a_write_that_fails_halfway_leaves_whole_rows) {
   harness.set_caps(two_parts().caps());
   fail_unless(harness.transform(timed(two_parts(), 0)) != nullptr);
 
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit tight{std::filesystem::file_size(file.path()) + 10, usual.rlim_max};
-  Ref<GstBuffer> input = timed(two_parts(), 0);
-  // The test's own macros write to a file too, so none runs under the limit.
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  const GstFlowReturn flow = harness.push(std::move(input));
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
-
-  fail_unless_equals_int(flow, GST_FLOW_ERROR);
+  fail_unless_equals_int(push_with_room_for(file.text().size() + 10, harness), GST_FLOW_ERROR);
   harness.expect_error("File too large");
-  file.expect(header + csv_rows("0,0.0"));
+  file.expect(csv_header + csv_rows("0,0.0"));
 }
 GST_END_TEST
 
@@ -159,6 +154,8 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, csv_keeps_its_columns_when_the_settings_change_them);
   tcase_add_test(tests, names_why_a_location_is_of_no_use);
   tcase_add_test(tests, a_start_that_fails_keeps_the_old_results);
+  tcase_add_test(tests, a_stream_with_no_frame_leaves_a_header);
+  tcase_add_test(tests, utc_comes_from_a_reference_timestamp_or_the_system_clock);
   tcase_add_test(tests, names_a_full_disk);
   tcase_add_test(tests, a_write_that_fails_halfway_leaves_whole_rows);
 }

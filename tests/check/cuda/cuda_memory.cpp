@@ -161,6 +161,23 @@ GST_START_TEST(waits_for_a_late_producer_in_another_context) {
 }
 GST_END_TEST
 
+GST_START_TEST(holds_no_surface_that_has_no_pool) {
+  const Samples frame = random_samples("NV12", 128, 64);
+  const Harness harness("cudathreshold ! cudamorphology frames=15 ! cudalabel ! cudadraw");
+  harness.set_caps(cuda_caps(frame));
+  const Ref<GstBuffer> decoded = cuda_buffer(frame);
+  const auto surface = adopt(gst_buffer_copy(decoded.get()));
+  for (int n = 0; n < 5; ++n) {
+    fail_unless_equals_int(harness.push(share(surface.get())), GST_FLOW_OK);
+  }
+  for (int wait = 0; wait < 5000 && !gst_buffer_is_writable(surface.get()); ++wait) {
+    g_usleep(1000);
+  }
+  fail_unless(gst_buffer_is_writable(surface.get()));
+  fail_unless_equals_int(gst_harness_buffers_received(harness.gst()), 0);
+}
+GST_END_TEST
+
 GST_START_TEST(shares_a_context_with_its_neighbours) {
   const Pipeline pipeline(
       "videotestsrc num-buffers=3 ! cudabilateral name=first ! queue ! "
@@ -188,6 +205,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, takes_cuda_memory_under_system_caps_and_without_a_meta);
   tcase_add_test(tests, waits_for_a_late_producer);
   tcase_add_test(tests, waits_for_a_late_producer_in_another_context);
+  tcase_add_test(tests, holds_no_surface_that_has_no_pool);
   tcase_add_test(tests, shares_a_context_with_its_neighbours);
 }
 

@@ -12,7 +12,7 @@ void check_large(LargeFrames& frames) {
 
 const ElementRegistration registration({
     .factory = "cudaequalize",
-    .usual = {"tiles=3"},
+    .usual = {"tiles=3", "tiles=2 bins=100"},
     .light = "method=histogram smoothing=0.5",
     .tolerance = 1,
     .large = check_large,
