@@ -96,8 +96,8 @@ def test_keeps_the_sound(follow, tmp_path):
     old, new = (
         ffmpeg(f"-i {name}.mp4 -c:a copy -f adts -", tmp_path) for name in ("clip", "clean")
     )
-    # The demuxer drops the packet that the file marks as not to be heard.
-    assert old.endswith(new)
+    # The encoder's padding at either end is left out.
+    assert new in old
     assert len(new) > 0.98 * len(old)
     assert len(ffmpeg("-i clean.mp4 -pix_fmt gray -f rawvideo -", tmp_path)) == 125 * 160 * 120
 
