@@ -178,6 +178,7 @@ void init_pads(GstBaseTransformClass* base) {
                                 GstQuery* query) -> gboolean {
     // Any layout will do, so nobody need copy a frame for this element.
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
     return TRUE;
   };
 }

@@ -56,6 +56,10 @@ std::optional<std::vector<std::size_t>> named_columns(const ListLine& header, ch
   const std::string_view text =
       header.text.starts_with('#') ? trimmed(header.text.substr(1)) : header.text;
   std::ranges::transform(cells_of(text, separator), std::back_inserter(names), column_name);
+  if (separator == ' ') {
+    // Units, as in "x (px) y (px)".
+    std::erase(names, "");
+  }
   std::vector<std::size_t> columns;
   for (const std::string_view name : wanted) {
     if (std::ranges::count(names, name) == 1) {

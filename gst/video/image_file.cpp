@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/video/image_file.h"
 
+#include <dlfcn.h>
 #include <magick/api.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <future>
+#include <mutex>
 #include <string_view>
 
 #include "gst/util/read_file.h"
@@ -19,6 +22,32 @@ static_assert(QuantumDepth >= 16, "GraphicsMagick must be built for 16 bits a sa
 constexpr int largest_file_mib = 4096;
 
 using MagickImage = std::unique_ptr<::Image, ReleaseWith<DestroyImageList>>;
+
+/// GraphicsMagick leaves its handlers in libtiff, where they abort on the application's own errors.
+class TiffHandlerGuard {
+ public:
+  TiffHandlerGuard() : old_{exchange(0, nullptr), exchange(1, nullptr)} {}
+  ~TiffHandlerGuard() {
+    exchange(0, old_[0]);
+    exchange(1, old_[1]);
+  }
+  TiffHandlerGuard(const TiffHandlerGuard&) = delete;
+  TiffHandlerGuard& operator=(const TiffHandlerGuard&) = delete;
+
+ private:
+  using Handler = void (*)();
+
+  static Handler exchange(int which, Handler handler) {
+    void* const setter =
+        dlsym(RTLD_DEFAULT, which == 0 ? "TIFFSetErrorHandler" : "TIFFSetWarningHandler");
+    return setter != nullptr ? reinterpret_cast<Handler (*)(Handler)>(setter)(handler) : nullptr;
+  }
+
+  static inline std::mutex mutex;
+
+  std::lock_guard<std::mutex> lock_{mutex};
+  std::array<Handler, 2> old_;
+};
 
 /// The work on one file. Methods throw unreadable().
 class Reader {
@@ -35,6 +64,7 @@ class Reader {
   Reader& operator=(const Reader&) = delete;
 
   MagickImage decode() {
+    const TiffHandlerGuard guard;
     const std::unique_ptr<ImageInfo, ReleaseWith<DestroyImageInfo>> request(
         CloneImageInfo(nullptr));
     choose_format(*request);
@@ -117,6 +147,11 @@ class Reader {
 }  // namespace
 
 ImageFile::ImageFile(const std::string& path) {
+  // The library sets up OpenMP for the thread that calls it, which must not be the application's.
+  std::async(std::launch::async, &ImageFile::read, this, path).get();
+}
+
+void ImageFile::read(const std::string& path) {
   Reader reader(path);
   const MagickImage image = reader.decode();
   size_ = {static_cast<int>(image->columns), static_cast<int>(image->rows)};

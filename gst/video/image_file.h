@@ -34,6 +34,8 @@ class ImageFile {
     std::uint16_t alpha;
   };
 
+  void read(const std::string& path);
+
   [[nodiscard]] const Pixel& at(int x, int y) const {
     return pixels_[static_cast<std::size_t>(y) * size_.width + x];
   }

@@ -34,6 +34,7 @@ def rows_of(element, folder):
         "sep=;\nx;y\n100,5;60\n200;120,25\n",
         "x;y\n100,5;60,0\n200,0;120,25\n",
         '"100,5",60\n200,"120,25"\n',
+        "Y (px) X (px)\n60 100.5\n120.25 200\n",
         "row,column\n60,100.5\n120.25,200\n",
         ",name,x,y,note\n0,left grip,100.5,60,\n1,neck,200,120.25,thin\n",
         "across\tdown\n100.5\t60\n200\t120.25\n",

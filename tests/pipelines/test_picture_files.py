@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Pictures that properties name, as people save them."""
 
+import shutil
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
@@ -161,3 +164,22 @@ def test_names_what_else_it_refuses(tmp_path):
     for content in ("", "%!PS-Adobe-3.0\n", '<svg width="9" height="9"/>'):
         path.write_text(content)
         assert "not a PNG, JPEG, BMP or TIFF picture" in refusal(path)
+
+
+def test_leaves_the_application_s_libtiff_alone(tmp_path):
+    pytest.importorskip("gi")
+    if shutil.which("gst-launch-1.0") != "/usr/bin/gst-launch-1.0":
+        pytest.skip("Python would load another GStreamer")
+    cv2.imwrite(str(tmp_path / "part.tif"), noise((9, 9)))
+    program = """if True:
+        import ctypes, ctypes.util, gi
+        gi.require_version("Gst", "1.0")
+        from gi.repository import Gst
+        Gst.init(None)
+        Gst.ElementFactory.make("cudatemplatematch").set_property("template", "part.tif")
+        ctypes.CDLL(ctypes.util.find_library("tiff")).TIFFOpen(b"absent.tif", b"r")
+    """
+    process = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert "absent.tif: No such file" in process.stderr

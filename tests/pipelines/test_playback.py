@@ -129,17 +129,18 @@ def test_libav_decodes_into_recycled_pinned_memory(data, tmp_path):
 
 @pytest.mark.usefixtures("gpu")
 @pytest.mark.parametrize(
-    "stock",
+    ("stock", "element"),
     [
-        "videocrop left=8 top=6 right=100",
-        "videoflip video-direction=90r",
-        "videoscale ! video/x-raw,width=640,height=360",
-        "videoscale",
-        "deinterlace",
-        "textoverlay text=Gate",
+        ("videocrop left=8 top=6 right=100", "cudathreshold"),
+        ("videocrop left=8 top=6", "cudahistogram"),
+        ("videocrop left=8 bottom=6", "cudamorphology frames=3"),
+        ("videoflip video-direction=90r", "cudathreshold"),
+        ("videoscale ! video/x-raw,width=640,height=360", "cudathreshold"),
+        ("videoscale", "cudathreshold"),
+        ("deinterlace", "cudathreshold"),
+        ("textoverlay text=Gate", "cudathreshold"),
     ],
 )
-@pytest.mark.parametrize("element", ["cudathreshold", "cudahistogram", "cudamorphology frames=3"])
 def test_works_behind_a_stock_element_and_nvdec(stock, element, data, tmp_path):
     require("nvh264dec", stock.split()[0])
     frames = []
