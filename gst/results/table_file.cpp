@@ -132,8 +132,8 @@ void TableFile::resume() {
     if (!is_csv() && size - whole > 2 && file_->read(size - 2, 2) == "]}") {
       file_->add(line_break_);
     } else {
-      warn_("The last line of \"" + path() + "\" has no end, and is dropped as torn: " +
-            excerpt(file_->read(whole, 201).c_str(), 200));
+      warn_("The last line of \"" + path() +
+            "\" has no end, and is dropped as torn: " + excerpt(file_->read(whole, 201), 200));
       file_->cut(whole);
     }
   }

@@ -40,6 +40,10 @@ std::string scaled(const char* properties, int width, int height) {
 
 const std::string square_pixels = "capsfilter caps=video/x-raw,pixel-aspect-ratio=1/1 ! ";
 
+std::string labelled_before(const std::string& chain) {
+  return square_pixels + "cudalabel" + grey + " ! " + chain + grey;
+}
+
 GST_START_TEST(results_are_left_out_with_one_warning_after_a_flip_turn_crop_or_border) {
   const std::string movers[] = {
       "videoflip name=mover video-direction=horiz",
@@ -55,7 +59,7 @@ GST_START_TEST(results_are_left_out_with_one_warning_after_a_flip_turn_crop_or_b
     if (!is_installed(mover)) {
       continue;
     }
-    const std::string moved = square_pixels + "cudalabel" + grey + " ! " + mover + grey;
+    const std::string moved = labelled_before(mover);
     const Samples undrawn = run_alone(moved + " ! identity", scene());
     const Harness harness(moved + " ! cudadraw");
     for (int n = 0; n < 3; ++n) {
@@ -83,10 +87,9 @@ GST_START_TEST(results_follow_scalers_and_pass_filters_that_move_nothing) {
     if (!is_installed(chain)) {
       continue;
     }
-    const Harness harness(square_pixels + "cudalabel" + grey + " ! " + chain + grey +
-                          " ! cudadraw");
+    const Harness harness(labelled_before(chain) + " ! cudadraw");
     const Samples labelled_last =
-        run_alone(square_pixels + chain + grey + " ! cudalabel ! cudadraw", scene());
+        run_alone((square_pixels + chain).append(grey).append(" ! cudalabel ! cudadraw"), scene());
     fail_unless(largest_difference(harness.run(scene()), labelled_last) == 0, "%s", chain.c_str());
     fail_unless(harness.messages(GST_MESSAGE_WARNING).empty(), "%s", chain.c_str());
   }

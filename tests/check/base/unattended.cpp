@@ -43,7 +43,7 @@ GST_START_TEST(appends_after_the_last_whole_row_wherever_the_file_ends) {
   for (const auto& [name, start, rows] : {std::tuple{"parts.csv", csv_header, csv_rows("0,0.0")},
                                           {"parts.jsonl", "", json_line + '\n'}}) {
     const TemporaryFile file(name);
-    const std::string whole = start + rows + rows;
+    const std::string whole = (start + rows).append(rows);
     for (std::size_t size = 0; size <= whole.size();
          size += size < start.size() + rows.size() ? 7 : 1) {
       std::ofstream(file.path()) << whole.substr(0, size);
@@ -140,8 +140,9 @@ GST_START_TEST(a_forked_child_does_not_keep_the_lock) {
     const Harness harness(file.analyser());
     send_parts(harness);
     child = fork();
-    while (child == 0) {
+    if (child == 0) {
       pause();
+      _exit(0);
     }
   }
   fail_unless(child > 0);
