@@ -29,6 +29,8 @@ test_env = {
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   # The scanner cannot load a plugin that is built with a sanitizer.
   'GST_REGISTRY_FORK': 'no',
+  # GCC 12's leak check crashes on the thread-local variables of a plugin otherwise.
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
   # GLib has no frame pointers, so only the slow unwinder sees which leaks are its own.
   'LSAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:suppressions=' +
     meson.current_source_dir() / 'leaks.supp',
