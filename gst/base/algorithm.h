@@ -73,7 +73,7 @@ concept Analyser = requires { &Element::columns; };
 template <class Element>
 class AlgorithmOf final : public Algorithm {
  public:
-  using Settings = typename Element::Settings;
+  using Settings = Element::Settings;
 
   PropertyStore& properties() override { return store_; }
 

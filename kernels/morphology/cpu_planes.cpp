@@ -37,7 +37,7 @@ void transfer_planes(const Cpu& cpu, const Transfers& transfers) {
 void merge(const Cpu& /*cpu*/, Extreme extreme, std::span<const Planes> from, const Planes& to) {
   for_each_row(to, [&](const auto& row_of) {
     const auto target = row_of(to);
-    using Sample = typename decltype(target)::value_type;
+    using Sample = decltype(target)::value_type;
     const auto flip = static_cast<Sample>(flip_for(extreme, to));
     const auto bits = static_cast<Sample>(to.value_bits);
     if (from.empty() || from[0].data[0] != to.data[0]) {
@@ -55,7 +55,7 @@ void subtract(const Cpu& /*cpu*/, const Planes& high, const Planes& low, unsigne
               const Planes& to) {
   for_each_row(to, [&](const auto& row_of) {
     const auto target = row_of(to);
-    using Sample = typename decltype(target)::value_type;
+    using Sample = decltype(target)::value_type;
     const auto bits = static_cast<Sample>(to.value_bits);
     const auto base = static_cast<Sample>(black);
     combine(row_of(high), row_of(low), target, [=](Sample a, Sample b) {
