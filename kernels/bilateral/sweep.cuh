@@ -107,7 +107,7 @@ __device__ void add_row_pairs(const Weights& weights, const float spatial[],
 template <class Weights, class Shape, bool Packed>
 __global__ void __launch_bounds__(Shape::warps* warp_size, 1)
     sweep(const Band band, const __grid_constant__ SweepJob job) {
-  using PairSums = typename Weights::PairSums;
+  using PairSums = Weights::PairSums;
   constexpr int radius_y = Shape::radius_y;
   extern __shared__ __align__(16) float shared[];
 
@@ -135,6 +135,7 @@ __global__ void __launch_bounds__(Shape::warps* warp_size, 1)
   LaneRow<unsigned> next_row = strip.load(top);
   const Weights weights(shared, job.scale_value);
 
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it turns bytes into floats.
   float* const rings = shared + Weights::shared_bytes / sizeof(float);
   RowRing<Shape> ring(rings + warp * RowRing<Shape>::floats);
 #pragma unroll
@@ -142,6 +143,7 @@ __global__ void __launch_bounds__(Shape::warps* warp_size, 1)
     ring.push(strip.samples(weights, rows_above[i]));
   }
   auto* const carries =
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): as above.
       reinterpret_cast<QuadSums<PairSums>*>(rings + ring_bytes<Shape> / sizeof(float)) +
       warp * radius_y * warp_size + threadIdx.x % warp_size;
   const int carries_end = job.chain_length > 1 ? top + radius_y : top;

@@ -51,7 +51,7 @@ struct TileJob {
 template <class Weights>
 class ColumnFilter {
  public:
-  using Sample = typename Weights::TapSample;
+  using Sample = Weights::TapSample;
   static constexpr int rows = TileShape<Weights>::rows_per_thread;
 
   /// `corner` is the index in `tile` of the top left of the first pixel's window.
@@ -142,7 +142,7 @@ __global__ void __launch_bounds__(TileShape<Weights>::threads, TileShape<Weights
   const int top = band.y() * Shape::height;
 
   constexpr int table_floats = Weights::shared_bytes / sizeof(float);
-  auto* const tile = reinterpret_cast<typename Weights::TapSample*>(shared + table_floats);
+  auto* const tile = reinterpret_cast<Weights::TapSample*>(shared + table_floats);
   const int pitch = Shape::width + 2 * window.radius_x;
   if (const int x = threadIdx.x % Shape::max_pitch; x < pitch) {
     const SampleFormat format = Weights::format(input);

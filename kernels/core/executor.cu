@@ -30,6 +30,7 @@ struct Limits {
 
 /// Those of a smaller GPU, if the environment imposes any.
 Limits imposed_on(Limits own) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the plugin never changes the environment.
   const char* const text = std::getenv("CUDAVISION_GPU_LIMITS");
   if (text == nullptr || *text == '\0') {
     return own;

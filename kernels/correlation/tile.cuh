@@ -13,8 +13,8 @@ inline constexpr double work_per_product = 0.5;
 template <class Shape>
 class Tile {
  public:
-  using Sum = typename Shape::Sum;
-  using SmallSum = typename Shape::SmallSum;
+  using Sum = Shape::Sum;
+  using SmallSum = Shape::SmallSum;
   static constexpr int run = Shape::run;
 
   Sum products[run][4] = {};

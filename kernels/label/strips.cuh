@@ -39,6 +39,7 @@ class StripBlock {
         header_(*shared),
         words_(reinterpret_cast<Word*>(shared + 1)),
         parents_(reinterpret_cast<unsigned*>(words_ + word_count_)),
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): it turns bytes into words.
         end_(reinterpret_cast<unsigned*>(shared) + shared_bytes / sizeof(unsigned)) {}
 
   /// Fills the words' bits, a byte for each thread and step.
