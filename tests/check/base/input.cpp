@@ -10,12 +10,10 @@ namespace {
 
 const ElementUnderTest& tested(int index) { return elements_under_test().at(index); }
 
-GST_START_TEST(takes_every_raw_format) {
+void expect_every_raw_format(const std::string& element, int width, int height) {
   guint count = 0;
   const GstVideoFormat* formats = gst_video_formats_raw(&count);
-  // The size matters to the converter, which all elements share.
-  const auto [width, height] = __i__ == 0 ? std::pair{1280, 720} : std::pair{192, 64};
-  const Harness harness(tested(__i__).description);
+  const Harness harness(element);
   for (guint i = 0; i < count; ++i) {
     const Samples shape(gst_video_format_to_string(formats[i]), width, height);
     auto input = adopt(gst_buffer_new_and_alloc(shape.info.size));
@@ -27,6 +25,16 @@ GST_START_TEST(takes_every_raw_format) {
       fail_unless_equals_int(gst_buffer_get_size(output.get()), shape.info.size);
     }
   }
+}
+
+GST_START_TEST(takes_every_raw_format) {
+  expect_every_raw_format(tested(__i__).description, 192, 64);
+}
+GST_END_TEST
+
+// The size matters to the converter, which all elements share.
+GST_START_TEST(converts_every_raw_format_at_720p) {
+  expect_every_raw_format("cudabilateral radius=1", 1280, 720);
 }
 GST_END_TEST
 
@@ -151,6 +159,7 @@ GST_END_TEST
 
 void add_tests(TCase* tests) {
   ADD_TEST_FOR_EACH_ELEMENT(tests, takes_every_raw_format);
+  tcase_add_test(tests, converts_every_raw_format_at_720p);
   ADD_TEST_FOR_EACH_ELEMENT(tests, loses_no_colour_of_a_palette);
   ADD_TEST_FOR_EACH_ELEMENT(tests, reads_only_what_a_crop_meta_selects);
   tcase_add_test(tests, moves_regions_into_a_crop_and_uses_its_meta_up);
