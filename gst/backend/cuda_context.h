@@ -14,7 +14,7 @@ using GstCudaContext = struct _GstCudaContext;  // NOLINT(bugprone-reserved-iden
 namespace cudavision {
 
 /// An element's link to the CUDA context that it shares with its pipeline and application.
-/// Implemented in cuda/gpu_link.cpp, or in no_cuda.cpp for a build without CUDA.
+/// Implemented in cuda/cuda_context.cpp, or in no_cuda.cpp for a build without CUDA.
 class SharedCudaContext {
  public:
   explicit SharedCudaContext(GstElement* element) : element_(element) {}
