@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 #include <gst/gst.h>
 
+#include <memory>
+
 #define REAL(function)                                                                             \
   ([] {                                                                                            \
     static const auto real = reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function)); \
@@ -13,8 +15,8 @@
 
 extern "C" {
 
-void __tsan_acquire(void* address);  // NOLINT(bugprone-reserved-identifier)
-void __tsan_release(void* address);  // NOLINT(bugprone-reserved-identifier)
+void __tsan_acquire(const void* address);  // NOLINT(bugprone-reserved-identifier)
+void __tsan_release(const void* address);  // NOLINT(bugprone-reserved-identifier)
 
 void g_mutex_lock(GMutex* mutex) {
   REAL(g_mutex_lock)(mutex);
@@ -88,5 +90,42 @@ void gst_mini_object_unref(GstMiniObject* mini_object) {
   }
   __tsan_acquire(mini_object);
   REAL(gst_mini_object_unref)(mini_object);
+}
+
+// An object is writable only once all other owners have let go.
+gboolean gst_mini_object_is_writable(const GstMiniObject* mini_object) {
+  const gboolean writable = REAL(gst_mini_object_is_writable)(mini_object);
+  if (writable) {
+    __tsan_acquire(mini_object);
+  }
+  return writable;
+}
+
+// Bytes are freed after all their owners have let go. GLib hides the count, so the data's address
+// links each unref to the function that frees them.
+void g_bytes_unref(GBytes* bytes) {
+  if (const void* data = bytes != nullptr ? g_bytes_get_data(bytes, nullptr) : nullptr) {
+    __tsan_release(data);
+  }
+  REAL(g_bytes_unref)(bytes);
+}
+
+GBytes* g_bytes_new_with_free_func(gconstpointer data, gsize size, GDestroyNotify free_func,
+                                   gpointer user_data) {
+  if (data == nullptr || free_func == nullptr) {
+    return REAL(g_bytes_new_with_free_func)(data, size, free_func, user_data);
+  }
+  struct Disposal {
+    gconstpointer data;
+    GDestroyNotify free_func;
+    gpointer user_data;
+  };
+  const auto dispose = [](gpointer pointer) {
+    const std::unique_ptr<Disposal> disposal(static_cast<Disposal*>(pointer));
+    __tsan_acquire(disposal->data);
+    disposal->free_func(disposal->user_data);
+  };
+  return REAL(g_bytes_new_with_free_func)(data, size, dispose,
+                                          new Disposal{data, free_func, user_data});
 }
 }
