@@ -18,6 +18,7 @@ base_sources = files(
   'properties/lists.cpp',
   'properties/number_file.cpp',
   'properties/properties.cpp',
+  'properties/region.cpp',
   'properties/settings_store.cpp',
   'results/conditions.cpp',
   'results/items.cpp',

@@ -21,6 +21,8 @@ struct ListForm {
 
   /// Items of numbers. `shown` names them, as in "x,y;...", and a header line may give their order.
   static std::string numbers(std::span<const ListLine> lines, std::string_view shown);
+  /// The corners of a polygon on each line, or one polygon with a corner on each.
+  static std::string polygons(std::span<const ListLine> lines, std::string_view shown);
   /// Rows of 0 and 1.
   static std::string grid(std::span<const ListLine> lines, std::string_view shown);
   /// Comparisons.

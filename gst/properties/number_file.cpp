@@ -131,6 +131,34 @@ Cells item_in(const ListLine& line, char separator, std::size_t count,
   return item;
 }
 
+void append_item(const ListLine& line, const Cells& item, std::string& list) {
+  for (const std::string_view cell : item) {
+    const std::string number = with_decimal_point(cell);
+    if (!std::isfinite(number_in(number).value_or(NAN))) {
+      refuse_line(line, cell.find(',') != absent
+                            ? "has a cell that is not a number, even with a decimal comma"
+                            : "has a cell that is not a number");
+    }
+    list.append(number) += ',';
+  }
+  list.back() = ';';
+}
+
+std::string corner_on_each_line(std::span<const ListLine> lines) {
+  // An empty line between runs of corners may be meant to end a polygon.
+  for (std::size_t n = 3; n + 3 <= lines.size(); ++n) {
+    const auto is_run = [&](std::size_t first) {
+      return is_item(lines[first].text) && lines[first + 2].number == lines[first].number + 2;
+    };
+    if (lines[n].number > lines[n - 1].number + 1 && is_run(n - 3) && is_run(n)) {
+      refuse_line(lines[n], "may start another polygon: write each polygon on a line of its own");
+    }
+  }
+  std::string list = ListForm::numbers(lines, "\"x,y\"");
+  std::ranges::replace(list, ';', ',');
+  return list;
+}
+
 }  // namespace
 
 std::string ListForm::numbers(std::span<const ListLine> lines, std::string_view shown) {
@@ -158,18 +186,30 @@ std::string ListForm::numbers(std::span<const ListLine> lines, std::string_view 
     const Cells item = item_in(line, is_like_first ? first_separator : separator_in(text),
                                wanted.size(), columns, most_cells);
     commas.see(line, item);
-    for (const std::string_view cell : item) {
-      const std::string number = with_decimal_point(cell);
-      if (!std::isfinite(number_in(number).value_or(NAN))) {
-        refuse_line(line, cell.find(',') != absent
-                              ? "has a cell that is not a number, even with a decimal comma"
-                              : "has a cell that is not a number");
-      }
-      list.append(number) += ',';
-    }
-    list.back() = ';';
+    append_item(line, item, list);
   }
   commas.check(columns.has_value());
+  return list;
+}
+
+std::string ListForm::polygons(std::span<const ListLine> lines, std::string_view /*shown*/) {
+  std::string list;
+  DecimalCommas commas;
+  for (const ListLine& line :
+       std::span(std::ranges::find_if(lines, is_item, &ListLine::text), lines.end())) {
+    const std::string_view text = without_comment(line.text);
+    Cells item = cells_of(text, separator_in(text));
+    item.erase(item.begin(), std::ranges::find_if_not(item, &std::string_view::empty));
+    constexpr std::size_t of_triangle = 6;
+    if (list.empty() && item.size() < of_triangle) {
+      return corner_on_each_line(lines);
+    }
+    if (!item.empty()) {
+      commas.see(line, item);
+      append_item(line, item, list);
+    }
+  }
+  commas.check(false);
   return list;
 }
 

@@ -84,6 +84,13 @@ Property enum_property(std::ptrdiff_t offset, int initial, GType type, PropertyT
   });
 }
 
+Property flag_set(Member<unsigned> member, GType type, PropertyText text) {
+  return scalar<unsigned, g_value_get_flags, g_value_set_flags>(member.offset, [=] {
+    return g_param_spec_flags(text.name, text.nick, text.blurb, type, *member.initial,
+                              flags_for(Mutable::while_playing, false));
+  });
+}
+
 Property list_property(std::ptrdiff_t offset, const ListReader& read, decltype(Property::get) get,
                        ListForm form, PropertyText text, Mutable when) {
   const auto parse = [=](const GValue* value) {

@@ -107,6 +107,24 @@ Property choice(Enum Settings::* member, GType type, PropertyText text,
   return enum_property(found.offset, static_cast<int>(*found.initial), type, text, when);
 }
 
+/// The same for flags, whose values are the bits.
+template <class Flag>
+GType flags_type(const char* name, std::initializer_list<EnumValue<Flag>> values) {
+  static GFlagsValue* const table = g_new0(GFlagsValue, values.size() + 1);
+  static const GType type = [&] {
+    GFlagsValue* next = table;
+    for (const EnumValue<Flag>& value : values) {
+      *next++ = {static_cast<unsigned>(value.value), value.description, value.nick};
+    }
+    const GType registered = g_flags_register_static(name, table);
+    gst_type_mark_as_plugin_api(registered, {});
+    return registered;
+  }();
+  return type;
+}
+
+Property flag_set(Member<unsigned> member, GType type, PropertyText text);
+
 inline bool is_blank(std::string_view text) {
   return text.find_first_not_of(" \t\n\f\r") == std::string_view::npos;
 }

@@ -21,6 +21,11 @@ class ImageFile {
   /// Whether a pixel is at least half opaque.
   [[nodiscard]] bool is_opaque(int x, int y) const { return at(x, y).alpha > full / 2; }
 
+  /// Whether it is brighter than half.
+  [[nodiscard]] bool is_bright(int x, int y) const {
+    return intensity_of(at(x, y).red, at(x, y).green, at(x, y).blue) > full / 2;
+  }
+
   /// The intensity that a pixel would have in the format and colorimetry of `stream`.
   [[nodiscard]] unsigned intensity_in(const Image& stream, int x, int y) const;
 

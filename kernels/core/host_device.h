@@ -16,3 +16,10 @@
 #else
 #define CUDAVISION_UNROLL _Pragma("GCC unroll 64")
 #endif
+
+// For a large function that one kernel calls in several places.
+#ifdef __CUDACC__
+#define CUDAVISION_NO_INLINE __noinline__
+#else
+#define CUDAVISION_NO_INLINE
+#endif

@@ -23,6 +23,12 @@ void fill_zero(const Cpu& /*cpu*/, T* to, std::size_t count, const char* /*actio
   std::fill_n(to, count, T{});
 }
 
+/// From the processor's memory to that of reserve_result().
+template <class T>
+void download(const Cpu& /*cpu*/, T* to, const T* from, std::size_t count, const char* /*action*/) {
+  std::copy_n(from, count, to);
+}
+
 /// Returns when all work so far is done.
 inline void wait(const Cpu& /*cpu*/, const char* /*action*/) {}
 
@@ -41,6 +47,11 @@ void upload(const Gpu& gpu, T* to, const T* from, std::size_t count, const char*
 template <class T>
 void fill_zero(const Gpu& gpu, T* to, std::size_t count, const char* action) {
   check(cudaMemsetAsync(to, 0, count * sizeof(T), gpu.stream), action);
+}
+
+template <class T>
+void download(const Gpu& gpu, T* to, const T* from, std::size_t count, const char* action) {
+  check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDeviceToHost, gpu.stream), action);
 }
 
 /// What the host can do without the GPU's results. The next wait() does it first.

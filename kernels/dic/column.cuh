@@ -51,8 +51,8 @@ class ColumnPiece {
   /// Adds the piece, with the spline of `Taps` taps. The whole warp calls this.
   template <int Taps, class Pixel>
   __device__ void compare(const Pairing<Pixel>& pairing, const Square& square,
-                          WarpedSums& sums) const {
-    constexpr float valid_radius = basis_of<Taps>().valid_radius;
+                          AffineSums& sums) const {
+    constexpr float valid_radius = imgproc::basis_of<Taps>().valid_radius;
     const AffineWarp& warp = pairing.warp;
     const int last_row = last_row_in(square);
     const float half = static_cast<float>(last_row) / 2;
@@ -85,19 +85,14 @@ class ColumnPiece {
     }
   };
 
-  template <int Taps>
-  __device__ static constexpr Basis basis_of() {
-    return Taps == cubic_basis.taps ? cubic_basis : quintic_basis;
-  }
-
   __device__ static int last_row_in(const Square& square) { return min(square.size, max_rows) - 1; }
 
   /// If the piece is `Plain`, with all its rows and in one cell, one new row of taps serves each
   /// pixel.
   template <int Taps, bool Plain, class Pixel>
   __device__ void add(const Pairing<Pixel>& pairing, const Axis& u, const Axis& v, int last_row,
-                      WarpedSums& sums) const {
-    constexpr Basis basis = basis_of<Taps>();
+                      AffineSums& sums) const {
+    constexpr Basis basis = imgproc::basis_of<Taps>();
     const AffineWarp& warp = pairing.warp;
     const int stride = pairing.spline.stride();
     const float* const corner =

@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The steps of a frame on the CPU.
+// The steps that the CPU takes in a way of its own.
 
 #include "kernels/core/dispatch.h"
-#include "kernels/core/group.h"
-#include "kernels/core/parallel.h"
 #include "kernels/dic/cpu_rows.h"
-#include "kernels/dic/steps.h"
+#include "kernels/dic/first_pass.h"
 #include "kernels/dic/strain.h"
 
 namespace cudavision::dic {
 namespace {
 
-int subsets_per_task(const Job& job) {
-  return divide_up(1 << 13, job.square.size * job.square.size);
-}
-
 template <class Pixel>
 void refine_point(const Job& job, int index) {
-  const Subset<Pixel> subset = subset_of<Pixel>(job, index, job.points[index]);
+  const Subset<Pixel> subset = pattern_of(job, index).as<Pixel>();
   Refiner refiner(job, index);
   while (refiner.is_busy()) {
     refiner.take(job, index, compare_rows(refiner.pairing(subset, job.spline), job.square));
@@ -27,38 +21,20 @@ void refine_point(const Job& job, int index) {
 
 }  // namespace
 
-void take_subsets(const Cpu& /*cpu*/, const Job& job) {
-  with_sample_type(job.frame.bytes, [&]<class Pixel>(Pixel) {
-    for_each_index(job.count, subsets_per_task(job),
-                   [&](int index) { take_subset<Pixel>(SerialGroup{}, job, index); });
-  });
-}
-
-void aim_searches(const Cpu& /*cpu*/, const Job& job) {
-  // On one thread, since points share tiles.
-  for (int index = 0; index < job.count; ++index) {
-    aim_search(job, index);
-  }
-}
-
-void locate_by_peaks(const Cpu& /*cpu*/, const Job& job) {
-  for_each_index(job.count, 1024, [&](int index) { locate_by_peak(job, index); });
-}
-
 void locate_by_icgn(const Cpu& cpu, const Job& job) {
-  imgproc::prefilter(cpu, job.frame, job.spline);
-  with_sample_type(job.frame.bytes, [&]<class Pixel>(Pixel) {
-    for_each_index(job.count, subsets_per_task(job),
-                   [&](int index) { refine_point<Pixel>(job, index); });
+  with_sample_type(job.first.bytes, [&]<class Pixel>(Pixel) {
+    run_step(cpu, job.count, job.work_per_pass(), [&](int index) {
+      if (!job.points[index].is_cut) {
+        refine_point<Pixel>(job, index);
+      }
+    });
   });
 }
 
-const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage) {
-  auto* table = storage.reserve<Measurement>(cpu, job.count);
-  for_each_index(job.count, 1024, [&](int index) {
-    table[index] = with_strain(job.measurements, index, job.grid, job.method.strain_window);
-  });
-  return table;
+void collect(const Cpu& /*cpu*/, const Job& job) {
+  for_each_index(job.count, 1024,
+                 [&](int index) { job.table[index] = measurement_of(job, index); });
+  *job.reported_tally = *job.tally;
 }
 
 }  // namespace cudavision::dic

@@ -92,7 +92,7 @@ void find_slopes(const Pixel* first, int step, Floats& slopes) {
 /// Adds the columns of lanes [skipped, count), where lane 0 is column `left`.
 template <class Pixel>
 void compare_strip(const Pairing<Pixel>& pairing, const Square& square, int left, int skipped,
-                   int count, WarpedSums& sums) {
+                   int count, AffineSums& sums) {
   const AffineWarp& warp = pairing.warp;
   const Basis basis = pairing.spline.basis;
   const Floats x = __builtin_convertvector(lane_numbers + left, Floats);
@@ -133,8 +133,8 @@ void compare_strip(const Pairing<Pixel>& pairing, const Square& square, int left
 }
 
 template <class Pixel>
-WarpedSums compare_strips(const Pairing<Pixel>& pairing, const Square& square) {
-  WarpedSums sums;
+AffineSums compare_strips(const Pairing<Pixel>& pairing, const Square& square) {
+  AffineSums sums;
   run_vectorised([&] {
     // The last strip overlaps the one before it, so that no lane leaves a square of their width.
     const int count = std::min(lanes, square.size);
@@ -148,11 +148,11 @@ WarpedSums compare_strips(const Pairing<Pixel>& pairing, const Square& square) {
 
 }  // namespace
 
-WarpedSums compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square) {
+AffineSums compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square) {
   return compare_strips(pairing, square);
 }
 
-WarpedSums compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square) {
+AffineSums compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square) {
   return compare_strips(pairing, square);
 }
 

@@ -6,8 +6,8 @@
 
 namespace cudavision::dic {
 
-/// The WarpedSums of a whole square, on the caller's thread, with several pixels of a row at once.
-WarpedSums compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square);
-WarpedSums compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square);
+/// The AffineSums of a whole square, on the caller's thread, with several pixels of a row at once.
+AffineSums compare_rows(const Pairing<std::uint8_t>& pairing, const Square& square);
+AffineSums compare_rows(const Pairing<std::uint16_t>& pairing, const Square& square);
 
 }  // namespace cudavision::dic

@@ -3,12 +3,14 @@
 #include "kernels/dic/dic.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
-#include <string>
 
 #include "kernels/core/error.h"
 #include "kernels/core/memory.h"
-#include "kernels/dic/job.h"
+#include "kernels/dic/first_pass.h"
+#include "kernels/dic/recovery.h"
+#include "kernels/dic/strain.h"
 
 namespace cudavision::dic {
 
@@ -20,12 +22,16 @@ struct Workspace {
   };
   std::optional<Setup> setup;  ///< Of the reference, if there is one.
   int depth = 0;               ///< Of the reference.
-  Job job;
+  Job job;                     ///< As the last frame left it.
+  std::vector<std::uint8_t> clearances;
+  LateMemory late;
+  Recovery recovery;
 
   Scratch intensities;
-  Scratch frame;
-  Scratch reference;
-  Scratch coefficients;
+  Scratch first;
+  std::array<Scratch, 3> frames;  ///< They take turns as the job's frame, previous and kept.
+  Scratch region;
+  Scratch masks;
   Scratch tiles_needed;
   Scratch search;
 
@@ -33,146 +39,172 @@ struct Workspace {
   Scratch reference_sums;
   Scratch queries;
   Scratch peaks;
-  Scratch measurements;
+  Scratch matches;
+  Scratch is_found;
+  Scratch neighbours;
+  Scratch efforts;
+  Scratch attempts;
+  Scratch tally;
   Scratch table;
+  Scratch reported_tally;
 };
 
 namespace {
 
-std::vector<TrackedPoint> points_of(const Layout& layout) {
-  std::vector<TrackedPoint> points(layout.count());
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    const Point origin = layout.position(static_cast<int>(n));
-    const auto x = static_cast<int>(std::lround(origin.x));
-    const auto y = static_cast<int>(std::lround(origin.y));
-    points[n] = {
-        origin, {x, y}, x, y, static_cast<float>(origin.x - x), static_cast<float>(origin.y - y)};
-  }
-  return points;
+template <class T>
+T* uploaded(const auto& processor, const std::vector<T>& values, Scratch& storage) {
+  T* copy = storage.reserve<T>(processor, values.size());
+  upload(processor, copy, values.data(), values.size(), "upload the points");
+  return copy;
 }
 
-/// A job with memory for all but the spline's coefficients, which only IC-GN needs.
-Job new_job(const auto& processor, const Layout& layout, const imgproc::Samples& samples,
-            Workspace& work) {
-  Job job;
+imgproc::ClearanceMap host_region(const Layout& layout, const Workspace& work) {
+  return layout.region ? imgproc::ClearanceMap{work.clearances.data(), layout.region->size}
+                       : imgproc::ClearanceMap{};
+}
+
+void take_region(const auto& processor, const Layout& layout, Workspace& work) {
+  work.clearances = imgproc::clearances_of(*layout.region);
+  const imgproc::ClearanceMap region = host_region(layout, work);
+  Job& job = work.job;
+  bool has_point = false;
+  for (int index = 0; index < job.count && !has_point; ++index) {
+    const Point point = layout.position(index);
+    has_point = region.at(point.x, point.y) > 0;
+  }
+  if (!has_point) {
+    throw Error(Error::Kind::settings, "No point lies inside the region");
+  }
+  job.region = {uploaded(processor, work.clearances, work.region), region.size};
+  job.masks.words_per_column = divide_up(layout.subset, SubsetMask::word_bits);
+  job.masks.words_per_mask = job.masks.words_per_column * layout.subset;
+  job.masks.data = work.masks.reserve<std::uint32_t>(
+      processor, layout.count() * MaskStore::slots * job.masks.words_per_mask);
+}
+
+void start_job(const auto& processor, const Layout& layout, const imgproc::Samples& samples,
+               Workspace& work) {
+  Job& job = work.job = {};
   job.count = static_cast<int>(layout.count());
   job.grid = layout.grid;
-  job.square = {layout.subset, layout.subset};
+  job.reference = layout.reference;
+  job.square = {layout.subset};
 
   job.spline = Spline::for_frame(samples.width, samples.height);
   job.spline.tiles_needed = work.tiles_needed.reserve<unsigned>(processor, job.spline.tile_count());
-  job.frame = {
-      .row_bytes = round_up((job.spline.stride() + 2 * imgproc::run_margin) * samples.bytes,
-                            Padded::alignment),
-      .rows = job.spline.tiles_down * Spline::tile_height + 2 * imgproc::run_margin,
-      .width = samples.width,
-      .height = samples.height,
-      .bytes = samples.bytes};
-  const std::size_t frame_bytes = static_cast<std::size_t>(job.frame.row_bytes) * job.frame.rows;
-  job.frame.data = work.frame.reserve<std::uint8_t>(processor, frame_bytes);
-  if (layout.reference == Reference::first) {
-    job.first = job.frame;
-    job.first.data = work.reference.reserve<std::uint8_t>(processor, frame_bytes);
-  } else {
-    job.subset_cache.rows = layout.subset + 2 * subset_apron;
-    job.subset_cache.row_bytes = round_up(job.subset_cache.rows * samples.bytes, 4);
-    // Vectors may load a little past the last page.
-    constexpr std::size_t slack = 16;
-    job.subset_cache.data = work.reference.reserve<std::uint8_t>(
-        processor, layout.count() * job.subset_cache.rows * job.subset_cache.row_bytes + slack);
-  }
+  job.first = Padded::for_frame(samples.width, samples.height, samples.bytes)
+                  .stored_in(processor, work.first);
+  job.frame = job.previous = job.kept = {job.first, 0};
 
-  job.points = work.points.reserve<TrackedPoint>(processor, job.count);
-  job.reference_sums = work.reference_sums.reserve<ReferenceSums>(processor, job.count);
+  std::vector<TrackedPoint> points(job.count);
+  for (int index = 0; index < job.count; ++index) {
+    points[index].origin = layout.position(index);
+  }
+  job.points = uploaded(processor, points, work.points);
+  job.reference_sums = work.reference_sums.reserve<AffineReferenceSums>(processor, job.count);
   job.queries = work.queries.reserve<correlation::Query>(processor, job.count);
   job.peaks = work.peaks.reserve<correlation::Peak>(processor, job.count);
-  job.measurements = work.measurements.reserve<Measurement>(processor, job.count);
-  return job;
-}
-
-const Measurement* take_reference(const auto& processor, const Image& image, const Layout& layout,
-                                  const Method& method, Workspace& work) {
-  const imgproc::Samples samples = imgproc::intensities(processor, image, work.intensities);
-  work.job = new_job(processor, layout, samples, work);
-  Job job = work.job;
-  job.method = method;
-  job.is_first = true;
-  if (layout.reference == Reference::first) {
-    job.frame = job.first;
-  }
-  const std::vector<TrackedPoint> points = points_of(layout);
-  upload(processor, job.points, points.data(), points.size(), "upload the points");
+  job.matches = work.matches.reserve<Match>(processor, job.count);
+  job.is_found = work.is_found.reserve<bool>(processor, job.count);
+  job.efforts = work.efforts.reserve<Effort>(processor, job.count);
+  job.attempts = work.attempts.reserve<Attempt>(processor, job.count);
+  job.tally = work.tally.reserve<Tally>(processor, 1);
+  job.table = reserve_result<Measurement>(processor, work.table, job.count);
+  job.reported_tally = reserve_result<Tally>(processor, work.reported_tally, 1);
   fill_zero(processor, job.spline.tiles_needed, job.spline.tile_count(), "clear GPU memory");
-  imgproc::pad(processor, samples, job.frame);
-  take_subsets(processor, job);
-  return collect(processor, job, work.table);
+  fill_zero(processor, job.tally, 1, "clear GPU memory");
+  if (layout.region) {
+    take_region(processor, layout, work);
+  }
 }
 
-const Measurement* follow(const auto& processor, const Image& image, const Method& method,
-                          Workspace& work) {
-  Job job = work.job;
+/// With a region, each pixel has a line of sight to walk.
+double work_per_subset(const Job& job) {
+  return job.work_per_pass() * (job.masks.data != nullptr ? 2 + job.square.size / 4 : 2);
+}
+
+void take_reference(const auto& processor, const Image& image, const Layout& layout,
+                    const Method& method, Workspace& work) {
+  const imgproc::Samples samples = imgproc::intensities(processor, image, work.intensities);
+  start_job(processor, layout, samples, work);
+  Job& job = work.job;
   job.method = method;
+  imgproc::pad(processor, samples, job.first);
+  run_group_step(processor, job.count, work_per_subset(job), TakeSubset{job});
+  collect(processor, job);
+
+  work.depth = image.channels[0].sample.depth;
+  const auto usable = std::ranges::count_if(std::span(job.table, job.count), &Measurement::found);
+  work.recovery.restart(work.depth, static_cast<int>(usable));
+}
+
+void advance_frames(const auto& processor, Workspace& work) {
+  Job& job = work.job;
+  job.previous = job.frame;
+  for (Scratch& storage : work.frames) {
+    job.frame = {job.first.stored_in(processor, storage), job.previous.number + 1};
+    const std::uint8_t* data = job.frame.pixels.data;
+    if (data != job.previous.pixels.data && data != job.kept.pixels.data) {
+      return;
+    }
+  }
+}
+
+void refine_by_icgn(const auto& processor, const Job& job) {
+  const double most_work = job.work_per_pass() * max_iterations;
+  imgproc::prefilter(processor, job.frame.pixels, job.spline);
+  locate_by_icgn(processor, job);
+  if (job.masks.data != nullptr) {
+    run_group_step(processor, job.count, most_work, FitCutSubset{job});
+  }
+  if (job.method.shape == Shape::quadratic) {
+    run_group_step(processor, job.count, 2 * most_work, FitQuadratic{job});
+  }
+}
+
+void follow(const auto& processor, const Image& image, const Layout& layout, const Method& method,
+            Workspace& work) {
+  Job& job = work.job;
+  job.method = method;
+  job.wave = 0;
+  advance_frames(processor, work);
+  if (method.recover && job.neighbours == nullptr) {
+    job.neighbours =
+        uploaded(processor, find_neighbours(layout, host_region(layout, work)), work.neighbours);
+  }
   // A stream that changes its depth goes on at that of the reference.
   imgproc::pad(processor, imgproc::intensities(processor, image, work.depth, work.intensities),
-               job.frame);
-  aim_searches(processor, job);
+               job.frame.pixels);
+  if (job.reference == Reference::previous && job.previous.number > 0) {
+    work.late.provide_pages(processor, job);
+    run_group_step(processor, job.count, work_per_subset(job), TakeSubset{job});
+  }
+  run_step(processor, job.count, AimSearch::work, AimSearch{job});
   correlation::search(processor,
-                      {job.count, job.square.size, job.square.size, method.radius, job.frame.bytes},
+                      {job.count, job.square.size, job.square.size, method.radius, job.first.bytes},
                       job.queries, job.peaks, work.search);
   if (method.refinement == Refinement::icgn) {
-    job.spline.basis = method.interpolation == Interpolation::cubic ? cubic_basis : quintic_basis;
-    job.spline.coefficients =
-        work.coefficients.reserve<float>(processor, job.spline.coefficient_count());
-    locate_by_icgn(processor, job);
+    work.late.provide_spline(processor, job);
+    refine_by_icgn(processor, job);
   } else {
-    locate_by_peaks(processor, job);
+    run_step(processor, job.count, LocateByPeak::work, LocateByPeak{job});
   }
-  if (job.subset_cache.data != nullptr) {
-    take_subsets(processor, job);
+  if (work.recovery.finish(processor, job, work.late)) {
+    job.kept = job.previous;
   }
-  return collect(processor, job, work.table);
 }
 
 }  // namespace
 
-Grid Grid::inside(const Rect& area, int step, int subset) {
-  const Square square{subset};
-  const auto fit = [&](int start, int length, int& first, int& count) {
-    first = round_up(start - square.first(), step);
-    const int last = start + length - 1 - square.last();
-    count = last < first ? 0 : (last - first) / step + 1;
-  };
-  Grid grid{step};
-  fit(area.x, area.width, grid.x, grid.columns);
-  fit(area.y, area.height, grid.y, grid.rows);
-  return grid;
-}
-
-Point Layout::position(int index) const {
-  if (grid.step == 0) {
-    return chosen[index];
-  }
-  const int x = grid.x + index % grid.columns * grid.step;
-  const int y = grid.y + index / grid.columns * grid.step;
-  return {static_cast<double>(x), static_cast<double>(y)};
-}
-
-void check_limits(std::size_t points, int subset, int radius) {
-  // They bound the memory of a moving reference, and the time that a frame can take.
-  constexpr std::uint64_t max_pixels = std::uint64_t{1} << 30;
-  constexpr std::uint64_t max_products = std::uint64_t{1} << 42;
-
-  const std::uint64_t area = static_cast<std::uint64_t>(subset) * subset;
-  const std::uint64_t positions = static_cast<std::uint64_t>(2 * radius + 1) * (2 * radius + 1);
-  const auto allowed =
-      std::min<std::uint64_t>({max_points, max_pixels / area, max_products / (area * positions)});
-  if (points > allowed) {
-    throw Error(Error::Kind::settings,
-                std::to_string(points) + " points are too many: with a subset of " +
-                    std::to_string(subset) + " and a search-radius of " + std::to_string(radius) +
-                    " the limit is " + std::to_string(allowed) +
-                    ". Raise grid-step, set a roi, or give fewer points");
-  }
+PrincipalStrains::PrincipalStrains(const Measurement& measurement) {
+  const float mean = (measurement.exx + measurement.eyy) / 2;
+  const float half_difference = (measurement.exx - measurement.eyy) / 2;
+  const float radius = std::hypot(half_difference, measurement.exy);
+  major = mean + radius;
+  minor = mean - radius;
+  angle = std::atan2(measurement.exy, half_difference) / 2 * degrees_per_radian;
+  angle = angle <= -90 ? 90 : angle;
+  mises = std::sqrt(4 * (major * major + major * minor + minor * minor) / 3);
 }
 
 DicSolver::DicSolver() : workspace_(std::make_unique<Workspace>()) {}
@@ -190,19 +222,18 @@ std::span<const Measurement> DicSolver::measure(const Executor& executor, const 
   const bool has_reference = work.setup && work.setup->layout == layout &&
                              work.setup->width == image.width() &&
                              work.setup->height == image.height();
-  const Measurement* measurements = std::visit(
+  std::visit(
       [&](const auto& processor) {
         if (has_reference) {
-          return follow(processor, image, method, work);
+          follow(processor, image, layout, method, work);
+        } else {
+          reset();
+          take_reference(processor, image, layout, method, work);
+          work.setup = {layout, image.width(), image.height()};
         }
-        reset();
-        const Measurement* first = take_reference(processor, image, layout, method, work);
-        work.setup = {layout, image.width(), image.height()};
-        work.depth = image.channels[0].sample.depth;
-        return first;
       },
       executor);
-  return {measurements, layout.count()};
+  return {work.job.table, layout.count()};
 }
 
 void DicSolver::reset() { workspace_->setup.reset(); }

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Inverse-compositional Gauss-Newton: the affine warp that maximises a subset's ZNCC.
+// Inverse-compositional Gauss-Newton: the warp that maximises a subset's ZNCC.
 #pragma once
 
-#include "kernels/dic/subset.h"
+#include "kernels/dic/reference_sums.h"
 
 namespace cudavision::dic {
 
 inline constexpr int max_iterations = 20;
+/// A lopsided subset can take blur for stretch, which would carry its centre off.
+inline constexpr float max_lopsided_drift = 0.5F;
 
-/// Sums over a warped subset. g stands for the frame's value less a pivot; see ReferenceSums for f
-/// and J.
+/// Sums over a warped subset. g stands for the frame's value less a pivot; see reference_sums.h for
+/// f and J.
+template <int Parameters>
 struct WarpedSums {
   // One array, for many threads to add up.
-  float all[3 + warp_parameters] = {};
+  float all[3 + Parameters] = {};
 
   CUDAVISION_HOST_DEVICE float& g() { return all[0]; }
   CUDAVISION_HOST_DEVICE float& gg() { return all[1]; }
@@ -32,7 +35,9 @@ struct WarpedSums {
   }
 };
 
-/// What a WarpedSums is made from.
+using AffineSums = WarpedSums<AffineWarp::parameters>;
+
+/// What the AffineSums of a whole square are made from.
 template <class Pixel>
 struct Pairing {
   Subset<Pixel> subset;
@@ -42,30 +47,35 @@ struct Pairing {
   AffineWarp warp;
 };
 
-struct Fit {
-  AffineWarp warp;
+template <class Warp>
+struct FitOf {
+  Warp warp;
   float score = 0;
   bool settled = false;
 };
 
+using Fit = FitOf<AffineWarp>;
+
+template <int Parameters>
 struct Problem {
   Square square;
-  ReferenceSums reference;
+  ReferenceSums<Parameters> reference;
   Bounds allowed;  ///< The spline is ready here. A fit that leaves it fails.
   float min_score = 0;
 };
 
 /// Differences misjudge the slopes of fine or noisy detail, which makes every step too long or too
 /// short by a like factor. This learns the factor from how much of the last step is left to do.
+template <int Parameters>
 class StepScale {
  public:
   /// Scales `step`, which solves for `descent`. Gives the unscaled step's effect on the picture.
-  CUDAVISION_HOST_DEVICE float apply(float (&step)[warp_parameters],
-                                     const float (&descent)[warp_parameters]) {
+  CUDAVISION_HOST_DEVICE float apply(float (&step)[Parameters],
+                                     const float (&descent)[Parameters]) {
     float left = 0;
     float effect = 0;
     CUDAVISION_UNROLL
-    for (int n = 0; n < warp_parameters; ++n) {
+    for (int n = 0; n < Parameters; ++n) {
       left += last_step_[n] * descent[n];
       effect += step[n] * descent[n];
       last_step_[n] = step[n];
@@ -83,16 +93,17 @@ class StepScale {
   }
 
  private:
-  float last_step_[warp_parameters] = {};
+  float last_step_[Parameters] = {};
   float last_effect_ = 0;
   float factor_ = 1;
 };
 
 /// The iterations from one start. While it is busy, it takes the WarpedSums at its warp and pivot.
+template <class Warp, int Parameters = Warp::parameters>
 class GaussNewton {
  public:
-  CUDAVISION_HOST_DEVICE GaussNewton(const Problem& problem, const Spline& spline,
-                                     const AffineWarp& start)
+  CUDAVISION_HOST_DEVICE GaussNewton(const Problem<Parameters>& problem, const Spline& spline,
+                                     const Warp& start)
       : fit_{start}, start_u_(start.u0), start_v_(start.v0), is_busy_(is_allowed(problem)) {
     if (is_busy_) {
       frame_pivot_ = spline.rough_value(start.x, start.y);
@@ -100,10 +111,11 @@ class GaussNewton {
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_busy() const { return is_busy_; }
-  [[nodiscard]] CUDAVISION_HOST_DEVICE const Fit& fit() const { return fit_; }
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const FitOf<Warp>& fit() const { return fit_; }
   [[nodiscard]] CUDAVISION_HOST_DEVICE float frame_pivot() const { return frame_pivot_; }
 
-  CUDAVISION_HOST_DEVICE void take(const Problem& problem, const WarpedSums& sums) {
+  CUDAVISION_HOST_DEVICE void take(const Problem<Parameters>& problem,
+                                   const WarpedSums<Parameters>& sums) {
     is_busy_ = iterate(problem, sums) && is_allowed(problem);
   }
 
@@ -115,17 +127,16 @@ class GaussNewton {
   static constexpr float near_step = 0.02F;
   // Below this there is no maximum to find.
   static constexpr float hopeless_score = 0.2F;
-  // A lopsided subset can take blur for stretch, which would carry its centre off.
-  static constexpr float max_lopsided_drift = 0.5F;
 
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_allowed(const Problem& problem) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool is_allowed(const Problem<Parameters>& problem) const {
     return problem.allowed.contains(fit_.warp.bounds(problem.square));
   }
 
   /// False if this was the last iteration.
-  CUDAVISION_HOST_DEVICE bool iterate(const Problem& problem, WarpedSums sums) {
-    const ReferenceSums& reference = problem.reference;
-    const float mean = sums.g() / problem.square.area();
+  CUDAVISION_HOST_DEVICE bool iterate(const Problem<Parameters>& problem,
+                                      WarpedSums<Parameters> sums) {
+    const ReferenceSums<Parameters>& reference = problem.reference;
+    const float mean = sums.g() / reference.area;
     const float energy = sums.gg() - mean * sums.g();
     const float covariance = sums.fg() - reference.mean * sums.g();
     // Rounding gives the spline through a flat picture a little texture of its own.
@@ -137,17 +148,17 @@ class GaussNewton {
     frame_pivot_ += mean;
 
     const float gain = reference.energy / covariance;
-    float descent[warp_parameters];
-    float step[warp_parameters];
+    float descent[Parameters];
+    float step[Parameters];
     CUDAVISION_UNROLL
-    for (int n = 0; n < warp_parameters; ++n) {
+    for (int n = 0; n < Parameters; ++n) {
       step[n] = descent[n] =
           gain * (sums.jg(n) * (1 / slope_scale) - reference.mean_slope[n] * sums.g() -
                   reference.contrast_slope[n] * covariance);
     }
     reference.solve(step);
     const float effect = step_scale_.apply(step, descent);
-    AffineWarp& warp = fit_.warp;
+    Warp& warp = fit_.warp;
     warp.compose_inverse(step);
     const float strayed = fmaxf(fabsf(warp.u0 - start_u_), fabsf(warp.v0 - start_v_));
     if (!warp.is_plausible() || (reference.is_lopsided && strayed > max_lopsided_drift)) {
@@ -167,11 +178,11 @@ class GaussNewton {
     return true;
   }
 
-  Fit fit_;
+  FitOf<Warp> fit_;
   float frame_pivot_ = 0;
   float start_u_;
   float start_v_;
-  StepScale step_scale_;
+  StepScale<Parameters> step_scale_;
   int iterations_ = 0;
   bool is_busy_;
 };

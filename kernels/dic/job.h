@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// One frame's work, and the steps of it that each back end provides.
+// One frame's work, and the steps of it that each back end provides in its own way.
 #pragma once
 
 #include "kernels/correlation/search.h"
 #include "kernels/dic/dic.h"
-#include "kernels/dic/subset.h"
-#include "kernels/imgproc/padded_plane.h"
+#include "kernels/dic/neighbours.h"
+#include "kernels/dic/point.h"
+#include "kernels/dic/reference_sums.h"
 
 namespace cudavision::dic {
 
-using imgproc::Padded;
-
-/// With a moving reference, each point keeps its own subset from the last frame that it was found
-/// in.
+/// A page for each point, with its subset from a later frame than the first.
 struct SubsetCache {
-  std::uint8_t* data = nullptr;  ///< Null for a fixed reference.
+  std::uint8_t* data = nullptr;  ///< Null until a point may need one.
   int row_bytes = 0;
   int rows = 0;
 
@@ -23,15 +21,32 @@ struct SubsetCache {
   }
 };
 
-struct TrackedPoint {
-  Point origin;
-  AffineWarp warp;  ///< Where its subset was last found.
-  /// The subset's centre in the frame that it was taken from, and the point's position in the
-  /// subset.
-  int anchor_x = 0;
-  int anchor_y = 0;
-  float offset_x = 0;
-  float offset_y = 0;
+/// The words of each point's SubsetMasks.
+struct MaskStore {
+  /// For the subset in the first frame, in the point's page, and one that is being tried.
+  enum Slot { of_first, of_page, of_trial, slots };
+
+  std::uint32_t* data = nullptr;  ///< Null without a region.
+  int words_per_column = 0;
+  int words_per_mask = 0;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint32_t* words(int index, Slot slot) const {
+    return data + (std::ptrdiff_t{index} * slots + slot) * words_per_mask;
+  }
+};
+
+struct NumberedFrame {
+  Padded pixels;
+  FrameNumber number = 0;
+};
+
+/// What the host needs to know of a frame's points to decide on further work.
+struct Tally {
+  int planned = 0;  ///< Attempts.
+  int urgent = 0;   ///< Those of them that should not be put off to a later frame.
+  int missing = 0;  ///< Points that were found in the first frame, and not in this one.
+  int gone = 0;     ///< Those of them that have been found since, or are just gone.
+  int just_gone = 0;
 };
 
 /// Every pointer is to the processor's memory, and every array has `count` entries.
@@ -39,35 +54,50 @@ struct Job {
   int count = 0;
   Grid grid;
   Method method;
+  Reference reference = Reference::first;
   Square square;
-  bool is_first = false;  ///< Whether the frame is the one that displacements are counted from.
+  int wave = 0;  ///< How many rounds of attempts this frame has had.
 
-  Padded frame;
-  Padded first;  ///< The fixed reference.
+  NumberedFrame frame;
+  NumberedFrame previous;
+  NumberedFrame kept;  ///< The last before many points were lost.
+  Padded first;
   SubsetCache subset_cache;
+  imgproc::ClearanceMap region;
+  MaskStore masks;
   Spline spline;
 
   TrackedPoint* points = nullptr;
-  ReferenceSums* reference_sums = nullptr;
+  AffineReferenceSums* reference_sums = nullptr;
   correlation::Query* queries = nullptr;
   correlation::Peak* peaks = nullptr;
-  Measurement* measurements = nullptr;
+  Match* matches = nullptr;
+  bool* is_found = nullptr;  ///< Whether the match is believed.
+
+  const Neighbours* neighbours = nullptr;
+  Effort* efforts = nullptr;
+  Attempt* attempts = nullptr;  ///< The first `tally->planned` are in use.
+  Tally* tally = nullptr;
+
+  // As reserve_result() gives them.
+  Measurement* table = nullptr;
+  Tally* reported_tally = nullptr;
+
+  /// Of one pass over a subset with the sums that follow it, as core/bands.cuh counts.
+  [[nodiscard]] double work_per_pass() const {
+    constexpr double work_per_pixel = 80;
+    constexpr int overhead_in_pixels = 200;
+    return work_per_pixel * (square.area() + overhead_in_pixels);
+  }
 };
 
-// `collect` waits for the measurements with their strains, in host memory. See steps.h for the
-// others.
-void take_subsets(const Cpu& cpu, const Job& job);
-void aim_searches(const Cpu& cpu, const Job& job);
-void locate_by_peaks(const Cpu& cpu, const Job& job);
+// locate_by_icgn is for the subsets that are not cut. collect waits for the table and the tally.
 void locate_by_icgn(const Cpu& cpu, const Job& job);
-const Measurement* collect(const Cpu& cpu, const Job& job, Scratch& storage);
+void collect(const Cpu& cpu, const Job& job);
 
 #ifdef CUDAVISION_HAVE_CUDA
-void take_subsets(const Gpu& gpu, const Job& job);
-void aim_searches(const Gpu& gpu, const Job& job);
-void locate_by_peaks(const Gpu& gpu, const Job& job);
 void locate_by_icgn(const Gpu& gpu, const Job& job);
-const Measurement* collect(const Gpu& gpu, const Job& job, Scratch& storage);
+void collect(const Gpu& gpu, const Job& job);
 #endif
 
 }  // namespace cudavision::dic

@@ -1,2 +1,3 @@
-host_sources += files('cpu.cpp', 'cpu_rows.cpp', 'dic.cpp')
-cuda_sources += files('cuda.cu', 'icgn.cu')
+host_sources += files('cpu.cpp', 'cpu_rows.cpp', 'dic.cpp', 'layout.cpp', 'neighbours.cpp',
+  'recovery.cpp', 'seeder.cpp')
+cuda_sources += files('cuda.cu', 'icgn.cu', 'recovery.cu', 'seeder.cu')

@@ -1,25 +1,35 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Strain from the displacements of a grid, by pointwise least squares.
+// A point's Measurement, with strain from the displacements of a grid by pointwise least squares.
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
-#include "kernels/dic/dic.h"
+#include "kernels/core/border.h"
+#include "kernels/dic/job.h"
 
 namespace cudavision::dic {
 
-/// The measurement of a point with its Green-Lagrange strain, from planes fitted to the
-/// displacements of the found points in a window of the grid. It has none unless those span an
-/// area.
-CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* measurements, int index,
-                                                      const Grid& grid, int window) {
-  Measurement own = measurements[index];
-  if (grid.step == 0 || !own.found()) {
-    return own;
-  }
+inline constexpr float degrees_per_radian = 180 / std::numbers::pi_v<float>;
+
+/// The derivatives of u and of v. NaN if they are not known.
+struct DisplacementGradient {
+  float by_x[2] = {NAN, NAN};
+  float by_y[2] = {NAN, NAN};
+};
+
+/// From planes fitted to the displacements of the found points that a point can see in its window
+/// of the grid. They must span an area.
+CUDAVISION_HOST_DEVICE inline DisplacementGradient fit_planes(const Job& job, int index) {
+  const Grid& grid = job.grid;
+  const Point& own = job.matches[index].pose.shift;
   const int column = index % grid.columns;
   const int row = index / grid.columns;
-  const int radius = window / 2;
+  const int radius = job.method.strain_window / 2;
+  const Vector2 origin{static_cast<float>(grid.x + column * grid.step),
+                       static_cast<float>(grid.y + row * grid.step)};
+  const bool sees_all =
+      job.region.data == nullptr || job.region.at(origin.x, origin.y) > radius * grid.step;
   const int left = replicate(column - radius, grid.columns) - column;
   const int right = replicate(column + radius, grid.columns) - column;
   const int bottom = replicate(row + radius, grid.rows) - row;
@@ -34,8 +44,9 @@ CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* measure
   float sums[2][3] = {};
   for (int j = replicate(row - radius, grid.rows) - row; j <= bottom; ++j) {
     for (int i = left; i <= right; ++i) {
-      const Measurement& other = measurements[index + j * grid.columns + i];
-      if (!other.found()) {
+      const int other = index + j * grid.columns + i;
+      if (!job.is_found[other] ||
+          !(sees_all || job.region.is_clear(origin.x, origin.y, i * grid.step, j * grid.step))) {
         continue;
       }
       ++count;
@@ -44,8 +55,8 @@ CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* measure
       xx += i * i;
       xy += i * j;
       yy += j * j;
-      const float moved[] = {static_cast<float>(other.u - own.u),
-                             static_cast<float>(other.v - own.v)};
+      const Vector2 step = step_between(own, job.matches[other].pose.shift);
+      const float moved[] = {step.x, step.y};
       for (int n = 0; n < 2; ++n) {
         sums[n][0] += moved[n];
         sums[n][1] += moved[n] * static_cast<float>(i);
@@ -60,21 +71,70 @@ CUDAVISION_HOST_DEVICE inline Measurement with_strain(const Measurement* measure
   const std::int64_t slant = std::int64_t{count} * xy - std::int64_t{x} * y;
   const std::int64_t determinant = spread_x * spread_y - slant * slant;
   if (determinant == 0) {
-    return own;
+    return {};
   }
   const float scale = 1 / (static_cast<float>(determinant) * static_cast<float>(grid.step));
-  float by_x[2];
-  float by_y[2];
+  DisplacementGradient gradient;
   for (int n = 0; n < 2; ++n) {
     const float with_x = count * sums[n][1] - x * sums[n][0];
     const float with_y = count * sums[n][2] - y * sums[n][0];
-    by_x[n] = (spread_y * with_x - slant * with_y) * scale;
-    by_y[n] = (spread_x * with_y - slant * with_x) * scale;
+    gradient.by_x[n] = (spread_y * with_x - slant * with_y) * scale;
+    gradient.by_y[n] = (spread_x * with_y - slant * with_x) * scale;
   }
-  own.exx = by_x[0] + (by_x[0] * by_x[0] + by_x[1] * by_x[1]) / 2;
-  own.eyy = by_y[1] + (by_y[0] * by_y[0] + by_y[1] * by_y[1]) / 2;
-  own.exy = (by_y[0] + by_x[1] + by_x[0] * by_y[0] + by_x[1] * by_y[1]) / 2;
-  return own;
+  return gradient;
+}
+
+/// Every measure is a function of the stretch U, so none sees a rotation: (U² - I) / 2, U - I or
+/// ln U.
+CUDAVISION_HOST_DEVICE inline void set_strain(const DisplacementGradient& gradient, Strain strain,
+                                              Measurement& into) {
+  const auto& [by_x, by_y] = gradient;
+  into.exx = by_x[0] + (by_x[0] * by_x[0] + by_x[1] * by_x[1]) / 2;
+  into.eyy = by_y[1] + (by_y[0] * by_y[0] + by_y[1] * by_y[1]) / 2;
+  into.exy = (by_y[0] + by_x[1] + by_x[0] * by_y[0] + by_x[1] * by_y[1]) / 2;
+  if (strain == Strain::green) {
+    return;
+  }
+  const auto from_green = [&](float green) {
+    const float hencky = log1pf(2 * green) / 2;
+    return strain == Strain::hencky ? hencky : expm1f(hencky);
+  };
+  const float mean = (into.exx + into.eyy) / 2;
+  const float half_difference = (into.exx - into.eyy) / 2;
+  const float radius = hypotf(half_difference, into.exy);
+  const float major = from_green(mean + radius);
+  const float minor = from_green(mean - radius);
+  const float ratio = radius == 0 ? 0 : (major - minor) / (2 * radius);
+  into.exx = (major + minor) / 2 + ratio * half_difference;
+  into.eyy = (major + minor) / 2 - ratio * half_difference;
+  into.exy *= ratio;
+}
+
+/// That of the polar decomposition.
+CUDAVISION_HOST_DEVICE inline float rotation_of(const Matrix2& gradient) {
+  return atan2f(gradient.yx - gradient.xy, gradient.xx + gradient.yy) * degrees_per_radian;
+}
+
+CUDAVISION_HOST_DEVICE inline Measurement measurement_of(const Job& job, int index) {
+  const Match& match = job.matches[index];
+  Measurement measurement;
+  measurement.score = match.score;
+  measurement.seen_in = job.points[index].seen_in;
+  if (!job.is_found[index]) {
+    return measurement;
+  }
+  measurement.u = match.pose.shift.x;
+  measurement.v = match.pose.shift.y;
+  measurement.sigma = sqrtf(match.variance);
+  if (job.grid.step > 0) {
+    const DisplacementGradient gradient = fit_planes(job, index);
+    set_strain(gradient, job.method.strain, measurement);
+    const auto& [by_x, by_y] = gradient;
+    measurement.rotation = rotation_of({1 + by_x[0], by_y[0], by_x[1], 1 + by_y[1]});
+  } else if (job.method.refinement == Refinement::icgn) {
+    measurement.rotation = rotation_of(match.pose.gradient);
+  }
+  return measurement;
 }
 
 }  // namespace cudavision::dic

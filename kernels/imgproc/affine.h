@@ -8,9 +8,6 @@
 
 namespace cudavision::imgproc {
 
-/// An affine warp's parameters come in the order u, du/dx, du/dy, v, dv/dx, dv/dy.
-inline constexpr int warp_parameters = 6;
-
 /// A box with its edges included.
 struct Bounds {
   float left = 0;
@@ -36,6 +33,9 @@ struct Bounds {
 /// Takes (i, j) of a subset to (x + i + u(i, j), y + j + v(i, j)) in the frame. The whole pixels
 /// are kept apart so that the floats stay small, and exact enough in the largest frame.
 struct AffineWarp {
+  /// They come in the order u, du/dx, du/dy, v, dv/dx, dv/dy.
+  static constexpr int parameters = 6;
+
   int x = 0;
   int y = 0;
   float u0 = 0;
@@ -71,7 +71,7 @@ struct AffineWarp {
   }
 
   /// Makes this the warp that undoes `step` first.
-  CUDAVISION_HOST_DEVICE void compose_inverse(const float (&step)[warp_parameters]) {
+  CUDAVISION_HOST_DEVICE void compose_inverse(const float (&step)[parameters]) {
     const float scale = 1 / ((1 + step[1]) * (1 + step[5]) - step[2] * step[4]);
     const float xx = (1 + step[5]) * scale;
     const float xy = -step[2] * scale;
@@ -94,6 +94,12 @@ struct AffineWarp {
     y += static_cast<int>(down);
     u0 -= across;
     v0 -= down;
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE AffineWarp recentred() const {
+    AffineWarp same = *this;
+    same.recentre();
+    return same;
   }
 };
 

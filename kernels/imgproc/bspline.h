@@ -89,6 +89,11 @@ inline constexpr Basis quintic_basis{6,
                                       {52.5625F, 48.125F, -27.5F, -35, 5, 10}},
                                      0.5625F};
 
+template <int Taps>
+CUDAVISION_HOST_DEVICE constexpr Basis basis_of() {
+  return Taps == cubic_basis.taps ? cubic_basis : quintic_basis;
+}
+
 /// Coefficients for a frame and an apron around it, made only in the tiles that points can reach.
 struct Spline {
   static constexpr int tile_width = 3 * run_length;
@@ -124,6 +129,31 @@ struct Spline {
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE float* at(int x, int y) const {
     return coefficients + ((y + apron) * stride() + x + apron);
+  }
+
+  /// The picture at (x + dx, y + dy), where `basis` has that many taps.
+  template <int Taps>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float value_at(int x, int y, float dx, float dy) const {
+    constexpr Basis known = basis_of<Taps>();
+    const float right = floorf(dx);
+    const float lower = floorf(dy);
+    float across[Taps];
+    float down[Taps];
+    known.weigh(dx - right - 0.5F, across);
+    known.weigh(dy - lower - 0.5F, down);
+    const float* row =
+        at(x + static_cast<int>(right) + 1 - Taps / 2, y + static_cast<int>(lower) + 1 - Taps / 2);
+    float total = 0;
+    CUDAVISION_UNROLL
+    for (int j = 0; j < Taps; ++j, row += stride()) {
+      float value = across[0] * row[0];
+      CUDAVISION_UNROLL
+      for (int i = 1; i < Taps; ++i) {
+        value += across[i] * row[i];
+      }
+      total += down[j] * value;
+    }
+    return total;
   }
 
   /// As near to the picture's brightness there as its contrast, give or take a small factor.

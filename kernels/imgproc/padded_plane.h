@@ -23,6 +23,24 @@ struct Padded {
   int height = 0;
   int bytes = 1;
 
+  /// With no data yet.
+  static Padded for_frame(int width, int height, int bytes) {
+    const Spline spline = Spline::for_frame(width, height);
+    return {.row_bytes = round_up((spline.stride() + 2 * run_margin) * bytes, alignment),
+            .rows = spline.tiles_down * Spline::tile_height + 2 * run_margin,
+            .width = width,
+            .height = height,
+            .bytes = bytes};
+  }
+
+  /// The same with its data in `storage`.
+  [[nodiscard]] Padded stored_in(const auto& processor, Scratch& storage) const {
+    Padded stored = *this;
+    stored.data =
+        storage.reserve<std::uint8_t>(processor, static_cast<std::size_t>(row_bytes) * rows);
+    return stored;
+  }
+
   /// The frame may be left by `lead` samples on every side.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Samples crop(const Rect& area) const {
     return {data + (std::ptrdiff_t{area.y + lead} * row_bytes + (area.x + lead) * bytes), row_bytes,

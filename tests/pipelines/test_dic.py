@@ -8,32 +8,8 @@ figures of docs/elements/cudanormxcorr.md.
 import cv2
 import numpy as np
 import pytest
-from launch import play
+from specimens import measure, pair, read, rms
 from scipy import ndimage
-
-
-def measure(settings, frames, folder):
-    """Sends grey frames through cudanormxcorr. Returns its CSV, with a row of points a frame."""
-    height, width = frames[0].shape
-    np.asarray(frames, np.uint8).tofile(folder / "in.raw")
-    play(
-        f'filesrc location="{folder}/in.raw" blocksize={width * height}',
-        f"! rawvideoparse format=gray8 width={width} height={height}",
-        f'! cudanormxcorr {settings} location="{folder}/out.csv" ! fakesink',
-    )
-    return np.genfromtxt(folder / "out.csv", delimiter=",", names=True).reshape(len(frames), -1)
-
-
-def read(path):
-    return cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-
-
-def pair(points, first, second):
-    return np.stack([points[first], points[second]], axis=-1)
-
-
-def rms(errors, axis):
-    return np.sqrt(np.mean(errors**2, axis=axis))
 
 
 def well_inside(places):

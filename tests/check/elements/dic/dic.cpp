@@ -95,7 +95,8 @@ GST_START_TEST(finds_nothing_that_has_no_place) {
 GST_END_TEST
 
 GST_START_TEST(finds_nothing_in_another_picture_or_beyond_its_radius) {
-  const Gauge gauge(std::string(refinements.at(__i__)) + "search-radius=4 roi=16,16,96,64");
+  const Gauge gauge(std::string(refinements.at(__i__)) +
+                    "search-radius=4 roi=16,16,96,64 recover=false");
   gauge.measure(Camera{}.shoot(Speckle()));
   expect_lost(gauge.measure(Camera{}.shoot(Speckle(2))));
   expect_lost(gauge.measure(Camera{}.shoot(Speckle(), {{12, 0}})));
@@ -143,7 +144,7 @@ GST_END_TEST
 
 GST_START_TEST(tests_the_score_after_refinement) {
   const Motion motion = Motion::turn(6, {64, 48});
-  const Gauge gauge("points=64,48 min-score=0.99 refine=peak");
+  const Gauge gauge("points=64,48 min-score=0.99 refine=peak recover=false");
   gauge.measure(Camera{}.shoot(Speckle()));
   const Samples turned = Camera{}.shoot(Speckle(), motion);
   const Readings unrefined = gauge.measure(turned);

@@ -1,1 +1,1 @@
-test_sources += files('descriptor.cpp', 'dic.cpp', 'dic_measurement.cpp')
+test_sources += files('descriptor.cpp', 'dic.cpp', 'dic_measurement.cpp', 'dic_recovery.cpp')

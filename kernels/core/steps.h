@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Runs a step for each index on either processor, for work that needs no kernel of its own.
+//
+// A step is a struct whose call operator both processors compile. It takes an index, or a group
+// (group.h) and an index. For the GPU, a .cu file names it to a macro of steps.cuh. `work` is that
+// of one index, as in bands.cuh.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "kernels/core/executor.h"
+#include "kernels/core/group.h"
+#include "kernels/core/host_device.h"
+#include "kernels/core/parallel.h"
+
+namespace cudavision {
+
+/// The most threads of a step's group.
+inline constexpr int largest_step_group = 128;
+
+inline int indices_per_task(double work) {
+  constexpr double work_per_task = 1 << 19;
+  return static_cast<int>(std::max(work_per_task / work, 1.0));
+}
+
+template <class Step>
+void run_step(const Cpu& /*cpu*/, int count, double work, const Step& step) {
+  for_each_index(count, indices_per_task(work), step);
+}
+
+template <class Step>
+void run_group_step(const Cpu& /*cpu*/, int count, double work, const Step& step) {
+  for_each_index(count, indices_per_task(work), [&](int index) { step(SerialGroup{}, index); });
+}
+
+#ifdef CUDAVISION_HAVE_CUDA
+template <class Step>
+void run_step(const Gpu& gpu, int count, double work, const Step& step);
+template <class Step>
+void run_group_step(const Gpu& gpu, int count, double work, const Step& step);
+#endif
+
+// For what several indices of a step write. Nothing else is ordered by them.
+
+/// Gives the value from before.
+CUDAVISION_HOST_DEVICE inline int atomic_increment(int& counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, 1);
+#else
+  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed);
+#endif
+}
+
+CUDAVISION_HOST_DEVICE inline void atomic_set(unsigned& flag) {
+#ifdef __CUDA_ARCH__
+  flag = 1;
+#else
+  std::atomic_ref(flag).store(1, std::memory_order_relaxed);
+#endif
+}
+
+CUDAVISION_HOST_DEVICE inline void atomic_max(unsigned long long& highest,
+                                              unsigned long long value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(&highest, value);
+#else
+  const std::atomic_ref shared(highest);
+  for (auto seen = shared.load(std::memory_order_relaxed);
+       seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed);) {
+  }
+#endif
+}
+
+}  // namespace cudavision

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/imgproc/region.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace cudavision::imgproc {
+
+RegionMask fill_polygons(std::span<const Polygon> polygons, Size size) {
+  const std::size_t width = size.width;
+  RegionMask mask{size, std::vector<std::uint8_t>(width * size.height)};
+  const auto first_from = [](double position, int length) {
+    return static_cast<int>(std::clamp<double>(std::ceil(position), 0, length));
+  };
+  // An edge flips each row that it crosses, from there to the right.
+  for (const Polygon& polygon : polygons) {
+    for (std::size_t n = 0; n < polygon.size(); ++n) {
+      const auto [top, bottom] =
+          std::ranges::minmax(polygon[n], polygon[(n + 1) % polygon.size()], {}, &Point::y);
+      const int end = first_from(bottom.y, size.height);
+      for (int y = first_from(top.y, size.height); y < end; ++y) {
+        const double x = top.x + (y - top.y) * (bottom.x - top.x) / (bottom.y - top.y);
+        if (const int first = first_from(x, size.width); first < size.width) {
+          mask.inside[y * width + first] ^= 1;
+        }
+      }
+    }
+  }
+  for (auto row = mask.inside.begin(); row != mask.inside.end(); row += size.width) {
+    std::partial_sum(row, row + size.width, row, std::bit_xor<std::uint8_t>());
+  }
+  return mask;
+}
+
+std::vector<std::uint8_t> clearances_of(const RegionMask& mask) {
+  const int width = mask.size.width;
+  std::vector<std::uint8_t> clearances(mask.inside.size());
+  std::ranges::transform(mask.inside, clearances.begin(),
+                         [](std::uint8_t inside) { return inside * UINT8_MAX; });
+  for (int pass = 0; pass < 2; ++pass) {
+    for (int y = 0; y < mask.size.height; ++y) {
+      std::uint8_t* row = clearances.data() + std::ptrdiff_t{y} * width;
+      const std::uint8_t* above = y > 0 ? row - width : row;
+      for (int x = 0; x < width; ++x) {
+        const int left = std::max(x - 1, 0);
+        const int right = std::min(x + 1, width - 1);
+        const int nearest = std::min({row[left], above[left], above[x], above[right]});
+        row[x] = std::min<int>(row[x], nearest + 1);
+      }
+    }
+    // The second pass is the first on the picture turned round.
+    std::ranges::reverse(clearances);
+  }
+  return clearances;
+}
+
+}  // namespace cudavision::imgproc
