@@ -13,6 +13,7 @@ elements = [
   'dic',
   'draw',
   'equalize',
+  'extensometer',
   'histogram',
   'label',
   'meanshift',

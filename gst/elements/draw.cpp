@@ -4,8 +4,8 @@
  * @title: cudadraw
  *
  * Draws the results that travel on a buffer: boxes with their ids, the regions of other plugins,
- * the counting line with its total, corners, histograms, and displacement fields as arrows or
- * colour maps.
+ * the counting line with its total, corners, histograms, gauges with their curves, and displacement
+ * fields as arrows or colour maps.
  *
  * ```
  * gst-launch-1.0 videotestsrc pattern=ball ! cudathreshold ! cudalabel ! cudadraw ! autovideosink
@@ -14,6 +14,7 @@
 #include "kernels/draw/draw.h"
 
 #include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "gst/elements/draw_parser.h"
 #include "gst/elements/draw_results.h"
 
@@ -29,13 +30,20 @@ GType input_choice_type() {
 
 GType quantity_type() {
   using draw::Quantity;
-  return enum_type<Quantity>("GstCudaVisionDrawField",
-                             {{Quantity::arrows, "arrows", "Displacement arrows"},
-                              {Quantity::u, "u", "Colours for the displacement along x"},
-                              {Quantity::v, "v", "Colours for the displacement along y"},
-                              {Quantity::exx, "exx", "Colours for the strain along x"},
-                              {Quantity::eyy, "eyy", "Colours for the strain along y"},
-                              {Quantity::exy, "exy", "Colours for the shear strain"}});
+  return enum_type<Quantity>(
+      "GstCudaVisionDrawField",
+      {{Quantity::arrows, "arrows", "Displacement arrows"},
+       {Quantity::u, "u", "Colours for the displacement along x"},
+       {Quantity::v, "v", "Colours for the displacement along y"},
+       {Quantity::exx, "exx", "Colours for the strain along x"},
+       {Quantity::eyy, "eyy", "Colours for the strain along y"},
+       {Quantity::exy, "exy", "Colours for the shear strain"},
+       {Quantity::e1, "e1", "Colours for the major principal strain"},
+       {Quantity::e2, "e2", "Colours for the minor principal strain"},
+       {Quantity::mises, "mises", "Colours for the von Mises strain"},
+       {Quantity::e_angle, "e_angle", "Colours for the direction of the major strain"},
+       {Quantity::rotation, "rotation", "Colours for the rotation"},
+       {Quantity::sigma, "sigma", "Colours for the uncertainty of the displacement"}});
 }
 
 struct Draw {
@@ -44,7 +52,7 @@ struct Draw {
       .type_name = "GstCudaVisionDraw",
       .long_name = "CUDA result overlay",
       .classification = "Filter/Editor/Video/Hardware",
-      .description = "Draws the boxes, counts, corners, histograms and fields on a buffer",
+      .description = "Draws the boxes, counts, corners, histograms, gauges and fields on a buffer",
   };
 
   struct Settings {
@@ -66,11 +74,22 @@ struct Draw {
 
   static Plan plan(const Settings& settings) { return {.input = settings.on}; }
 
-  void reset() { steady_range = {}; }
+  void reset() {
+    steady_range = {};
+    overlay.gauge_curves = {};
+  }
 
   void process(const Settings& settings, const Frame& frame) {
     overlay.quantity = settings.field;
-    collect_results(frame, settings.source.value, overlay);
+    const bool has_quantity = collect_results(frame, settings.source.value, overlay);
+    if (no_column.arises(!has_quantity && settings.field > draw::Quantity::exy)) {
+      frame.warn(std::string("The field has no column ") + name_of(settings.field) +
+                 " to draw: ask for it with cudanormxcorr's property measure");
+    }
+    const GstClockTime time = GST_BUFFER_PTS(frame.buffer);
+    overlay.gauge_curves.add(overlay.gauges, GST_CLOCK_TIME_IS_VALID(time)
+                                                 ? static_cast<double>(time) / GST_SECOND
+                                                 : NAN);
     const std::optional<draw::Range>& fixed = settings.field_range.value;
     overlay.range = fixed ? *fixed : steady_range.follow(overlay.fields, settings.field);
     painter.paint(frame.executor, frame.input, frame.output, overlay);
@@ -79,6 +98,7 @@ struct Draw {
   draw::Overlay overlay;
   draw::SteadyRange steady_range;
   draw::Painter painter;
+  WarnOnce no_column;
 };
 
 }  // namespace

@@ -44,9 +44,10 @@ struct FieldPoints {
   std::optional<std::size_t> shown;
 };
 
-void collect_field(const FieldRows& rows, draw::Overlay& overlay) {
+/// False if the table lacks the overlay's quantity.
+bool collect_field(const FieldRows& rows, draw::Overlay& overlay) {
   if (rows.size() == 0) {
-    return;
+    return true;
   }
   const FieldPoints point{rows, overlay.quantity == draw::Quantity::arrows,
                           rows.column(name_of(overlay.quantity))};
@@ -57,11 +58,22 @@ void collect_field(const FieldRows& rows, draw::Overlay& overlay) {
                             .step_x = steps.x,
                             .step_y = steps.y,
                             .units_per_pixel = rows.units_per_pixel()});
+  return point.arrows || point.shown;
 }
 
 void collect_corners(const PointRows& rows, draw::Overlay& overlay) {
   for (std::size_t n = 0; n < rows.size(); ++n) {
     overlay.corners.push_back(rows[n]);
+  }
+}
+
+void collect_gauges(const PlacedTable& placed, draw::Overlay& overlay) {
+  const char* element = gst_structure_get_string(placed.table.structure(), "element");
+  const GaugeRows rows(placed);
+  for (std::size_t n = 0; n < rows.size(); ++n) {
+    const GaugeRow row = rows[n];
+    overlay.gauges.push_back(
+        {element != nullptr ? element : "", row.id, row.from, row.to, row.strain});
   }
 }
 
@@ -106,17 +118,21 @@ void collect_regions(GstBuffer* buffer, std::string_view source, draw::Overlay& 
 
 }  // namespace
 
-void collect_results(const Frame& frame, std::string_view source, draw::Overlay& overlay) {
+bool collect_results(const Frame& frame, std::string_view source, draw::Overlay& overlay) {
   overlay.clear();
+  bool has_quantity = true;
   for (const PlacedTable& placed : frame.upstream(std::nullopt, source)) {
     if (is_of_kind(placed.table, ResultKind::boxes)) {
       collect_boxes(BoxRows(placed), overlay);
     }
     if (is_of_kind(placed.table, ResultKind::field)) {
-      collect_field(FieldRows(placed), overlay);
+      has_quantity &= collect_field(FieldRows(placed), overlay);
     }
     if (is_of_kind(placed.table, ResultKind::points)) {
       collect_corners(PointRows(placed), overlay);
+    }
+    if (is_of_kind(placed.table, ResultKind::gauges)) {
+      collect_gauges(placed, overlay);
     }
     if (is_of_kind(placed.table, ResultKind::histogram)) {
       collect_histogram(placed.table, overlay);
@@ -127,6 +143,7 @@ void collect_results(const Frame& frame, std::string_view source, draw::Overlay&
     }
   }
   collect_regions(frame.buffer, source, overlay);
+  return has_quantity;
 }
 
 }  // namespace cudavision

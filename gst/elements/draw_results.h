@@ -10,7 +10,7 @@ namespace cudavision {
 
 /// Replaces the overlay's contents with the frame's results and regions: those of `source`, unless
 /// it is empty. Its fields give its quantity, and read from the buffer for as long as they are
-/// used.
-void collect_results(const Frame& frame, std::string_view source, draw::Overlay& overlay);
+/// used. False if one of them has no column for it.
+bool collect_results(const Frame& frame, std::string_view source, draw::Overlay& overlay);
 
 }  // namespace cudavision

@@ -20,6 +20,7 @@ bool is_of_kind(const TableView& table, ResultKind kind) {
     case ResultKind::histogram:
       return has("bin_0");
     case ResultKind::gauges:
+      return has("x1", "y1", "x2", "y2", "strain");
     case ResultKind::motion:
       break;
   }
@@ -71,6 +72,13 @@ Point FieldRows::grid_steps() const {
     return std::hypot(step.x, step.y);
   };
   return {length(step_, 0), length(0, step_)};
+}
+
+GaugeRow GaugeRows::operator[](std::size_t row) const {
+  const double id = cell(row, id_);
+  return {static_cast<std::int64_t>(std::abs(id) <= 0x1p53 ? id : static_cast<double>(row + 1)),
+          transform_.apply({cell(row, ends_[0]), cell(row, ends_[1])}),
+          transform_.apply({cell(row, ends_[2]), cell(row, ends_[3])}), cell(row, strain_)};
 }
 
 std::optional<HistogramRow> HistogramRow::of(const TableView& table) {

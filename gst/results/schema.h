@@ -140,6 +140,28 @@ class FieldRows : public Rows {
   double pixels_per_unit_ = 1;
 };
 
+/// What is not known is NaN.
+struct GaugeRow {
+  std::int64_t id;
+  Point from;
+  Point to;
+  double strain;
+};
+
+/// `x1,y1,x2,y2,strain`, and perhaps `id`.
+class GaugeRows : public Rows {
+ public:
+  explicit GaugeRows(const PlacedTable& placed) : Rows(placed) {}
+
+  [[nodiscard]] GaugeRow operator[](std::size_t row) const;
+
+ private:
+  Index id_ = table_.column("id");
+  Index strain_ = table_.column("strain");
+  std::array<Index, 4> ends_{table_.column("x1"), table_.column("y1"), table_.column("x2"),
+                             table_.column("y2")};
+};
+
 /// The first row's `mean` and its columns from `bin_0` on, and the fields `channel`, `range-min`
 /// and `range-max`.
 struct HistogramRow {

@@ -10,13 +10,20 @@
 
 namespace cudavision::draw {
 
-enum class Quantity { arrows, u, v, exx, eyy, exy };
+enum class Quantity { arrows, u, v, exx, eyy, exy, e1, e2, mises, e_angle, rotation, sigma };
 
-inline bool is_strain(Quantity quantity) { return quantity >= Quantity::exx; }
+inline bool is_strain(Quantity quantity) {
+  return quantity >= Quantity::exx && quantity <= Quantity::mises;
+}
+
+inline bool is_angle(Quantity quantity) {
+  return quantity == Quantity::e_angle || quantity == Quantity::rotation;
+}
 
 /// As the column, for all but arrows.
 inline const char* name_of(Quantity quantity) {
-  constexpr const char* names[] = {"arrows", "u", "v", "exx", "eyy", "exy"};
+  constexpr const char* names[] = {"arrows", "u",  "v",     "exx",     "eyy",      "exy",
+                                   "e1",     "e2", "mises", "e_angle", "rotation", "sigma"};
   return names[static_cast<int>(quantity)];
 }
 

@@ -108,7 +108,9 @@ std::optional<Area> draw_legend(Canvas& canvas, const Style& style, std::span<co
   if (fields.empty()) {
     return std::nullopt;
   }
-  const std::string unit = !is_strain(quantity) && fields[0].units_per_pixel == 1 ? " px" : "";
+  const std::string unit = is_angle(quantity)                                       ? " deg"
+                           : !is_strain(quantity) && fields[0].units_per_pixel == 1 ? " px"
+                                                                                    : "";
   const std::optional<Area> inside =
       quantity == Quantity::arrows
           ? draw_key(canvas, style, ArrowStyle(style, fields),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <tuple>
 
 #include "kernels/draw/legend.h"
 #include "kernels/draw/marks.h"
@@ -35,8 +36,10 @@ class BoxInks {
   [[nodiscard]] const Ink& of(const Box& box) const {
     const std::uint64_t key =
         box.id ? *box.id : std::accumulate(box.name.begin(), box.name.end(), 1);
-    return box.lost ? lost_ : inks_[key % inks_.size()];
+    return box.lost ? lost_ : of(key);
   }
+
+  [[nodiscard]] const Ink& of(std::uint64_t id) const { return inks_[id % inks_.size()]; }
 
  private:
   Ink lost_;
@@ -57,6 +60,23 @@ void draw_dashed(Canvas& canvas, const Area& area, const Pen& pen) {
   }
   for (const double edge : {left, right}) {
     canvas.dashes({edge, top, edge, bottom}, pen);
+  }
+}
+
+/// A line with a bar across each end, or a cross on an end that is alone.
+void draw_gauge(Canvas& canvas, const Gauge& gauge, const Pen& pen, double reach) {
+  const auto& [from, to] = std::tie(gauge.from, gauge.to);
+  const auto bar = [](const Point& middle, double x, double y) {
+    return Line{middle.x - x, middle.y - y, middle.x + x, middle.y + y};
+  };
+  if (const double length = std::hypot(to.x - from.x, to.y - from.y); length > 0) {
+    const double x = (from.y - to.y) / length * reach;
+    const double y = (to.x - from.x) / length * reach;
+    canvas.figure({{from.x, from.y, to.x, to.y}, bar(from, x, y), bar(to, x, y)}, pen);
+    return;
+  }
+  for (const Point& end : {from, to}) {
+    canvas.figure({bar(end, reach, 0), bar(end, 0, reach)}, pen);
   }
 }
 
@@ -81,8 +101,18 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
     canvas.line(counting.line, {counting_ink, style.radius + 0.5, style.rim});
   }
 
+  for (const Gauge& gauge : gauges) {
+    draw_gauge(canvas, gauge, {inks.of(gauge.id), style.radius, style.rim},
+               0.7 * style.text_height);
+  }
+
+  Plots plots(canvas, style);
+  plots.draw(gauge_curves, [&](std::int64_t id) { return inks.of(id); });
+  for (const Histogram& histogram : histograms) {
+    plots.draw(histogram);
+  }
   Tags tags(canvas, style);
-  for (const Area& plate : plot_histograms(canvas, style, histograms)) {
+  for (const Area& plate : plots.plates()) {
     tags.keep_clear(plate);
   }
   if (const std::optional<Area> legend = draw_legend(canvas, style, fields, quantity, range)) {
@@ -90,6 +120,9 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
   }
   for (const CountingLine& counting : counting_lines) {
     tags.draw_total(counting, counting_ink);
+  }
+  for (const Gauge& gauge : std::span(gauges).first(std::min(gauges.size(), max_tags))) {
+    tags.draw_reading(gauge, std::isnan(gauge.strain) ? style.white : inks.of(gauge.id));
   }
   for (const Box* box : boxes_to_tag(boxes, canvas.frame())) {
     tags.draw_caption(*box, inks.of(*box));

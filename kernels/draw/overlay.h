@@ -39,6 +39,8 @@ struct Overlay {
   std::vector<Point> corners;
   std::vector<Histogram> histograms;
   std::vector<Field> fields;
+  std::vector<Gauge> gauges;
+  GaugeCurves gauge_curves;  ///< They outlast clear().
   Quantity quantity = Quantity::arrows;
   Range range;
 
@@ -49,6 +51,7 @@ struct Overlay {
     corners.clear();
     histograms.clear();
     fields.clear();
+    gauges.clear();
   }
 
   /// Replaces what the canvas holds. That is all but the colour map.

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Lays out a histogram's plate, bars and captions.
+// Lays out a plot's plate and captions, and its bars or curves.
 #include "kernels/draw/plot.h"
 
 #include <algorithm>
+
+#include "kernels/draw/range.h"
 
 namespace cudavision::draw {
 namespace {
@@ -72,38 +74,85 @@ std::string mean_text(double mean) {
   return std::isfinite(mean) ? "mean " + number_text(mean, std::chars_format::fixed, 1) : "";
 }
 
+/// Times run along `values` from left to right, and strains from top to bottom.
+void draw_curve(Canvas& canvas, const Area& plot, const Area& values, const Curve& curve,
+                const Pen& pen) {
+  const auto share = [](double value, double from, double to) {
+    return to != from ? (value - from) / (to - from) : 0;
+  };
+  const auto y_of = [&](double strain) {
+    return plot.top + (plot.bottom - plot.top) * share(strain, values.top, values.bottom);
+  };
+  Point last{NAN, NAN};
+  for (const Curve::Span& span : curve.spans()) {
+    const Point middle{
+        std::lerp(plot.left, plot.right, share(span.time, values.left, values.right)),
+        y_of((span.low + span.high) / 2)};
+    canvas.line({last.x, last.y, middle.x, middle.y}, pen);
+    canvas.line({middle.x, y_of(span.low), middle.x, y_of(span.high)}, pen);
+    last = middle;
+  }
+}
+
 }  // namespace
 
-std::vector<Area> plot_histograms(Canvas& canvas, const Style& style,
-                                  std::span<const Histogram> histograms) {
-  const Area& frame = canvas.frame();
-  const double text = style.text_height;
-  const double margin = style.plate_margin();
+std::optional<Area> Plots::add_plate(const Captions& captions) {
+  const Area& frame = canvas_.frame();
+  const double text = style_.text_height;
+  const double margin = style_.plate_margin();
   // A plate leaves half of the frame's width, for the scale of a field.
   const double width =
       std::floor(std::min(text * max_bars / 10, (frame.right - frame.left) / 2 - 3 * margin));
   const double left = frame.left + 2 * margin;
-
-  std::vector<Area> plates;
-  for (const Histogram& histogram : histograms) {
-    const double plate_bottom = (plates.empty() ? frame.bottom : plates.back().top) - margin;
-    const double base = plate_bottom - 2 * margin - text;
-    const Area plot{left, base - 7 * text, left + width, base};
-    const Area plate{left - margin, plot.top - 2 * margin - text, plot.right + margin,
-                     plate_bottom};
-    if (width < 8 * text || plate.top < frame.top) {
-      break;
-    }
-    canvas.fill(plate, {.ink = style.black});
-    canvas.fill(plot, {.ink = ink_for(style.image, {0.2F, 0.2F, 0.2F})});
-    draw_bars(canvas, plot, histogram.counts, style.bright(color_of(histogram.channel)));
-    write_ends(canvas, style, plot, plate.top + margin, histogram.channel,
-               mean_text(histogram.mean));
-    write_ends(canvas, style, plot, base + margin, end_text(histogram.low),
-               end_text(histogram.high));
-    plates.push_back(plate);
+  const double plate_bottom = (plates_.empty() ? frame.bottom : plates_.back().top) - margin;
+  const double base = plate_bottom - 2 * margin - text;
+  const Area plot{left, base - 7 * text, left + width, base};
+  const Area plate{left - margin, plot.top - 2 * margin - text, plot.right + margin, plate_bottom};
+  if (width < 8 * text || plate.top < frame.top) {
+    return std::nullopt;
   }
-  return plates;
+  canvas_.fill(plate, {.ink = style_.black});
+  canvas_.fill(plot, {.ink = ink_for(style_.image, {0.2F, 0.2F, 0.2F})});
+  write_ends(canvas_, style_, plot, plate.top + margin, captions.top_left, captions.top_right);
+  write_ends(canvas_, style_, plot, base + margin, captions.bottom_left, captions.bottom_right);
+  plates_.push_back(plate);
+  return plot;
+}
+
+void Plots::draw(const Histogram& histogram) {
+  if (const std::optional<Area> plot =
+          add_plate({histogram.channel, mean_text(histogram.mean), end_text(histogram.low),
+                     end_text(histogram.high)})) {
+    draw_bars(canvas_, *plot, histogram.counts, style_.bright(color_of(histogram.channel)));
+  }
+}
+
+void Plots::draw(const GaugeCurves& history, const std::function<Ink(std::int64_t id)>& ink_of) {
+  if (history.curves.empty()) {
+    return;
+  }
+  Range strains{0, 0};
+  Range times{INFINITY, -INFINITY};
+  for (const Curve& curve : history.curves) {
+    times = {std::min(times.low, curve.start()), std::max(times.high, curve.spans().back().time)};
+    for (const Curve::Span& span : curve.spans()) {
+      strains = {std::fmin(strains.low, span.low), std::fmax(strains.high, span.high)};
+    }
+  }
+  constexpr double least_strain = 0.0001;
+  strains.high = std::max(strains.high, strains.low + least_strain);
+  strains = strains.rounded_outwards();
+  const std::string duration =
+      number_text(times.span(), std::chars_format::fixed, history.is_in_seconds ? 1 : 0) +
+      (history.is_in_seconds ? " s" : " frames");
+  if (const std::optional<Area> plot =
+          add_plate({end_text(strains.high), "strain", end_text(strains.low), duration})) {
+    for (const Curve& curve : history.curves) {
+      draw_curve(canvas_, plot->grown(-style_.radius),
+                 {times.low, strains.high, times.high, strains.low}, curve,
+                 {.ink = ink_of(curve.id()), .radius = 0.75 * style_.radius});
+    }
+  }
 }
 
 }  // namespace cudavision::draw

@@ -42,28 +42,30 @@ std::optional<Range> bulk_of(std::span<double> values, Quantity quantity) {
 
 /// Finer differences are below what correlation resolves.
 double min_span_of(const Field& field, Quantity quantity) {
-  const double min_span = is_strain(quantity) ? 0.0001 : 0.01 * field.units_per_pixel;
+  const double min_span =
+      is_strain(quantity)  ? 0.0001
+      : is_angle(quantity) ? 0.01
+                           : (quantity == Quantity::sigma ? 0.001 : 0.01) * field.units_per_pixel;
   return std::clamp(min_span, Range::narrowest, Range::largest);
 }
 
-Range rounded_outwards(Range range, Quantity quantity, double min_span) {
+Range scale_for(const Range& range, Quantity quantity, double min_span) {
   if (quantity == Quantity::arrows) {
     return {0, nice_ceiling(std::max(range.high, min_span))};
   }
   const double lack =
       std::max(std::max(min_span, 1e-6 * range.max_magnitude()) - range.span(), 0.0);
-  range = {range.low - lack / 2, range.high + lack / 2};
-  const double step = nice_ceiling(range.span() / 8);
-  return {std::floor(range.low / step + 1e-6) * step, std::ceil(range.high / step - 1e-6) * step};
-}
-
-Range joined(const Range& one, const Range& other) {
-  return {std::min(one.low, other.low), std::max(one.high, other.high)};
+  return Range{range.low - lack / 2, range.high + lack / 2}.rounded_outwards();
 }
 
 }  // namespace
 
 double Range::tick() const { return nice_ceiling(span() / 8); }
+
+Range Range::rounded_outwards() const {
+  const double step = tick();
+  return {std::floor(low / step + 1e-6) * step, std::ceil(high / step - 1e-6) * step};
+}
 
 std::span<double> FieldSampler::values_of(std::span<const Field> fields) {
   constexpr std::size_t enough = 4096;
@@ -120,27 +122,20 @@ Range SteadyRange::follow(std::span<const Field> fields, Quantity quantity) {
     return {};
   }
   const double min_span = min_span_of(fields.front(), quantity);
-  const auto rounded = [&](const Range& range) {
-    return rounded_outwards(range, quantity, min_span);
-  };
+  const auto rounded = [&](const Range& range) { return scale_for(range, quantity, min_span); };
   const std::optional<Range> bulk = bulk_of(sampler_.values_of(fields), quantity);
   // The reference frame is all zeros, which later frames need not include.
   if (!bulk || (!shown_ && bulk->max_magnitude() < min_span / 2)) {
     return shown_.value_or(rounded({0, 0}));
   }
 
-  const double slack = shown_ ? shown_->span() / 20 : 0;
-  if (!shown_ || bulk->low < shown_->low - slack || bulk->high > shown_->high + slack) {
-    shown_ = rounded(joined(*bulk, shown_.value_or(*bulk)));
-    frames_ = 0;
-  }
-  used_ = frames_ == 0 ? *bulk : joined(used_, *bulk);
-  if (++frames_ == frames_before_narrowing) {
-    if (rounded(used_).span() < 0.45 * shown_->span()) {
-      shown_ = rounded(used_);
-    }
-    frames_ = 0;
-  }
+  const Range fitted = rounded(*bulk);
+  const Range old = shown_.value_or(fitted);
+  const double slack = old.span() / 20;
+  const bool escapes = bulk->low < old.low - slack || bulk->high > old.high + slack;
+  const double used = quantity == Quantity::arrows ? bulk->high : bulk->span();
+  const bool is_lost_in_it = used < old.span() / 2 && fitted.span() < 0.7 * old.span();
+  shown_ = escapes || is_lost_in_it ? fitted : old;
   return *shown_;
 }
 

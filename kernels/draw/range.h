@@ -23,6 +23,8 @@ struct Range {
   [[nodiscard]] double max_magnitude() const { return std::fmax(std::abs(low), std::abs(high)); }
   /// Between the round numbers on a scale: 1, 2 or 5 times a power of ten.
   [[nodiscard]] double tick() const;
+  /// To whole ticks.
+  [[nodiscard]] Range rounded_outwards() const;
 };
 
 /// Takes all values of a small field, and a stratified sample of a large one.
@@ -50,21 +52,16 @@ class FieldSampler {
   std::vector<double> values_;
 };
 
-/// Follows the bulk of the values from frame to frame, with round ends that seldom change: it
-/// widens at once, and narrows when a run of frames has used under half of it.
+/// Follows the bulk of the values from frame to frame, with round ends that stay until the values
+/// leave it or use under half of it.
 class SteadyRange {
  public:
-  static constexpr int frames_before_narrowing = 60;
-
   /// Starts afresh when the quantity changes.
   Range follow(std::span<const Field> fields, Quantity quantity);
 
  private:
   Quantity quantity_ = Quantity::arrows;
   std::optional<Range> shown_;
-  /// What the latest frames have used.
-  Range used_;
-  int frames_ = 0;
   FieldSampler sampler_;
 };
 

@@ -127,6 +127,21 @@ void Tags::draw_caption(const Box& box, const Ink& ink) {
   }
 }
 
+void Tags::draw_reading(const Gauge& gauge, const Ink& ink) {
+  const std::string reading =
+      std::isnan(gauge.strain) ? "lost" : number_text(gauge.strain, std::chars_format::fixed, 5);
+  // Midway, or else at an end that was found, or else in the frame's corner.
+  const auto middle = [](double one, double other) {
+    const double sum = std::fmin(one, other) + std::fmax(one, other);
+    return std::isfinite(sum) ? sum / 2 : 0;
+  };
+  const double x = middle(gauge.from.x, gauge.to.x);
+  const double y = middle(gauge.from.y, gauge.to.y);
+  Tag tag(std::to_string(gauge.id) + ": " + reading, style_.text_height);
+  find_position(tag, {x, y - style_.text_height / 2, x, y + style_.text_height / 2});
+  draw(tag, ink);
+}
+
 bool Tags::is_free(const Area& area) const {
   const auto left = static_cast<float>(area.left);
   const auto top = static_cast<float>(area.top);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Tags: black text on a plate of ink, beside a box or a counting line.
+// Tags: black text on a plate of ink, beside a box, a counting line or a gauge.
 #pragma once
 
 #include <span>
@@ -28,6 +28,8 @@ class Tags {
   void draw_total(const CountingLine& counting, const Ink& ink);
   /// Left out if no position is free.
   void draw_caption(const Box& box, const Ink& ink);
+  /// Like a total, it is never left out.
+  void draw_reading(const Gauge& gauge, const Ink& ink);
 
  private:
   struct Tag;

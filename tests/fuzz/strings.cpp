@@ -10,10 +10,12 @@
 
 #include "gst/elements/dic_parser.h"
 #include "gst/elements/draw_parser.h"
+#include "gst/elements/extensometer_parser.h"
 #include "gst/elements/label_parser.h"
 #include "gst/elements/morphology_parser.h"
 #include "gst/elements/tracker_parser.h"
 #include "gst/properties/lists.h"
+#include "gst/properties/region.h"
 #include "gst/results/conditions.h"
 #include "gst/results/table_file.h"
 
@@ -60,6 +62,28 @@ Numbers boxes(std::string_view text) {
     numbers.insert(numbers.end(), {x, y, width, height});
   }
   require(numbers.size() / 4 <= 1024);
+  return numbers;
+}
+
+Numbers gauges(std::string_view text) {
+  Numbers numbers;
+  for (const extensometer::Gauge& gauge : parse_gauges(text)) {
+    require(within(gauge.length(), 1, 3e6));
+    numbers.insert(numbers.end(), {gauge.from.x, gauge.from.y, gauge.to.x, gauge.to.y});
+  }
+  return numbers;
+}
+
+Numbers region(std::string_view text) {
+  const std::vector<imgproc::Polygon> polygons = parse_polygons(text);
+  require(imgproc::fill_polygons(polygons, {8, 8}).inside.size() == 64);
+  Numbers numbers;
+  for (const imgproc::Polygon& polygon : polygons) {
+    require(polygon.size() >= 3);
+    for (const auto& [x, y] : polygon) {
+      numbers.insert(numbers.end(), {x, y});
+    }
+  }
   return numbers;
 }
 
@@ -143,6 +167,9 @@ void check_file(const std::string& text) {
   if (const std::optional<std::string> list = typed({"", ListForm::grid})) {
     check_mask(*list);
   }
+  if (const std::optional<std::string> list = typed({"", ListForm::polygons})) {
+    check_list(region, *list);
+  }
   attempt(parse_conditions, typed(conditions_form).value_or(text));
 }
 
@@ -170,7 +197,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (is_blank(text)) {
     return 0;
   }
-  for (const auto parse : {points, boxes, roi, count_line, field_range}) {
+  for (const auto parse : {points, boxes, gauges, region, roi, count_line, field_range}) {
     check_list(parse, text);
   }
   check_mask(text);

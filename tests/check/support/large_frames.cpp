@@ -90,6 +90,11 @@ Samples frame_with_patch(const char* format, const Tiling& tiling, Size corner) 
   });
 }
 
+/// As "x", "cx" and "x1" are along x.
+bool is_along(const std::string& column, char axis) {
+  return column[0] == axis || column == std::string{'c', axis};
+}
+
 void expect_shifted_rows(const Twins& twins, Size shift, const std::string& element) {
   const std::vector<std::string> columns = columns_of(first_result(twins.small));
   const std::vector<Row> small = rows_of(twins.small);
@@ -99,9 +104,9 @@ void expect_shifted_rows(const Twins& twins, Size shift, const std::string& elem
   for (std::size_t n = 0; n < small.size(); ++n) {
     for (std::size_t c = 0; c < columns.size(); ++c) {
       const std::string& name = columns[c];
-      const double expected = small[n][c] + (name == "x" || name == "cx"   ? shift.width
-                                             : name == "y" || name == "cy" ? shift.height
-                                                                           : 0);
+      const double expected = small[n][c] + (is_along(name, 'x')   ? shift.width
+                                             : is_along(name, 'y') ? shift.height
+                                                                   : 0);
       // Single precision has steps of 0.002 at 16384.
       fail_unless(std::abs(large[n][c] - expected) < 0.01 ||
                       (std::isnan(expected) && std::isnan(large[n][c])),

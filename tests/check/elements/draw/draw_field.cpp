@@ -192,13 +192,11 @@ GST_START_TEST(keeps_the_range_steady) {
     fail_unless(next(n == 9 ? ramp(missing, missing) : ramp(2.01, n % 2 == 0 ? 2.98 : 3.02)) ==
                 first);
   }
-  const std::vector<int> wide = fixed("2,9");
-  fail_unless(next(ramp(2, 8.9)) == wide);
-  for (int n = 0; n < 120; ++n) {
-    const std::vector<int> legend = next(ramp(2, 3));
-    fail_unless(n > 50 || legend == wide);
-    fail_unless(n < 119 || legend == first);
-  }
+  // As in a series of photographs, each field fills the scale.
+  fail_unless(next(ramp(2, 8.9)) == fixed("2,9"));
+  fail_unless(next(ramp(4, 8.5)) == fixed("2,9"));
+  fail_unless(next(ramp(9, 10)) == fixed("9,10"));
+  fail_unless(next(ramp(9.41, 9.74)) == fixed("9.4,9.75"));
   gst_util_set_object_arg(G_OBJECT(harness.element("draw")), "field", "eyy");
   fail_unless(next(ramp(2, 3)) == legend_in(picture_of(ramp(2, 3), "field=eyy")));
 }
