@@ -30,6 +30,7 @@ benchmark_sources = files(
   'harness/motion.cpp',
   'harness/report.cpp',
   'harness/scene.cpp',
+  'harness/speckle.cpp',
   'harness/timing.cpp',
   'peers/cvcuda.cpp',
   'peers/match.cpp',

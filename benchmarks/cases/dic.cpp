@@ -3,8 +3,10 @@
 // alone.
 
 #include <array>
+#include <numbers>
 
 #include "benchmarks/harness/element.h"
+#include "benchmarks/harness/speckle.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/peers/subset_correlation.h"
 #include "gst/results/results_meta.h"
@@ -18,7 +20,11 @@ using namespace dic;
 struct Work {
   Refinement refinement = Refinement::icgn;
   Interpolation interpolation = Interpolation::cubic;
-  Reference reference = Reference::first;
+  Reference reference = Reference::automatic;
+  Shape shape = Shape::affine;
+  bool has_holes = false;
+  double background_share =
+      0;  ///< Of the grid's rows, which lie on noise that is new in each frame.
   int subset = 31;
   Video video{};
   Grid grid = {.step = 26, .x = 286, .y = 52, .columns = 125, .rows = 80};
@@ -50,11 +56,42 @@ void require_as_on_cpu(std::span<const Measurement> ours, std::span<const Measur
   }
 }
 
-Result run_grid(const Bench& bench, const Work& work) {
-  const Layout layout{work.grid, {}, work.subset, work.reference};
-  const Method method{search_radius, work.refinement, 0.8F, 5, work.interpolation};
-  const HostFrame& first = bench.scene.frame(work.video);
-  const std::array later{shifted(first, shifts[0]), shifted(first, shifts[1])};
+/// Round holes, which cut a fifth of the subsets of the usual grid.
+std::shared_ptr<const imgproc::RegionMask> plate_with_holes(const Video& video) {
+  constexpr int pitch = 181;
+  constexpr double radius = 42;
+  auto plate = std::make_shared<imgproc::RegionMask>();
+  plate->size = {video.width, video.height};
+  for (int y = 0; y < video.height; ++y) {
+    for (int x = 0; x < video.width; ++x) {
+      plate->inside.push_back(
+          std::hypot(x % pitch - pitch / 2, y % pitch - pitch / 2) > radius ? 1 : 0);
+    }
+  }
+  return plate;
+}
+
+HostFrame with_background(HostFrame frame, const Work& work, unsigned seed) {
+  const auto rows = static_cast<int>(work.background_share * work.grid.rows);
+  if (rows > 0) {
+    const HostFrame other = speckle(work.video, {}, seed);
+    const int height = work.grid.y + rows * work.grid.step - work.grid.step / 2;
+    std::copy_n(other.bytes.begin(), height * frame.info.stride[0], frame.bytes.begin());
+  }
+  return frame;
+}
+
+double time_grid(const Bench& bench, const Work& work) {
+  const Layout layout{work.grid,
+                      {},
+                      work.subset,
+                      work.reference,
+                      work.has_holes ? plate_with_holes(work.video) : nullptr};
+  const Method method{search_radius, work.refinement, 0.8F, 5, work.interpolation,
+                      true,          work.shape};
+  const HostFrame first = with_background(bench.scene.frame(work.video), work, 1);
+  const std::array later{with_background(shifted(first, shifts[0]), work, 2),
+                         with_background(shifted(first, shifts[1]), work, 3)};
 
   DicSolver on_cpu;
   DicSolver on_gpu;
@@ -66,10 +103,48 @@ Result run_grid(const Bench& bench, const Work& work) {
   measure_on_both(first, {});
   measure_on_both(later[0], shifts[0]);
 
-  const double ours = KernelTimer(bench.gpu, later).median_us([&](const Image& from, const Image&) {
+  return KernelTimer(bench.gpu, later).median_us([&](const Image& from, const Image&) {
     on_gpu.measure(bench.gpu, from, layout, method);
   });
-  return {ours, {cufft_subset_correlation(bench.gpu, first, layout)}};
+}
+
+Result run_grid(const Bench& bench, const Work& work) {
+  return {time_grid(bench, work),
+          {cufft_subset_correlation(bench.gpu, bench.scene.frame(work.video),
+                                    {work.grid, {}, work.subset})}};
+}
+
+/// In every frame the specimen jumps by 100 pixels and turns by 30 degrees, one way or back.
+Result run_recovery(const Bench& bench) {
+  const Video video;
+  const Layout layout{{.step = 14, .x = 1227, .y = 387, .columns = 100, .rows = 100}, {}, 31};
+  const Method method{search_radius, Refinement::icgn, 0.8F, 5};
+  const Placement away{{100, 0}, std::numbers::pi / 6};
+  const std::array frames{speckle(video, {}, 1), speckle(video, away, 1)};
+
+  DicSolver solver;
+  const auto require_all_found = [&](int n) {
+    const DeviceBytes copy = upload(std::as_bytes(std::span(frames[n].bytes)));
+    const Image image = view_of(frames[n].info, copy.get());
+    for (int index = 0;
+         const Measurement& point : solver.measure(bench.gpu, image, layout, method)) {
+      const Point origin = layout.position(index++);
+      const Point truth = n == 0 ? origin : away.apply(video, origin);
+      if (!(std::hypot(origin.x + point.u - truth.x, origin.y + point.v - truth.y) < 0.1)) {
+        throw std::runtime_error("Point " + std::to_string(index) + " was not found where it is");
+      }
+    }
+  };
+  for (const int n : {0, 1, 0, 1}) {
+    require_all_found(n);
+  }
+  const double ours =
+      KernelTimer(bench.gpu, frames).median_us([&](const Image& from, const Image&) {
+        solver.measure(bench.gpu, from, layout, method);
+      });
+  require_all_found(0);
+  require_all_found(1);
+  return {ours, {}};
 }
 
 /// An analyser's push returns with its results, so the time a frame is the latency.
@@ -119,6 +194,14 @@ void add_cases(std::vector<Case>& cases) {
   add("icgn-subset-41", {.subset = 41});
   add("icgn-1080p",
       {.video = {.width = 1920, .height = 1080}, .grid = Grid::inside({0, 0, 1920, 1080}, 16, 31)});
+  const auto add_without_peer = [&](const std::string& variant, const Work& work) {
+    cases.push_back(
+        {"dic-" + variant, [=](const Bench& bench) { return Result{time_grid(bench, work), {}}; }});
+  };
+  add_without_peer("quadratic", {.shape = Shape::quadratic});
+  add_without_peer("region", {.has_holes = true});
+  add_without_peer("background", {.background_share = 0.3});
+  cases.push_back({"dic-recover", run_recovery});
   for (const auto& [name, source] :
        {std::pair{"resident", Source::cuda_pool}, {"system", Source::system_pool}}) {
     cases.push_back({std::string("latency-4-points-") + name,
