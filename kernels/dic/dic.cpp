@@ -123,6 +123,21 @@ double work_per_subset(const Job& job) {
   return job.work_per_pass() * (job.masks.data != nullptr ? 2 + job.square.size / 4 : 2);
 }
 
+/// Waits for the subsets, and compares with the better ones, since many may be on the background.
+float faint_variance_of(const auto& processor, const Job& job) {
+  std::vector<AffineReferenceSums> subsets(job.count);
+  download(processor, subsets.data(), job.reference_sums, subsets.size(), "take the reference");
+  wait(processor, "take the reference");
+  std::erase_if(subsets, [](const Texture& texture) { return !texture.pins_down(1); });
+  if (subsets.empty()) {
+    return 0;
+  }
+  const auto quartile = subsets.begin() + std::ssize(subsets) / 4;
+  std::ranges::nth_element(subsets, quartile, {}, &Texture::centre_variance);
+  constexpr float sigmas = 3;
+  return sigmas * sigmas * quartile->centre_variance;
+}
+
 void take_reference(const auto& processor, const Image& image, const Layout& layout,
                     const Method& method, Workspace& work) {
   const imgproc::Samples samples = imgproc::intensities(processor, image, work.intensities);
@@ -132,6 +147,7 @@ void take_reference(const auto& processor, const Image& image, const Layout& lay
   imgproc::pad(processor, samples, job.first);
   run_group_step(processor, job.count, work_per_subset(job), TakeSubset{job});
   collect(processor, job);
+  job.faint_variance = faint_variance_of(processor, job);
 
   work.depth = image.channels[0].sample.depth;
   const auto usable = std::ranges::count_if(std::span(job.table, job.count), &Measurement::found);

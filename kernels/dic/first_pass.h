@@ -12,8 +12,6 @@ namespace cudavision::dic {
 /// it, and one that has just left is seen to have left.
 inline constexpr int search_overhang = 2;
 
-inline constexpr int most_misses = 8;
-
 /// How far IC-GN may take a subset from its start.
 CUDAVISION_HOST_DEVICE inline int drift_of(const Square& square) { return 4 + square.size / 4; }
 
@@ -64,7 +62,7 @@ struct AimSearch {
   CUDAVISION_HOST_DEVICE void operator()(int index) const {
     remember(job, index);
     TrackedPoint& point = job.points[index];
-    point.misses = clamp_to(point.misses + (job.is_found[index] ? -1 : 2), 0, most_misses);
+    point.trouble = max_of(point.trouble - 1, 0);
     const Texture& texture = job.reference_sums[index];
     if (!texture.pins_down(1)) {
       job.queries[index] = {};
@@ -103,6 +101,14 @@ CUDAVISION_HOST_DEVICE inline AffineWarp moved_to(AffineWarp warp, const Job& jo
   return warp;
 }
 
+/// A tear that moves the centre by a pixel leaves several times as much.
+inline constexpr float harmless_misfit = 0.25F * 0.25F;
+
+/// Whether a match fits clearly worse than the last one that was examined.
+CUDAVISION_HOST_DEVICE inline bool has_worsened(const TrackedPoint& point, float misfit) {
+  return misfit > fmaxf(harmless_misfit, 1.3F * point.accepted_misfit);
+}
+
 CUDAVISION_HOST_DEVICE inline Match match_of(const Job& job, const Point& origin,
                                              const Anchor& anchor, const PatternFit& fitted) {
   const Fit& fit = fitted.fit;
@@ -121,7 +127,8 @@ CUDAVISION_HOST_DEVICE inline Match match_of(const Job& job, const Point& origin
 CUDAVISION_HOST_DEVICE inline void conclude(const Job& job, int index, const PatternFit& fitted) {
   const TrackedPoint& point = job.points[index];
   Match match = match_of(job, point.origin, point.anchor, fitted);
-  match.diagnosis = point.diagnosis;
+  match.diagnosis =
+      has_worsened(point, fitted.texture.misfit(match.score)) ? Diagnosis::even : point.diagnosis;
   job.matches[index] = match;
   job.is_found[index] = match.is_good;
 }

@@ -44,6 +44,7 @@ struct NumberedFrame {
 struct Tally {
   int planned = 0;  ///< Attempts.
   int urgent = 0;   ///< Those of them that should not be put off to a later frame.
+  int remade = 0;   ///< Found points with clear speckle whose match is from an attempt.
   int missing = 0;  ///< Points that were found in the first frame, and not in this one.
   int gone = 0;     ///< Those of them that have been found since, or are just gone.
   int just_gone = 0;
@@ -56,7 +57,8 @@ struct Job {
   Method method;
   Reference reference = Reference::first;
   Square square;
-  int wave = 0;  ///< How many rounds of attempts this frame has had.
+  float faint_variance = 0;  ///< A subset whose Texture::centre_variance is higher is faint.
+  int wave = 0;              ///< How many rounds of attempts this frame has had.
 
   NumberedFrame frame;
   NumberedFrame previous;

@@ -23,11 +23,17 @@ CUDAVISION_HOST_DEVICE inline const Padded* newer_reference(const Job& job,
                                               : nullptr;
 }
 
-/// Whether a match fits clearly worse than the last one that was examined.
-CUDAVISION_HOST_DEVICE inline bool has_worsened(const TrackedPoint& point, float misfit) {
-  // A tear that moves the centre by a pixel leaves several times as much.
-  constexpr float harmless = 0.25F * 0.25F;
-  return misfit > fmaxf(harmless, 1.3F * point.accepted_misfit);
+/// A loose subset slides along its edge from whatever start it is given, with a high score.
+CUDAVISION_HOST_DEVICE inline bool is_loose(const Job& job, int index) {
+  constexpr float loose = 20;
+  return job.reference_sums[index].looseness() > loose && !job.points[index].is_cut;
+}
+
+CUDAVISION_HOST_DEVICE inline bool has_clear_speckle(const Job& job, int index) {
+  constexpr float tight = 3;
+  const Texture& texture = job.reference_sums[index];
+  return (texture.looseness() < tight || job.points[index].is_cut) &&
+         texture.centre_variance <= job.faint_variance;
 }
 
 struct PlanAttempt {
@@ -43,10 +49,14 @@ struct PlanAttempt {
     const bool is_found = job.is_found[index];
     if (!is_found) {
       count_as_missing(point);
+    } else if (job.matches[index].wave > 0 && has_clear_speckle(job, index)) {
+      atomic_increment(job.tally->remade);
     }
     Effort effort = job.wave == 0 ? Effort{} : job.efforts[index];
     if (effort.attempts < most_attempts) {
-      if (is_found) {
+      if (is_loose(job, index)) {
+        static_cast<void>(is_found || follow_neighbour(index, effort));
+      } else if (is_found) {
         static_cast<void>(examine(index, effort) || follow_neighbour(index, effort));
       } else {
         static_cast<void>(follow_neighbour(index, effort) || renew(index, effort));
@@ -67,23 +77,30 @@ struct PlanAttempt {
     }
   }
 
-  CUDAVISION_HOST_DEVICE void plan(Attempt attempt, bool is_urgent, Effort& effort) const {
+  enum class Need {
+    slight,
+    usual,  ///< Urgent, unless the point has needed attempts in many frames of late.
+    sudden,
+  };
+
+  CUDAVISION_HOST_DEVICE void plan(Attempt attempt, Need need, Effort& effort) const {
     for (int slot = 0; job.method.recover && slot < 2 * Neighbours::directions; ++slot) {
       attempt.least_residual =
           fminf(attempt.least_residual, residual_of_neighbour(job, attempt.index, slot));
     }
     job.attempts[atomic_increment(job.tally->planned)] = attempt;
-    if (is_urgent) {
+    constexpr int trouble_each = 8;
+    int& trouble = job.points[attempt.index].trouble;
+    if ((need == Need::sudden || (need == Need::usual && trouble < 2 * trouble_each)) &&
+        has_clear_speckle(job, attempt.index)) {
       atomic_increment(job.tally->urgent);
+    }
+    if (effort.attempts == 0 && need != Need::slight) {
+      trouble = min_of(trouble + trouble_each, 4 * trouble_each);
     }
     ++effort.attempts;
     effort.has_tried_itself |= attempt.source == Attempt::Source::itself;
     effort.last_start = attempt.start.shift;
-  }
-
-  /// A point that is lost more often than not is seldom worth holding a frame up for.
-  CUDAVISION_HOST_DEVICE static bool is_usually_found(const TrackedPoint& point) {
-    return point.misses < most_misses - 2;
   }
 
   CUDAVISION_HOST_DEVICE bool examine(int index, Effort& effort) const {
@@ -92,11 +109,13 @@ struct PlanAttempt {
     const bool may_renew =
         match.score < renewal_score(job) && newer_reference(job, point) != nullptr;
     const bool may_be_torn = job.method.recover && job.method.refinement == Refinement::icgn;
+    const float misfit = job.reference_sums[index].misfit(match.score);
     if (match.is_examined || effort.has_tried_itself || !(may_renew || may_be_torn) ||
-        !has_worsened(point, job.reference_sums[index].misfit(match.score))) {
+        !has_worsened(point, misfit)) {
       return false;
     }
-    plan({index, Attempt::Source::itself, match.pose}, true, effort);
+    plan({index, Attempt::Source::itself, match.pose},
+         may_renew || misfit > 2 * harmless_misfit ? Need::usual : Need::slight, effort);
     return true;
   }
 
@@ -108,7 +127,7 @@ struct PlanAttempt {
         newer_reference(job, point) == nullptr) {
       return false;
     }
-    plan({index, Attempt::Source::itself, match.pose}, is_usually_found(point), effort);
+    plan({index, Attempt::Source::itself, match.pose}, Need::usual, effort);
     return true;
   }
 
@@ -129,7 +148,8 @@ struct PlanAttempt {
     CUDAVISION_UNROLL
     for (int slot = 0; slot < 2 * Neighbours::directions; ++slot) {
       const int other = job.neighbours[index].of[slot];
-      if (other < 0 || (only_nearest && slot >= Neighbours::directions) || !job.is_found[other]) {
+      if (other < 0 || (only_nearest && slot >= Neighbours::directions) || !job.is_found[other] ||
+          is_loose(job, other)) {
         continue;
       }
       const Match& theirs = job.matches[other];
@@ -159,12 +179,15 @@ struct PlanAttempt {
     const bool is_beyond_search =
         fmaxf(fabsf(moved.x), fabsf(moved.y)) > static_cast<float>(job.method.radius) ||
         are_unlike(job, start.gradient, point.seen.pose.gradient);
+    if (is_loose(job, index) && !is_beyond_search) {
+      return false;
+    }
     const bool has_returned = job.frame.number - job.points[other].seen_in > 2;
     plan({index,
           is_within_reach(job, step.length()) ? Attempt::Source::neighbour
                                               : Attempt::Source::far_neighbour,
           start, job.matches[other].score, step.length()},
-         !is_found && (is_usually_found(point) || is_beyond_search || has_returned), effort);
+         !is_found && (is_beyond_search || has_returned) ? Need::sudden : Need::usual, effort);
     return true;
   }
 };

@@ -105,7 +105,7 @@ struct TrackedPoint {
   Match seen;  ///< When it was last found.
   FrameNumber seen_in = -1;
   float accepted_misfit = 0;  ///< Texture::misfit when it was last examined and found sound.
-  int misses = 0;             ///< Rises while it is lost, and falls more slowly while it is found.
+  int trouble = 0;  ///< Rises in each frame that plans an attempt for it, and falls slowly.
   Diagnosis diagnosis = Diagnosis::even;  ///< From that examination.
   bool is_cut = false;                    ///< Whether the region leaves out some of its subset.
 };

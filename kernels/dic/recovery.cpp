@@ -7,9 +7,6 @@
 namespace cudavision::dic {
 namespace {
 
-/// Attempts that are not urgent wait for a frame that needs others, or for one in this many.
-constexpr int patience = 16;
-
 void survey(const auto& processor, const Job& job) {
   run_step(processor, job.count, Review::work, Review{job});
   run_step(processor, job.count, PlanAttempt::work, PlanAttempt{job});
@@ -102,7 +99,8 @@ void LateMemory::provide_pages(const Executor& executor, Job& job) {
 
 void Recovery::restart(int depth, int usable_points) {
   seeder_.restart(depth);
-  schedule_ = SeedSchedule(usable_points);
+  wave_schedule_ = {};
+  seed_schedule_ = SeedSchedule(usable_points);
 }
 
 bool Recovery::finish(const Executor& executor, Job& job, LateMemory& memory) {
@@ -119,17 +117,19 @@ bool Recovery::finish(const Executor& executor, Job& job, LateMemory& memory) {
     return false;
   }
   const Tally& tally = *job.reported_tally;
-  if (tally.urgent > 0 || (tally.planned > 0 && job.frame.number % patience == 0)) {
+  if (wave_schedule_.is_due(tally, job.frame.number)) {
+    const Tally before = tally;
     run_waves(executor, job, memory, tally.planned);
+    wave_schedule_.learn(before, tally, job.count);
   }
   if (job.method.recover) {
-    if (const SeedEffort effort = schedule_.effort_for(tally, job.frame.number);
+    if (const SeedEffort effort = seed_schedule_.effort_for(tally, job.frame.number);
         effort != SeedEffort::none) {
       seed(executor, job, memory, effort);
     }
   }
-  const bool keeps = schedule_.is_sudden_loss(tally) && has_more_lost_since_previous(job);
-  schedule_.end_frame(tally);
+  const bool keeps = seed_schedule_.is_sudden_loss(tally) && has_more_lost_since_previous(job);
+  seed_schedule_.end_frame(tally);
   return keeps;
 }
 
@@ -142,7 +142,7 @@ void Recovery::seed(const Executor& executor, Job& job, LateMemory& memory, Seed
     for (int before = INT32_MAX; tally.missing < before && rounds < most_rounds;) {
       before = tally.missing;
       const std::vector<int> lost = lost_since(job, search.source.number);
-      if (lost.empty() || (search.with_strain && !schedule_.are_many_gone(tally))) {
+      if (lost.empty() || (search.with_strain && !seed_schedule_.are_many_gone(tally))) {
         break;
       }
       const std::vector<Attempt> attempts = seeder_.find(executor, job, search, lost);

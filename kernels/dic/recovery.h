@@ -13,6 +13,7 @@
 
 #include "kernels/dic/seed_schedule.h"
 #include "kernels/dic/seeder.h"
+#include "kernels/dic/wave_schedule.h"
 
 namespace cudavision::dic {
 
@@ -39,7 +40,8 @@ class Recovery {
   void seed(const Executor& executor, Job& job, LateMemory& memory, SeedEffort effort);
 
   Seeder seeder_;
-  SeedSchedule schedule_;
+  SeedSchedule seed_schedule_;
+  WaveSchedule wave_schedule_;
 };
 
 }  // namespace cudavision::dic

@@ -32,6 +32,12 @@ struct Texture {
            (weakest > 0.1F * strongest || weakest > 1.5F * noise);
   }
 
+  /// How many times less sure the centre is than with even speckle of the same slopes. That is high
+  /// where the detail is an edge, or lies to one side.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float looseness() const {
+    return centre_variance * (weakest + strongest) / 2;
+  }
+
   /// The variance of the differences that the match leaves.
   [[nodiscard]] CUDAVISION_HOST_DEVICE float residual(float score) const {
     return 2 * (1 - score) * energy / area;

@@ -99,11 +99,10 @@ CUDAVISION_HOST_DEVICE inline float residual_of_neighbour(const Job& job, int in
 CUDAVISION_HOST_DEVICE inline bool is_spoilt(const Job& job, int index) {
   const Match& match = job.matches[index];
   const Texture& texture = job.reference_sums[index];
-  // In pixels. A step that moves the centre by one leaves about twice the square of this.
-  constexpr float harmless_misfit = 0.3F;
+  // A step that moves the centre by a pixel leaves about twice as much.
+  constexpr float tolerable_misfit = 0.3F * 0.3F;
   constexpr float tolerable_shift = 0.5F;
-  if (job.method.refinement != Refinement::icgn ||
-      texture.misfit(match.score) < harmless_misfit * harmless_misfit ||
+  if (job.method.refinement != Refinement::icgn || texture.misfit(match.score) < tolerable_misfit ||
       (match.diagnosis != Diagnosis::even && match.diagnosis != Diagnosis::disputed)) {
     return false;
   }
