@@ -2,7 +2,9 @@
 from element_cases import Limit
 
 FACTORY = "cudanormxcorr"
+ALL_COLUMNS = "measure=principal+rotation+uncertainty"
 LIMITS = [
+    Limit("corner", "1,000,000 px", "region=0,0,9,0,0,1000001", "beyond 1000000", page="common"),
     Limit("point", "1,000,000 px", "points=1000001,0", "beyond 1000000"),
     Limit(
         "points",
