@@ -11,6 +11,7 @@
 #include "benchmarks/peers/subset_correlation.h"
 #include "gst/results/results_meta.h"
 #include "kernels/dic/dic.h"
+#include "kernels/dic/wave_schedule.h"
 
 namespace cudavision::bench {
 namespace {
@@ -23,8 +24,8 @@ struct Work {
   Reference reference = Reference::automatic;
   Shape shape = Shape::affine;
   bool has_holes = false;
-  double background_share =
-      0;  ///< Of the grid's rows, which lie on noise that is new in each frame.
+  /// Of the grid's rows, which lie on speckle that matches no other frame's.
+  double background_share = 0;
   int subset = 31;
   Video video{};
   Grid grid = {.step = 26, .x = 286, .y = 52, .columns = 125, .rows = 80};
@@ -103,9 +104,15 @@ double time_grid(const Bench& bench, const Work& work) {
   measure_on_both(first, {});
   measure_on_both(later[0], shifts[0]);
 
-  return KernelTimer(bench.gpu, later).median_us([&](const Image& from, const Image&) {
+  KernelTimer timer(bench.gpu, later);
+  const auto measure = [&](const Image& from, const Image&) {
     on_gpu.measure(bench.gpu, from, layout, method);
-  });
+  };
+  // The first frames of a stream try every faint point again.
+  for (int n = 0; n < WaveSchedule::patience; ++n) {
+    timer.run(measure);
+  }
+  return timer.median_us(measure);
 }
 
 Result run_grid(const Bench& bench, const Work& work) {

@@ -51,9 +51,11 @@ class KernelTimer {
   /// What `work` wrote last.
   [[nodiscard]] HostFrame output() const;
 
+  /// On the next frame, untimed.
+  void run(const Work& work);
+
  private:
   [[nodiscard]] std::size_t slot() const { return (calls_ - 1) % inputs_.size(); }
-  void run(const Work& work);
   std::vector<double> time_each(const Work& work, std::size_t count);
 
   Gpu gpu_;

@@ -12,9 +12,10 @@ namespace cudavision::dic {
 
 class WaveSchedule {
  public:
+  /// Nothing waits for longer than this many frames, nor at all in a series that is so short.
+  static constexpr int patience = 16;
+
   [[nodiscard]] bool is_due(const Tally& tally, FrameNumber frame) const {
-    // A short series of photographs is no live stream.
-    constexpr int patience = 16;
     const bool is_routine = frame < patience || frame % patience == 0;
     // Where most attempts are for such subsets, a few of the others are too.
     constexpr int stray_share = 16;
