@@ -151,7 +151,7 @@ Result run_recovery(const Bench& bench) {
       });
   require_all_found(0);
   require_all_found(1);
-  return {ours, {}};
+  return {ours, {cufft_subset_correlation(bench.gpu, frames[0], layout)}};
 }
 
 /// An analyser's push returns with its results, so the time a frame is the latency.
@@ -189,25 +189,21 @@ Result run_latency(const Bench& bench, Source source) {
 }
 
 void add_cases(std::vector<Case>& cases) {
-  const auto add = [&](const std::string& variant, const Work& work) {
-    cases.push_back({"grid-" + variant, [=](const Bench& bench) { return run_grid(bench, work); }});
+  const auto add = [&](const std::string& name, const Work& work) {
+    cases.push_back({name, [=](const Bench& bench) { return run_grid(bench, work); }});
   };
-  add("peak", {.refinement = Refinement::peak});
-  add("icgn", {});
-  add("icgn-quintic", {.interpolation = Interpolation::quintic});
-  add("icgn-previous", {.reference = Reference::previous});
-  add("icgn-16bit", {.video = {.format = GST_VIDEO_FORMAT_GRAY16_LE}});
-  add("icgn-subset-21", {.subset = 21});
-  add("icgn-subset-41", {.subset = 41});
-  add("icgn-1080p",
+  add("grid-peak", {.refinement = Refinement::peak});
+  add("grid-icgn", {});
+  add("grid-icgn-quintic", {.interpolation = Interpolation::quintic});
+  add("grid-icgn-previous", {.reference = Reference::previous});
+  add("grid-icgn-16bit", {.video = {.format = GST_VIDEO_FORMAT_GRAY16_LE}});
+  add("grid-icgn-subset-21", {.subset = 21});
+  add("grid-icgn-subset-41", {.subset = 41});
+  add("grid-icgn-1080p",
       {.video = {.width = 1920, .height = 1080}, .grid = Grid::inside({0, 0, 1920, 1080}, 16, 31)});
-  const auto add_without_peer = [&](const std::string& variant, const Work& work) {
-    cases.push_back(
-        {"dic-" + variant, [=](const Bench& bench) { return Result{time_grid(bench, work), {}}; }});
-  };
-  add_without_peer("quadratic", {.shape = Shape::quadratic});
-  add_without_peer("region", {.has_holes = true});
-  add_without_peer("background", {.background_share = 0.3});
+  add("dic-quadratic", {.shape = Shape::quadratic});
+  add("dic-region", {.has_holes = true});
+  add("dic-background", {.background_share = 0.3});
   cases.push_back({"dic-recover", run_recovery});
   for (const auto& [name, source] :
        {std::pair{"resident", Source::cuda_pool}, {"system", Source::system_pool}}) {

@@ -15,10 +15,10 @@ namespace cudavision {
 
 /// Gives every lane the values of its group of `Lanes` neighbours, combined.
 template <int Lanes = warp_size, class Value, class Combine>
-__device__ Value warp_reduce(Value value, const Combine& combine) {
+__device__ Value warp_reduce(Value value, const Combine& combine, unsigned callers = whole_warp) {
 #pragma unroll
   for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(whole_warp, value, distance));
+    value = combine(value, __shfl_xor_sync(callers, value, distance));
   }
   return value;
 }

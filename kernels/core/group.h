@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A group of threads that share one job, so that both processors can run the same code: one thread
-// of a CPU, or one block of a GPU. Every member makes every call.
+// of a CPU, or one block or a few lanes of a GPU. Every member makes every call.
 //
 //   rank(), size()                 which member this is, and of how many
 //   sync()                         waits for all members
 //   sum(values)                    gives each member the totals of an array
-//   for_each(columns, rows, body)  calls body(x, y) in any order, and waits for all calls
+//   least(value)                   gives each member the least of all; not for blocks
+//   for_each(columns, rows, body)  calls body(x, y) in any order, and waits for all; not for lanes
 //   once(body)                     waits for all members, and has one of them call body()
 #pragma once
 
@@ -20,6 +21,7 @@ struct SerialGroup {
   static int size() { return 1; }
   static void sync() {}
   static void sum(const auto& /*values*/) {}
+  static auto least(auto value) { return value; }
 
   static void for_each(int columns, int rows, const auto& body) {
     for (int y = 0; y < rows; ++y) {
@@ -69,6 +71,41 @@ struct BlockGroup {
     if (threadIdx.x == 0) {
       body();
     }
+  }
+};
+
+/// Neighbouring lanes of a warp, whose other lanes may go their own way.
+template <int Lanes>
+struct LaneGroup {
+  static_assert(Lanes < warp_size && warp_size % Lanes == 0);
+
+  __device__ static int rank() { return static_cast<int>(threadIdx.x % Lanes); }
+  __device__ static constexpr int size() { return Lanes; }
+  __device__ static void sync() { __syncwarp(members()); }
+
+  template <class Value, int Count>
+  __device__ static void sum(Value (&values)[Count]) {
+#pragma unroll
+    for (Value& value : values) {
+      value = warp_reduce<Lanes>(value, [](Value a, Value b) { return a + b; }, members());
+    }
+  }
+
+  template <class Value>
+  __device__ static Value least(Value value) {
+    return warp_reduce<Lanes>(value, [](Value a, Value b) { return min(a, b); }, members());
+  }
+
+  __device__ static void once(const auto& body) {
+    sync();
+    if (rank() == 0) {
+      body();
+    }
+  }
+
+ private:
+  __device__ static unsigned members() {
+    return ((1U << Lanes) - 1) << threadIdx.x % warp_size / Lanes * Lanes;
   }
 };
 #endif

@@ -25,6 +25,26 @@ __global__ void __launch_bounds__(largest_step_group)
   step(BlockGroup<BlockSize::at_most, largest_step_group>{}, static_cast<int>(band.x()));
 }
 
+inline constexpr int lanes_per_index = 8;
+inline constexpr int lane_step_block_size = 128;
+
+template <class Step>
+__global__ void __launch_bounds__(lane_step_block_size, 6)
+    lane_step_kernel(const Band band, const int count, const __grid_constant__ Step step) {
+  const auto thread = static_cast<int>(band.x() * lane_step_block_size + threadIdx.x);
+  if (thread / lanes_per_index < count) {
+    step(LaneGroup<lanes_per_index>{}, thread / lanes_per_index);
+  }
+}
+
+template <class Step>
+void run_lane_step(const Gpu& gpu, int count, double work, const Step& step) {
+  constexpr int per_block = lane_step_block_size / lanes_per_index;
+  launch_in_bands(gpu, lane_step_kernel<Step>,
+                  {dim3(divide_up(count, per_block)), dim3(lane_step_block_size)}, work * per_block,
+                  count, step);
+}
+
 template <class Step>
 void run_step(const Gpu& gpu, int count, double work, const Step& step) {
   launch_in_bands(gpu, step_kernel<Step>,
@@ -45,5 +65,7 @@ void run_group_step(const Gpu& gpu, int count, double work, const Step& step) {
 
 #define CUDAVISION_GPU_STEP(Step) \
   template void cudavision::run_step(const Gpu&, int, double, const Step&)
+#define CUDAVISION_GPU_LANE_STEP(Step) \
+  template void cudavision::run_lane_step(const Gpu&, int, double, const Step&)
 #define CUDAVISION_GPU_GROUP_STEP(Step) \
   template void cudavision::run_group_step(const Gpu&, int, double, const Step&)

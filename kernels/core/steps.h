@@ -34,7 +34,15 @@ void run_group_step(const Cpu& /*cpu*/, int count, double work, const Step& step
   for_each_index(count, indices_per_task(work), [&](int index) { step(SerialGroup{}, index); });
 }
 
+/// For a step with little work, most of it waiting for memory: its group is a few lanes.
+template <class Step>
+void run_lane_step(const Cpu& cpu, int count, double work, const Step& step) {
+  run_group_step(cpu, count, work, step);
+}
+
 #ifdef CUDAVISION_HAVE_CUDA
+template <class Step>
+void run_lane_step(const Gpu& gpu, int count, double work, const Step& step);
 template <class Step>
 void run_step(const Gpu& gpu, int count, double work, const Step& step);
 template <class Step>

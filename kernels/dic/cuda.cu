@@ -5,6 +5,7 @@
 #include "kernels/dic/strain.h"
 
 CUDAVISION_GPU_GROUP_STEP(dic::TakeSubset);
+CUDAVISION_GPU_STEP(dic::LookRound);
 CUDAVISION_GPU_STEP(dic::AimSearch);
 CUDAVISION_GPU_STEP(dic::LocateByPeak);
 CUDAVISION_GPU_GROUP_STEP(dic::FitCutSubset);

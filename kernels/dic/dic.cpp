@@ -32,6 +32,7 @@ struct Workspace {
   std::array<Scratch, 3> frames;  ///< They take turns as the job's frame, previous and kept.
   Scratch region;
   Scratch masks;
+  Scratch sights;
   Scratch tiles_needed;
   Scratch search;
 
@@ -80,6 +81,8 @@ void take_region(const auto& processor, const Layout& layout, Workspace& work) {
   job.masks.words_per_mask = job.masks.words_per_column * layout.subset;
   job.masks.data = work.masks.reserve<std::uint32_t>(
       processor, layout.count() * MaskStore::slots * job.masks.words_per_mask);
+  job.sights = work.sights.reserve<Sight>(processor, job.count);
+  run_step(processor, job.count, LookRound::work(job), LookRound{job});
 }
 
 void start_job(const auto& processor, const Layout& layout, const imgproc::Samples& samples,

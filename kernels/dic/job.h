@@ -35,6 +35,18 @@ struct MaskStore {
   }
 };
 
+/// Which of the grid's points near a point it can see through the region.
+struct Sight {
+  static constexpr int radius = 3;  ///< In steps of the grid.
+  static constexpr int side = 2 * radius + 1;
+
+  std::uint64_t bits = 0;  ///< In raster order.
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool sees(int columns_away, int rows_away) const {
+    return (bits >> ((rows_away + radius) * side + columns_away + radius) & 1) != 0;
+  }
+};
+
 struct NumberedFrame {
   Padded pixels;
   FrameNumber number = 0;
@@ -71,6 +83,7 @@ struct Job {
 
   TrackedPoint* points = nullptr;
   AffineReferenceSums* reference_sums = nullptr;
+  Sight* sights = nullptr;  ///< Null without a region.
   correlation::Query* queries = nullptr;
   correlation::Peak* peaks = nullptr;
   Match* matches = nullptr;

@@ -36,159 +36,196 @@ CUDAVISION_HOST_DEVICE inline bool has_clear_speckle(const Job& job, int index) 
          texture.centre_variance <= job.faint_variance;
 }
 
-struct PlanAttempt {
-  static constexpr double work = 3000;
-  static constexpr int most_attempts = 10;
-  Job job;
+/// Every member of the group has one, and they all come to the same conclusions.
+template <class Group>
+class Planner {
+ public:
+  CUDAVISION_HOST_DEVICE Planner(const Group& group, const Job& job, int index)
+      : group_(group),
+        job_(job),
+        index_(index),
+        point_(job.points[index]),
+        match_(job.matches[index]),
+        is_found_(job.is_found[index]),
+        effort_(job.wave == 0 ? Effort{} : job.efforts[index]) {}
 
-  CUDAVISION_HOST_DEVICE void operator()(int index) const {
-    const TrackedPoint& point = job.points[index];
-    if (!job.reference_sums[index].pins_down(1)) {
-      return;
+  CUDAVISION_HOST_DEVICE void run() {
+    constexpr int most_attempts = 10;
+    Attempt attempt{index_, Attempt::Source::itself, match_.pose};
+    const Need need = effort_.attempts < most_attempts ? choose(attempt) : Need::none;
+    if (need != Need::none && job_.method.recover) {
+      attempt.least_residual = least_residual();
     }
-    const bool is_found = job.is_found[index];
-    if (!is_found) {
-      count_as_missing(point);
-    } else if (job.matches[index].wave > 0 && has_clear_speckle(job, index)) {
-      atomic_increment(job.tally->remade);
-    }
-    Effort effort = job.wave == 0 ? Effort{} : job.efforts[index];
-    if (effort.attempts < most_attempts) {
-      if (is_loose(job, index)) {
-        static_cast<void>(is_found || follow_neighbour(index, effort));
-      } else if (is_found) {
-        static_cast<void>(examine(index, effort) || follow_neighbour(index, effort));
-      } else {
-        static_cast<void>(follow_neighbour(index, effort) || renew(index, effort));
+    group_.once([&] {
+      count_point();
+      if (need != Need::none) {
+        record(attempt, need);
       }
-    }
-    job.efforts[index] = effort;
+      job_.efforts[index_] = effort_;
+    });
   }
 
  private:
-  CUDAVISION_HOST_DEVICE void count_as_missing(const TrackedPoint& point) const {
-    atomic_increment(job.tally->missing);
-    const bool is_just_gone = point.seen_in == job.previous.number;
-    if (is_just_gone || point.seen_in > 0) {
-      atomic_increment(job.tally->gone);
-    }
-    if (is_just_gone) {
-      atomic_increment(job.tally->just_gone);
-    }
-  }
-
   enum class Need {
+    none,
     slight,
     usual,  ///< Urgent, unless the point has needed attempts in many frames of late.
     sudden,
   };
 
-  CUDAVISION_HOST_DEVICE void plan(Attempt attempt, Need need, Effort& effort) const {
-    for (int slot = 0; job.method.recover && slot < 2 * Neighbours::directions; ++slot) {
-      attempt.least_residual =
-          fminf(attempt.least_residual, residual_of_neighbour(job, attempt.index, slot));
+  /// `attempt` starts as one from the point's own match.
+  CUDAVISION_HOST_DEVICE Need choose(Attempt& attempt) {
+    const bool is_firm = !is_loose(job_, index_);
+    if (is_found_) {
+      if (const Need need = is_firm ? need_to_examine() : Need::none;
+          need != Need::none || !is_firm) {
+        return need;
+      }
     }
-    job.attempts[atomic_increment(job.tally->planned)] = attempt;
-    constexpr int trouble_each = 8;
-    int& trouble = job.points[attempt.index].trouble;
-    if ((need == Need::sudden || (need == Need::usual && trouble < 2 * trouble_each)) &&
-        has_clear_speckle(job, attempt.index)) {
-      atomic_increment(job.tally->urgent);
-    }
-    if (effort.attempts == 0 && need != Need::slight) {
-      trouble = min_of(trouble + trouble_each, 4 * trouble_each);
-    }
-    ++effort.attempts;
-    effort.has_tried_itself |= attempt.source == Attempt::Source::itself;
-    effort.last_start = attempt.start.shift;
+    const Need need = job_.method.recover ? follow_neighbour(attempt) : Need::none;
+    return need == Need::none && !is_found_ && is_firm ? need_to_renew() : need;
   }
 
-  CUDAVISION_HOST_DEVICE bool examine(int index, Effort& effort) const {
-    const TrackedPoint& point = job.points[index];
-    const Match& match = job.matches[index];
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Need need_to_examine() const {
     const bool may_renew =
-        match.score < renewal_score(job) && newer_reference(job, point) != nullptr;
-    const bool may_be_torn = job.method.recover && job.method.refinement == Refinement::icgn;
-    const float misfit = job.reference_sums[index].misfit(match.score);
-    if (match.is_examined || effort.has_tried_itself || !(may_renew || may_be_torn) ||
-        !has_worsened(point, misfit)) {
-      return false;
+        match_.score < renewal_score(job_) && newer_reference(job_, point_) != nullptr;
+    const bool may_be_torn = job_.method.recover && job_.method.refinement == Refinement::icgn;
+    const float misfit = job_.reference_sums[index_].misfit(match_.score);
+    if (match_.is_examined || effort_.has_tried_itself || !(may_renew || may_be_torn) ||
+        !has_worsened(point_, misfit)) {
+      return Need::none;
     }
-    plan({index, Attempt::Source::itself, match.pose},
-         may_renew || misfit > 2 * harmless_misfit ? Need::usual : Need::slight, effort);
-    return true;
+    return may_renew || misfit > 2 * harmless_misfit ? Need::usual : Need::slight;
   }
 
   /// A lost point may only have changed its look.
-  CUDAVISION_HOST_DEVICE bool renew(int index, Effort& effort) const {
-    const TrackedPoint& point = job.points[index];
-    const Match& match = job.matches[index];
-    if (effort.has_tried_itself || match.is_good || match.score < promising_score ||
-        newer_reference(job, point) == nullptr) {
-      return false;
-    }
-    plan({index, Attempt::Source::itself, match.pose}, Need::usual, effort);
-    return true;
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Need need_to_renew() const {
+    return effort_.has_tried_itself || match_.is_good || match_.score < promising_score ||
+                   newer_reference(job_, point_) == nullptr
+               ? Need::none
+               : Need::usual;
   }
 
   /// Pan, "Reliability-guided digital image correlation for image deformation measurement", Applied
-  /// Optics 48(8), 2009, but with every point at the front taking its turn at once. A found point
-  /// tries only a better neighbour that disagrees with it.
-  CUDAVISION_HOST_DEVICE bool follow_neighbour(int index, Effort& effort) const {
-    if (!job.method.recover) {
-      return false;
+  /// Optics 48(8), 2009, but with every point at the front taking its turn at once.
+  CUDAVISION_HOST_DEVICE Need follow_neighbour(Attempt& attempt) {
+    const int slot = best_neighbour();
+    if (slot == Neighbours::slots) {
+      return Need::none;
     }
-    const TrackedPoint& point = job.points[index];
-    const Match& match = job.matches[index];
-    const bool is_found = job.is_found[index];
-    // The nearest get the last attempts, since a wave reaches them last.
-    const bool only_nearest = is_found || effort.attempts >= 2;
-    int best = -1;
-    float best_rank = -INFINITY;
-    CUDAVISION_UNROLL
-    for (int slot = 0; slot < 2 * Neighbours::directions; ++slot) {
-      const int other = job.neighbours[index].of[slot];
-      if (other < 0 || (only_nearest && slot >= Neighbours::directions) || !job.is_found[other] ||
-          is_loose(job, other)) {
-        continue;
-      }
-      const Match& theirs = job.matches[other];
-      effort.tried_neighbours &= ~(theirs.wave == job.wave ? 1U << slot : 0);
-      const Vector2 step = step_between(job.points[other].origin, point.origin);
-      const bool is_of_use =
-          (effort.tried_neighbours >> slot & 1) == 0 &&
-          (!is_found ||
-           (theirs.score > match.score && !agree(job, theirs.pose, match.pose, step))) &&
-          (effort.attempts == 0 ||
-           step_between(effort.last_start, theirs.pose.carried(step).shift).length() > 0.5F);
-      const float rank = -(1.01F - theirs.score) * step.length();
-      if (is_of_use && rank > best_rank) {
-        best = slot;
-        best_rank = rank;
-      }
-    }
-    if (best < 0) {
-      return false;
-    }
-    effort.tried_neighbours |= 1U << best;
+    effort_.tried_neighbours |= 1U << slot;
 
-    const int other = job.neighbours[index].of[best];
-    const Vector2 step = step_between(job.points[other].origin, point.origin);
-    const Pose start = job.matches[other].pose.carried(step);
-    const Vector2 moved = step_between(point.seen.pose.shift, start.shift);
+    const int other = job_.neighbours[index_].of[slot];
+    const Vector2 step = step_between(job_.points[other].origin, point_.origin);
+    const Pose start = job_.matches[other].pose.carried(step);
+    const Vector2 moved = step_between(point_.seen.pose.shift, start.shift);
     const bool is_beyond_search =
-        fmaxf(fabsf(moved.x), fabsf(moved.y)) > static_cast<float>(job.method.radius) ||
-        are_unlike(job, start.gradient, point.seen.pose.gradient);
-    if (is_loose(job, index) && !is_beyond_search) {
-      return false;
+        fmaxf(fabsf(moved.x), fabsf(moved.y)) > static_cast<float>(job_.method.radius) ||
+        are_unlike(job_, start.gradient, point_.seen.pose.gradient);
+    if (is_loose(job_, index_) && !is_beyond_search) {
+      return Need::none;
     }
-    const bool has_returned = job.frame.number - job.points[other].seen_in > 2;
-    plan({index,
-          is_within_reach(job, step.length()) ? Attempt::Source::neighbour
-                                              : Attempt::Source::far_neighbour,
-          start, job.matches[other].score, step.length()},
-         !is_found && (is_beyond_search || has_returned) ? Need::sudden : Need::usual, effort);
-    return true;
+    attempt = {index_,
+               is_within_reach(job_, step.length()) ? Attempt::Source::neighbour
+                                                    : Attempt::Source::far_neighbour,
+               start, job_.matches[other].score, step.length()};
+    const bool has_returned = job_.frame.number - job_.points[other].seen_in > 2;
+    return !is_found_ && (is_beyond_search || has_returned) ? Need::sudden : Need::usual;
+  }
+
+  /// Its slot, or the number of slots if none is of use. A found point tries only a better
+  /// neighbour that disagrees with it.
+  CUDAVISION_HOST_DEVICE int best_neighbour() {
+    // The nearest get the last attempts, since a wave reaches them last.
+    const int slots =
+        is_found_ || effort_.attempts >= 2 ? Neighbours::directions : Neighbours::slots;
+    int best = Neighbours::slots;
+    float least_doubt = INFINITY;
+    unsigned renewed[1] = {};
+    for_each_neighbour(group_, job_.neighbours[index_], 0, slots, [&](int slot, int other) {
+      const Match theirs = job_.matches[other];
+      const Vector2 step = step_between(job_.points[other].origin, point_.origin);
+      if (!job_.is_found[other] || is_loose(job_, other)) {
+        return;
+      }
+      const bool is_new = theirs.wave == job_.wave;
+      renewed[0] |= is_new ? 1U << slot : 0;
+      const bool is_of_use =
+          (is_new || (effort_.tried_neighbours >> slot & 1) == 0) &&
+          (!is_found_ ||
+           (theirs.score > match_.score && !agree(job_, theirs.pose, match_.pose, step))) &&
+          (effort_.attempts == 0 ||
+           step_between(effort_.last_start, theirs.pose.carried(step).shift).length() > 0.5F);
+      const float doubt = (1.01F - theirs.score) * step.length();
+      if (is_of_use && doubt < least_doubt) {
+        best = slot;
+        least_doubt = doubt;
+      }
+    });
+    group_.sum(renewed);
+    effort_.tried_neighbours &= ~renewed[0];
+    return group_.least(least_doubt == group_.least(least_doubt) ? best : Neighbours::slots);
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float least_residual() const {
+    float least = INFINITY;
+    for_each_neighbour(group_, job_.neighbours[index_], 0, Neighbours::slots, [&](int, int other) {
+      least = fminf(least, residual_of_neighbour(job_, index_, other));
+    });
+    return group_.least(least);
+  }
+
+  CUDAVISION_HOST_DEVICE void count_point() const {
+    Tally& tally = *job_.tally;
+    if (is_found_) {
+      if (match_.wave > 0 && has_clear_speckle(job_, index_)) {
+        atomic_increment(tally.remade);
+      }
+      return;
+    }
+    atomic_increment(tally.missing);
+    const bool is_just_gone = point_.seen_in == job_.previous.number;
+    if (is_just_gone || point_.seen_in > 0) {
+      atomic_increment(tally.gone);
+    }
+    if (is_just_gone) {
+      atomic_increment(tally.just_gone);
+    }
+  }
+
+  CUDAVISION_HOST_DEVICE void record(const Attempt& attempt, Need need) {
+    job_.attempts[atomic_increment(job_.tally->planned)] = attempt;
+    constexpr int trouble_each = 8;
+    if ((need == Need::sudden || (need == Need::usual && point_.trouble < 2 * trouble_each)) &&
+        has_clear_speckle(job_, index_)) {
+      atomic_increment(job_.tally->urgent);
+    }
+    if (effort_.attempts == 0 && need != Need::slight) {
+      point_.trouble = min_of(point_.trouble + trouble_each, 4 * trouble_each);
+    }
+    ++effort_.attempts;
+    effort_.has_tried_itself |= attempt.source == Attempt::Source::itself;
+    effort_.last_start = attempt.start.shift;
+  }
+
+  const Group& group_;
+  const Job& job_;
+  int index_;
+  TrackedPoint& point_;
+  const Match& match_;
+  bool is_found_;
+  Effort effort_;
+};
+
+struct PlanAttempt {
+  static constexpr double work = 3000;
+  Job job;
+
+  template <class Group>
+  CUDAVISION_HOST_DEVICE void operator()(const Group& group, int index) const {
+    if (job.reference_sums[index].pins_down(1)) {
+      Planner<Group>(group, job, index).run();
+    }
   }
 };
 

@@ -8,8 +8,8 @@ namespace cudavision::dic {
 namespace {
 
 void survey(const auto& processor, const Job& job) {
-  run_step(processor, job.count, Review::work, Review{job});
-  run_step(processor, job.count, PlanAttempt::work, PlanAttempt{job});
+  run_lane_step(processor, job.count, Review::work, Review{job});
+  run_lane_step(processor, job.count, PlanAttempt::work, PlanAttempt{job});
 }
 
 /// Makes the job's first `count` attempts and all that follow from them, and waits for the table.

@@ -32,7 +32,8 @@ CUDAVISION_HOST_DEVICE inline bool agree(const Job& job, const Pose& one, const 
 }
 
 /// The ZNCC with the first frame over twice the subset's width, from a sample of its pixels.
-CUDAVISION_HOST_DEVICE inline float wider_score(const Job& job, int index) {
+template <class Group>
+CUDAVISION_HOST_DEVICE float wider_score(const Group& group, const Job& job, int index) {
   constexpr int reach = 10;
   const int spacing = divide_up(job.square.size, reach + 1);
   const TrackedPoint& point = job.points[index];
@@ -46,29 +47,27 @@ CUDAVISION_HOST_DEVICE inline float wider_score(const Job& job, int index) {
     return picture.crop({x, y}).at(0, 0);
   };
 
-  std::int64_t count = 0;
-  std::int64_t f = 0;
-  std::int64_t g = 0;
-  std::int64_t ff = 0;
-  std::int64_t gg = 0;
-  std::int64_t fg = 0;
-  for (int j = -reach * spacing; j <= reach * spacing; j += spacing) {
-    for (int i = -reach * spacing; i <= reach * spacing; i += spacing) {
-      const int x = warp.x + i + static_cast<int>(rintf(warp.u(i, j)));
-      const int y = warp.y + j + static_cast<int>(rintf(warp.v(i, j)));
-      if (is_inside(anchor.x + i, anchor.y + j) && is_inside(x, y) &&
-          job.region.at(anchor.x + i, anchor.y + j) > 0) {
-        const std::int64_t before = value(job.first, anchor.x + i, anchor.y + j);
-        const std::int64_t now = value(frame, x, y);
-        ++count;
-        f += before;
-        g += now;
-        ff += before * before;
-        gg += now * now;
-        fg += before * now;
-      }
+  std::int64_t sums[6] = {};
+  auto& [count, f, g, ff, gg, fg] = sums;
+  constexpr int side = 2 * reach + 1;
+  for (int n = group.rank(); n < side * side; n += group.size()) {
+    const int i = (n % side - reach) * spacing;
+    const int j = (n / side - reach) * spacing;
+    const int x = warp.x + i + static_cast<int>(rintf(warp.u(i, j)));
+    const int y = warp.y + j + static_cast<int>(rintf(warp.v(i, j)));
+    if (is_inside(anchor.x + i, anchor.y + j) && is_inside(x, y) &&
+        job.region.at(anchor.x + i, anchor.y + j) > 0) {
+      const std::int64_t before = value(job.first, anchor.x + i, anchor.y + j);
+      const std::int64_t now = value(frame, x, y);
+      ++count;
+      f += before;
+      g += now;
+      ff += before * before;
+      gg += now * now;
+      fg += before * now;
     }
   }
+  group.sum(sums);
   return static_cast<float>(count * fg - f * g) /
          (sqrtf(static_cast<float>(count * ff - f * f)) *
               sqrtf(static_cast<float>(count * gg - g * g)) +
@@ -80,9 +79,8 @@ inline constexpr float outstanding_residual = 4;
 
 /// Of the neighbour's match, if it is good, within reach and from no newer a reference. Else
 /// infinite.
-CUDAVISION_HOST_DEVICE inline float residual_of_neighbour(const Job& job, int index, int slot) {
-  const int other = job.neighbours[index].of[slot];
-  if (other < 0 || !job.matches[other].is_good ||
+CUDAVISION_HOST_DEVICE inline float residual_of_neighbour(const Job& job, int index, int other) {
+  if (!job.matches[other].is_good ||
       job.points[other].anchor.frame > job.points[index].anchor.frame ||
       !is_within_reach(job,
                        step_between(job.points[other].origin, job.points[index].origin).length())) {
@@ -96,7 +94,8 @@ CUDAVISION_HOST_DEVICE inline float residual_of_neighbour(const Job& job, int in
 
 /// Whether the match fits far worse than some neighbour's, with nothing to show that it is right.
 /// Such a subset most likely lies across a crack or is partly hidden.
-CUDAVISION_HOST_DEVICE inline bool is_spoilt(const Job& job, int index) {
+template <class Group>
+CUDAVISION_HOST_DEVICE bool is_spoilt(const Group& group, const Job& job, int index) {
   const Match& match = job.matches[index];
   const Texture& texture = job.reference_sums[index];
   // A step that moves the centre by a pixel leaves about twice as much.
@@ -106,22 +105,25 @@ CUDAVISION_HOST_DEVICE inline bool is_spoilt(const Job& job, int index) {
       (match.diagnosis != Diagnosis::even && match.diagnosis != Diagnosis::disputed)) {
     return false;
   }
-  int cleaner = 0;
-  bool is_predicted = false;
-  for (int slot = 0; slot < 2 * Neighbours::directions; ++slot) {
-    if (outstanding_residual * residual_of_neighbour(job, index, slot) <
+  int counts[2] = {};
+  int& cleaner = counts[0];
+  int& predicting = counts[1];
+  for_each_neighbour(group, job.neighbours[index], 0, Neighbours::slots, [&](int, int other) {
+    if (outstanding_residual * residual_of_neighbour(job, index, other) <
         texture.residual(match.score)) {
-      const int other = job.neighbours[index].of[slot];
       const Pose predicted = job.matches[other].pose.carried(
           step_between(job.points[other].origin, job.points[index].origin));
       ++cleaner;
-      is_predicted |= step_between(predicted.shift, match.pose.shift).length() < tolerable_shift;
+      predicting +=
+          step_between(predicted.shift, match.pose.shift).length() < tolerable_shift ? 1 : 0;
     }
-  }
-  return cleaner >= 2 && (match.diagnosis == Diagnosis::disputed || !is_predicted);
+  });
+  group.sum(counts);
+  return cleaner >= 2 && (match.diagnosis == Diagnosis::disputed || predicting == 0);
 }
 
-CUDAVISION_HOST_DEVICE inline bool is_believable(const Job& job, int index) {
+template <class Group>
+CUDAVISION_HOST_DEVICE bool is_believable(const Group& group, const Job& job, int index) {
   const Match& match = job.matches[index];
   const Texture& texture = job.reference_sums[index];
   // Any less sure, and it would now and then be a pixel wrong.
@@ -130,7 +132,7 @@ CUDAVISION_HOST_DEVICE inline bool is_believable(const Job& job, int index) {
       texture.variance(match.score) > largest_sigma * largest_sigma) {
     return false;
   }
-  if (is_spoilt(job, index)) {
+  if (is_spoilt(group, job, index)) {
     return false;
   }
   if (match.is_vouched) {
@@ -138,18 +140,19 @@ CUDAVISION_HOST_DEVICE inline bool is_believable(const Job& job, int index) {
   }
 
   const TrackedPoint& point = job.points[index];
-  int support = 0;
-  int against = 0;
-  CUDAVISION_UNROLL
-  for (int slot = Neighbours::directions; slot < 2 * Neighbours::directions; ++slot) {
-    const int other = job.neighbours[index].of[slot];
-    if (other >= 0 && job.matches[other].is_good) {
-      const Vector2 step = step_between(point.origin, job.points[other].origin);
-      if (is_within_reach(job, step.length())) {
-        ++(agree(job, match.pose, job.matches[other].pose, step) ? support : against);
-      }
+  int votes[2] = {};
+  int& support = votes[0];
+  int& against = votes[1];
+  const auto vote = [&](int /*slot*/, int other) {
+    const Vector2 step = step_between(point.origin, job.points[other].origin);
+    const bool agrees = agree(job, match.pose, job.matches[other].pose, step);
+    if (job.matches[other].is_good && is_within_reach(job, step.length())) {
+      support += agrees ? 1 : 0;
+      against += agrees ? 0 : 1;
     }
-  }
+  };
+  for_each_neighbour(group, job.neighbours[index], Neighbours::directions, Neighbours::slots, vote);
+  group.sum(votes);
   if (support >= 3) {
     return true;
   }
@@ -162,19 +165,23 @@ CUDAVISION_HOST_DEVICE inline bool is_believable(const Job& job, int index) {
       1 - match.score < fminf(1.5F * (1 - point.seen.score), 0.05F) + 0.003F;
   return is_as_good_as_ever ||
          texture.evidence(match.score) > 20 - 4 * static_cast<float>(support) ||
-         wider_score(job, index) > 0.7F * match.score;
+         wider_score(group, job, index) > 0.7F * match.score;
 }
 
 struct Review {
   static constexpr double work = 20000;
   Job job;
 
-  CUDAVISION_HOST_DEVICE void operator()(int index) const {
-    job.is_found[index] =
-        job.matches[index].is_good && (!job.method.recover || is_believable(job, index));
-    if (index == 0) {
-      *job.tally = {};
-    }
+  template <class Group>
+  CUDAVISION_HOST_DEVICE void operator()(const Group& group, int index) const {
+    const bool is_found =
+        job.matches[index].is_good && (!job.method.recover || is_believable(group, job, index));
+    group.once([&] {
+      job.is_found[index] = is_found;
+      if (index == 0) {
+        *job.tally = {};
+      }
+    });
   }
 };
 

@@ -12,6 +12,26 @@ namespace cudavision::dic {
 
 inline constexpr float degrees_per_radian = 180 / std::numbers::pi_v<float>;
 
+/// Walks the usual windows' lines of sight once, and not in every frame.
+struct LookRound {
+  Job job;
+
+  static double work(const Job& job) {
+    return 20.0 * Sight::side * Sight::side * (1 + Sight::radius * job.grid.step);
+  }
+
+  CUDAVISION_HOST_DEVICE void operator()(int index) const {
+    const Vector2 origin = step_between({}, job.points[index].origin);
+    Sight sight;
+    for (int n = 0; n < Sight::side * Sight::side; ++n) {
+      const int right = (n % Sight::side - Sight::radius) * job.grid.step;
+      const int down = (n / Sight::side - Sight::radius) * job.grid.step;
+      sight.bits |= job.region.is_clear(origin.x, origin.y, right, down) ? 1ULL << n : 0;
+    }
+    job.sights[index] = sight;
+  }
+};
+
 /// The derivatives of u and of v. NaN if they are not known.
 struct DisplacementGradient {
   float by_x[2] = {NAN, NAN};
@@ -30,6 +50,12 @@ CUDAVISION_HOST_DEVICE inline DisplacementGradient fit_planes(const Job& job, in
                        static_cast<float>(grid.y + row * grid.step)};
   const bool sees_all =
       job.region.data == nullptr || job.region.at(origin.x, origin.y) > radius * grid.step;
+  const Sight sight = sees_all ? Sight{} : job.sights[index];
+  const auto sees = [&](int i, int j) {
+    return radius <= Sight::radius
+               ? sight.sees(i, j)
+               : job.region.is_clear(origin.x, origin.y, i * grid.step, j * grid.step);
+  };
   const int left = replicate(column - radius, grid.columns) - column;
   const int right = replicate(column + radius, grid.columns) - column;
   const int bottom = replicate(row + radius, grid.rows) - row;
@@ -45,8 +71,7 @@ CUDAVISION_HOST_DEVICE inline DisplacementGradient fit_planes(const Job& job, in
   for (int j = replicate(row - radius, grid.rows) - row; j <= bottom; ++j) {
     for (int i = left; i <= right; ++i) {
       const int other = index + j * grid.columns + i;
-      if (!job.is_found[other] ||
-          !(sees_all || job.region.is_clear(origin.x, origin.y, i * grid.step, j * grid.step))) {
+      if (!job.is_found[other] || !(sees_all || sees(i, j))) {
         continue;
       }
       ++count;

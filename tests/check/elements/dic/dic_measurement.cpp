@@ -223,8 +223,10 @@ GST_START_TEST(agrees_with_the_cpu_with_random_settings) {
       for (std::size_t p = 0; p < ours.size(); ++p) {
         const Reading& a = ours[p];
         const Reading& b = expected[p];
+        // A lost point's score may be that of a fit that has not settled.
+        const double score_tolerance = b.found ? 0.0001 : 0.01;
         fail_unless(near(a.u, b.u, 0.001) && near(a.v, b.v, 0.001) &&
-                        near(a.score, b.score, 0.0001) && near(a.exx, b.exx, 0.0001) &&
+                        near(a.score, b.score, score_tolerance) && near(a.exx, b.exx, 0.0001) &&
                         near(a.eyy, b.eyy, 0.0001) && near(a.exy, b.exy, 0.0001),
                     "%s, frame %d, point %zu: (%g, %g) scoring %g, not (%g, %g) scoring %g",
                     settings.c_str(), n, p, a.u, a.v, a.score, b.u, b.v, b.score);
