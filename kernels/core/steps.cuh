@@ -56,7 +56,8 @@ template <class Step>
 void run_group_step(const Gpu& gpu, int count, double work, const Step& step) {
   // A warp for each index wastes least, but a few are done sooner by larger groups.
   constexpr int few_per_multiprocessor = 32;
-  const bool is_few = count < few_per_multiprocessor * gpu.multiprocessors;
+  const bool is_few =
+      requires { Step::skips_most; } || count < few_per_multiprocessor * gpu.multiprocessors;
   launch_in_bands(gpu, group_step_kernel<Step>,
                   {dim3(count), dim3(is_few ? largest_step_group : warp_size)}, work, step);
 }

@@ -3,7 +3,7 @@
 //
 // A step is a struct whose call operator both processors compile. It takes an index, or a group
 // (group.h) and an index. For the GPU, a .cu file names it to a macro of steps.cuh. `work` is that
-// of one index, as in bands.cuh.
+// of one index, as in bands.cuh. A group step that does nothing for most indices says `skips_most`.
 #pragma once
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 
 #include "kernels/core/dispatch.h"
 #include "kernels/dic/cpu_rows.h"
-#include "kernels/dic/first_pass.h"
+#include "kernels/dic/plan.h"
 #include "kernels/dic/strain.h"
 
 namespace cudavision::dic {
@@ -34,6 +34,11 @@ void locate_by_icgn(const Cpu& cpu, const Job& job) {
 void collect(const Cpu& /*cpu*/, const Job& job) {
   for_each_index(job.count, 1024,
                  [&](int index) { job.table[index] = measurement_of(job, index); });
+}
+
+void plan_and_collect(const Cpu& cpu, const Job& job) {
+  run_lane_step(cpu, job.count, PlanAttempt::work, PlanAttempt{job});
+  collect(cpu, job);
   *job.reported_tally = *job.tally;
 }
 

@@ -115,7 +115,6 @@ void start_job(const auto& processor, const Layout& layout, const imgproc::Sampl
   job.table = reserve_result<Measurement>(processor, work.table, job.count);
   job.reported_tally = reserve_result<Tally>(processor, work.reported_tally, 1);
   fill_zero(processor, job.spline.tiles_needed, job.spline.tile_count(), "clear GPU memory");
-  fill_zero(processor, job.tally, 1, "clear GPU memory");
   if (layout.region) {
     take_region(processor, layout, work);
   }

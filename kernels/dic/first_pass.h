@@ -221,6 +221,7 @@ class Refiner {
 };
 
 struct FitCutSubset {
+  static constexpr bool skips_most = true;
   Job job;
 
   template <class Group>

@@ -60,6 +60,7 @@ struct Tally {
   int missing = 0;  ///< Points that were found in the first frame, and not in this one.
   int gone = 0;     ///< Those of them that have been found since, or are just gone.
   int just_gone = 0;
+  int surveyed = 0;  ///< Points, as the GPU counts them off to know that the rest is final.
 };
 
 /// Every pointer is to the processor's memory, and every array has `count` entries.
@@ -106,13 +107,16 @@ struct Job {
   }
 };
 
-// locate_by_icgn is for the subsets that are not cut. collect waits for the table and the tally.
+// locate_by_icgn is for the subsets that are not cut. collect waits for the table.
+// plan_and_collect runs PlanAttempt too, and reports the tally.
 void locate_by_icgn(const Cpu& cpu, const Job& job);
 void collect(const Cpu& cpu, const Job& job);
+void plan_and_collect(const Cpu& cpu, const Job& job);
 
 #ifdef CUDAVISION_HAVE_CUDA
 void locate_by_icgn(const Gpu& gpu, const Job& job);
 void collect(const Gpu& gpu, const Job& job);
+void plan_and_collect(const Gpu& gpu, const Job& job);
 #endif
 
 }  // namespace cudavision::dic

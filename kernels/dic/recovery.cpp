@@ -7,9 +7,8 @@
 namespace cudavision::dic {
 namespace {
 
-void survey(const auto& processor, const Job& job) {
+void review(const auto& processor, const Job& job) {
   run_lane_step(processor, job.count, Review::work, Review{job});
-  run_lane_step(processor, job.count, PlanAttempt::work, PlanAttempt{job});
 }
 
 /// Makes the job's first `count` attempts and all that follow from them, and waits for the table.
@@ -26,7 +25,8 @@ void run_waves(const Executor& executor, Job& job, LateMemory& memory, int count
           imgproc::prefilter(processor, job.frame.pixels, job.spline);
           run_group_step(processor, count, MakeAttempt::most_passes * job.work_per_pass(),
                          MakeAttempt{job});
-          survey(processor, job);
+          review(processor, job);
+          run_lane_step(processor, job.count, PlanAttempt::work, PlanAttempt{job});
           download(processor, job.reported_tally, job.tally, 1, "seek lost points");
           wait(processor, "seek lost points");
         }
@@ -104,18 +104,16 @@ void Recovery::restart(int depth, int usable_points) {
 }
 
 bool Recovery::finish(const Executor& executor, Job& job, LateMemory& memory) {
-  const bool only_collects = !job.method.recover && job.reference != Reference::automatic;
-  std::visit(
-      [&](const auto& processor) {
-        if (!only_collects) {
-          survey(processor, job);
-        }
-        collect(processor, job);
-      },
-      executor);
-  if (only_collects) {
+  if (!job.method.recover && job.reference != Reference::automatic) {
+    std::visit([&](const auto& processor) { collect(processor, job); }, executor);
     return false;
   }
+  std::visit(
+      [&](const auto& processor) {
+        review(processor, job);
+        plan_and_collect(processor, job);
+      },
+      executor);
   const Tally& tally = *job.reported_tally;
   if (wave_schedule_.is_due(tally, job.frame.number)) {
     const Tally before = tally;
