@@ -48,7 +48,8 @@ class AttemptRun {
     Trial best{pattern_of(job_, index_), point_.anchor};
     fit(best, attempt_.start);
     const bool is_automatic = job_.reference == Reference::automatic;
-    if (is_automatic && point_.anchor.frame > 0 && best.match.score < renewal_score(job_)) {
+    if (is_automatic && point_.anchor.frame > 0 &&
+        has_decayed(job_, best.fitted.texture, best.match.score)) {
       const Trial first = try_subset(job_.first, Anchor::in_first_frame(point_.origin), best);
       if (first.match.is_good && first.match.score > best.match.score) {
         best = first;
@@ -57,7 +58,7 @@ class AttemptRun {
 
     Trial newer;
     if (const Padded* frame = newer_reference(job_, point_);
-        frame != nullptr && best.match.score < renewal_score(job_)) {
+        frame != nullptr && has_decayed(job_, best.fitted.texture, best.match.score)) {
       newer = try_subset(*frame, anchor_where_seen(job_, point_), best);
       constexpr float clearly_less = 0.6F;
       newer.match.is_good &= 1 - newer.match.score < clearly_less * (1 - best.match.score);

@@ -7,9 +7,13 @@
 
 namespace cudavision::dic {
 
-/// Below this score, a newer subset may take the place of a point's reference.
-CUDAVISION_HOST_DEVICE inline float renewal_score(const Job& job) {
-  return fmaxf(0.9F, (1 + job.method.min_score) / 2);
+/// Whether a newer subset may take the place of one that scores this.
+CUDAVISION_HOST_DEVICE inline bool has_decayed(const Job& job, const Texture& texture,
+                                               float score) {
+  // On coarse speckle, wear moves the best match by half a pixel while the score is still high.
+  constexpr float worn_misfit = 0.3F;
+  return score < fmaxf(0.9F, (1 + job.method.min_score) / 2) ||
+         (score < 0.99F && texture.misfit(score) > worn_misfit);
 }
 
 /// The frame in which the point was last found, if a new reference could come from it. Else null.
@@ -87,8 +91,8 @@ class Planner {
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Need need_to_examine() const {
-    const bool may_renew =
-        match_.score < renewal_score(job_) && newer_reference(job_, point_) != nullptr;
+    const bool may_renew = has_decayed(job_, job_.reference_sums[index_], match_.score) &&
+                           newer_reference(job_, point_) != nullptr;
     const bool may_be_torn = job_.method.recover && job_.method.refinement == Refinement::icgn;
     const float misfit = job_.reference_sums[index_].misfit(match_.score);
     if (match_.is_examined || effort_.has_tried_itself || !(may_renew || may_be_torn) ||
