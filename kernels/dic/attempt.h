@@ -139,9 +139,14 @@ class AttemptRun {
     const float strain_change = attempt_.start.gradient.distance_to(match.pose.gradient);
     // From a wrong start, coarse speckle often has some fair match nearby.
     const bool is_strong = trial.fitted.texture.evidence(match.score) > 12;
+    constexpr float large_change = 0.3F;
+    if (!is_strong && strain_change > large_change) {
+      return false;
+    }
     switch (attempt_.source) {
       case Attempt::Source::neighbour:
-        return strayed < 0.6F + (0.02F + fminf(strain_change, 0.3F) / 2) * attempt_.distance &&
+        return strayed <
+                   0.6F + (0.02F + fminf(strain_change, large_change) / 2) * attempt_.distance &&
                (is_strong || 1 - match.score < 2 * (1 - attempt_.source_score) + 0.01F);
       case Attempt::Source::seed:
         return strayed < 0.1F * static_cast<float>(job_.square.size) + 1;
