@@ -69,7 +69,7 @@ class Camera:
 
     def sees(self, move, places, margin=2):
         """Whether the whole subsets at `places` are in the frame after `move`."""
-        corners = [move(places + [x, y]) for x in (-15, 15) for y in (-15, 15)]
+        corners = [move(np.add(places, (x, y))) for x in (-15, 15) for y in (-15, 15)]
         inside = (np.array(corners) >= margin) & (corners <= np.subtract(self.size, margin + 1))
         return inside.all(axis=(0, -1))
 

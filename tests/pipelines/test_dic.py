@@ -8,8 +8,8 @@ figures of docs/elements/cudanormxcorr.md.
 import cv2
 import numpy as np
 import pytest
-from specimens import measure, pair, read, rms
 from scipy import ndimage
+from specimens import measure, pair, read, rms
 
 
 def well_inside(places):

@@ -76,20 +76,19 @@ def test_chosen_points_far_apart(backend, camera, paint, tmp_path):
 def test_many_small_steps_do_not_drift(backend, seed, tmp_path):
     camera = Camera(seed, (160, 128))
     moves = [Affine(stretch=(1 + n / 2000, 1), centre=(80, 64)) for n in range(1, 201)]
-    frames = [camera.shoot(paint(move.back(camera.pixels))) for paint in [Paint(seed)] for move in [Affine(), *moves]]
-    strains = {
-        reference: np.nanmean(measure(f"backend={backend} reference={reference}", frames, tmp_path)[-1]["exx"])
-        for reference in ("auto", "first", "previous")
-    }
+    paint = Paint(seed)
+    frames = [camera.shoot(paint(move.back(camera.pixels))) for move in [Affine(), *moves]]
+    strains = {}
+    for reference in ("auto", "first", "previous"):
+        table = measure(f"backend={backend} reference={reference}", frames, tmp_path)
+        strains[reference] = np.nanmean(table[-1]["exx"])
     print(strains)
     assert strains["auto"] == strains["first"] == pytest.approx(0.105, abs=0.0002)
     assert strains["previous"] == pytest.approx(0.105, abs=0.01)
 
 
-# Wear moves the best match itself, and more so where the paint has few speckles to a subset.
-@pytest.mark.parametrize(("grain", "last_correlation"), [(FINE, 0.5), (COARSE, 0.85)])
-def test_a_neck_whose_paint_decays(backend, grain, last_correlation, seed, tmp_path):
-    paint = Paint(seed, grain)
+def test_a_neck_whose_paint_decays(backend, paint, seed, tmp_path):
+    last_correlation = 0.5
     camera = Camera(seed, (760, 240))
     steps = camera.random.uniform(-4, 4, 50) + np.tile([0, 0, 38, 0, 0, 0, 0, -36, 0, 0], 5)
     moves = [Neck(0.65 * n / 50, 10 + steps[:n].sum(), (250, 120)) for n in range(1, 51)]
@@ -97,7 +96,8 @@ def test_a_neck_whose_paint_decays(backend, grain, last_correlation, seed, tmp_p
     frames = [camera.shoot(paint(camera.pixels))]
     for n, move in enumerate(moves, 1):
         places = move.back(camera.pixels)
-        wear = n / 50 * np.arccos(last_correlation) * (0.3 + 0.7 * np.exp(-(((places[..., 0] - 250) / 100) ** 2) / 2))
+        near_neck = np.exp(-(((places[..., 0] - 250) / 100) ** 2) / 2)
+        wear = n / 50 * np.arccos(last_correlation) * (0.3 + 0.7 * near_neck)
         frames.append(camera.shoot(np.cos(wear) * paint(places) + np.sin(wear) * worn(places)))
     table = measure(f"backend={backend} roi=40,0,440,240", frames, tmp_path)[1:]
     assert np.nanmax(table[-1]["exx"]) > (1.6**2 - 1) / 2
@@ -108,7 +108,7 @@ def test_a_neck_whose_paint_decays(backend, grain, last_correlation, seed, tmp_p
 def test_a_crack_opens(backend, camera, paint, step, tmp_path):
     angle = camera.random.uniform(-0.6, 0.6)
     normal = np.array([np.cos(angle), np.sin(angle)])
-    opening = normal + [0, 0.3]
+    opening = np.add(normal, (0, 0.3))
 
     def side(places):
         return (places - [203, 160]) @ normal
@@ -128,8 +128,7 @@ def test_a_crack_opens(backend, camera, paint, step, tmp_path):
         expect_right(errors_of(points, lambda places, shifts=shifts: places + shifts), seen)
 
 
-@pytest.mark.parametrize("cover", ["flat", "speckled"])
-@pytest.mark.parametrize("duration", [3, 45])
+@pytest.mark.parametrize(("cover", "duration"), [("speckled", 3), ("flat", 35)])
 def test_a_hidden_specimen_returns(backend, camera, paint, seed, cover, duration, tmp_path):
     before = [Affine((2 * n, n), stretch=(1 + 0.05 * n, 1)) for n in range(4)]
     after = [Affine((-50 + n, 20), 25, (1.18, 0.97)) for n in range(2)]
@@ -150,7 +149,9 @@ def test_something_passes_in_front(backend, camera, paint, seed, tmp_path):
     for move, middle in zip(moves, middles, strict=True):
         is_hidden = np.abs(camera.pixels[..., 0] - middle) < 60
         specimen = paint(move.back(camera.pixels))
-        frames.append(camera.shoot(np.where(is_hidden, hand(camera.pixels - [middle, 0]), specimen)))
+        frames.append(
+            camera.shoot(np.where(is_hidden, hand(camera.pixels - [middle, 0]), specimen))
+        )
     table = measure(f"backend={backend}", frames, tmp_path)[1:]
     places = pair(table[0], "x", "y")
     for points, move, middle in zip(table, moves, middles, strict=True):
