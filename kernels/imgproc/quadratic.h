@@ -13,12 +13,14 @@ struct QuadraticWarp : AffineWarp {
 
   float bend[2][3] = {};  ///< For u and for v.
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): templates take either warp.
   [[nodiscard]] CUDAVISION_HOST_DEVICE float u(float i, float j) const {
     return u0 + (ux + bend[0][0] * i) * i + (uy + bend[0][1] * i + bend[0][2] * j) * j;
   }
   [[nodiscard]] CUDAVISION_HOST_DEVICE float v(float i, float j) const {
     return v0 + (vx + bend[1][0] * i) * i + (vy + bend[1][1] * i + bend[1][2] * j) * j;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   /// Perhaps a little larger than the box around the square's pixels.
   template <class Square>
