@@ -54,6 +54,8 @@ void set_at_random(GstElement* element, GParamSpec* spec, const FuzzLimits& limi
   } else if (G_IS_PARAM_SPEC_ENUM(spec)) {
     const GEnumClass* choices = G_PARAM_SPEC_ENUM(spec)->enum_class;
     set(choices->values[random.seed() % choices->n_values].value);
+  } else if (G_IS_PARAM_SPEC_FLAGS(spec)) {
+    set(static_cast<guint>(random.seed()) & G_PARAM_SPEC_FLAGS(spec)->flags_class->mask);
   } else {
     g_error("The property fuzzer knows no values of %s: list some in the descriptor", spec->name);
   }

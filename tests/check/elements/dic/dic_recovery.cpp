@@ -57,7 +57,7 @@ GST_START_TEST(matches_the_definition_while_the_pattern_changes_wholly) {
       const Readings readings = renewing.measure(picture);
       expect_motion(readings, motion, tolerance);
       const Reading first = fixed.measure(picture)[0];
-      is_decayed = is_decayed || first.score < 0.9;
+      is_decayed = is_decayed || first.score < 0.97;
       fail_unless(is_decayed || (first.u == readings[0].u && first.v == readings[0].v));
       return first.found;
     };

@@ -18,7 +18,7 @@ void check_large(LargeFrames& frames) {
 const ElementRegistration registration({
     .factory = "cudaextensometer",
     .stage = Stage::picture_analysis,
-    .usual = {"subset=11 search-radius=2 gauges=\"24,24,48,24;48,48,72,24;8,8,24,10\""},
+    .usual = {"subset=11 search-radius=2 gauges=\"48,24,48,32;36,24,56,40;8,8,24,24\""},
     .light = "gauges=5,6,10,6 subset=5 search-radius=1 max-items=0",
     .keeps_state = true,
     .table_tolerance = 0.001,
