@@ -22,8 +22,8 @@ def inspected(printed):
     for name, text in zip(parts[::2], parts[1::2], strict=True):
         if name in INHERITED:
             continue
-        if enum := re.search(r'Enum "\w+" Default: \d+, "(.*)"', text):
-            found[name] = enum[1], set(re.findall(r"\(\d+\): (\S+)", text))
+        if enum := re.search(r'(?:Enum|Flags) "\w+" Default: \w+, "(.*)"', text):
+            found[name] = enum[1], set(re.findall(r"\(\w+\): (\S+)", text))
         elif number := re.search(r"Range: *(\S+) - *(\S+) Default: *(\S+)", text):
             low, high, default = map(float, number.groups())
             found[name] = default, (low, None if high in UNBOUNDED else high)
