@@ -63,6 +63,10 @@ def first_frames(path, count):
     return np.fromfile(path, np.uint8, count * CLIP_FRAME_BYTES).reshape(count, CLIP_FRAME_BYTES)
 
 
+def has_font():
+    return shutil.which("fc-list") and subprocess.check_output(["fc-list"])
+
+
 def require(*elements):
     for name in elements:
         if not has_element(name):
@@ -143,6 +147,8 @@ def test_libav_decodes_into_recycled_pinned_memory(data, tmp_path):
 )
 def test_works_behind_a_stock_element_and_nvdec(stock, element, data, tmp_path):
     require("nvh264dec", stock.split()[0])
+    if "text" in stock and not has_font():
+        pytest.skip("needs a font: without one, what textoverlay draws differs from run to run")
     frames = []
     for backend in ("cuda", "cpu"):
         play(
