@@ -55,8 +55,9 @@ if python.found()
     pipeline_env.set('LD_PRELOAD', asan + ':libstdc++.so.6')
     pipeline_env.set('ASAN_OPTIONS', 'protect_shadow_gap=0')
     pipeline_env.set('LSAN_OPTIONS', 'detect_leaks=0')
-    # They take minutes there, and their twins on fine speckle run the same code.
-    pipeline_env.set('PYTEST_ADDOPTS', '-k "not (dic_recovery and coarse)"')
+    # These measure accuracy on code that other tests reach, and take minutes there.
+    pipeline_env.set('PYTEST_ADDOPTS',
+      '-k "not sigma_is and (not dic_recovery or fine and (chosen or front))"')
   endif
   pytest = ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short']
   test('pipelines', python, args: pytest + [meson.current_source_dir() / 'pipelines'],
