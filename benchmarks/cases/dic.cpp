@@ -82,7 +82,7 @@ HostFrame with_background(HostFrame frame, const Work& work, unsigned seed) {
   return frame;
 }
 
-double time_grid(const Bench& bench, const Work& work) {
+Result run_grid(const Bench& bench, const Work& work) {
   const Layout layout{work.grid,
                       {},
                       work.subset,
@@ -112,13 +112,7 @@ double time_grid(const Bench& bench, const Work& work) {
   for (int n = 0; n < WaveSchedule::patience; ++n) {
     timer.run(measure);
   }
-  return timer.median_us(measure);
-}
-
-Result run_grid(const Bench& bench, const Work& work) {
-  return {time_grid(bench, work),
-          {cufft_subset_correlation(bench.gpu, bench.scene.frame(work.video),
-                                    {work.grid, {}, work.subset})}};
+  return {timer.median_us(measure), {cufft_subset_correlation(bench.gpu, first, layout)}};
 }
 
 /// In every frame the specimen jumps by 100 pixels and turns by 30 degrees, one way or back.

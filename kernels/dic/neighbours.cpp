@@ -94,7 +94,7 @@ Neighbours among_chosen(const Layout& layout, const PointTree& tree, int index) 
     return std::max(std::abs(layout.chosen[other].x - own.x),
                     std::abs(layout.chosen[other].y - own.y));
   };
-  for (int slot = 0; nearest >= 0 && slot < 2 * Neighbours::directions; ++slot) {
+  for (int slot = 0; nearest >= 0 && slot < Neighbours::slots; ++slot) {
     const bool is_far = slot >= Neighbours::directions;
     const double reach = std::max(distance_to(nearest), is_far ? 1.2 * layout.subset : 0);
     const auto [dx, dy] = directions[slot % Neighbours::directions];

@@ -32,6 +32,19 @@ def has_element(name):
     return subprocess.run(["gst-inspect-1.0", "--exists", name], check=False).returncode == 0
 
 
+def analyse_grey(element, frames, folder, sink="fakesink"):
+    """Sends grey frames of any width through an analyser. Returns the path of its CSV file."""
+    height, width = frames[0].shape
+    np.asarray(frames, np.uint8).tofile(folder / "in.raw")
+    play(
+        f'filesrc location="{folder}/in.raw" blocksize={width * height}',
+        f"! rawvideoparse format=gray8 width={width} height={height}",
+        f"plane-strides=<{width}> frame-size={width * height}",
+        f'! {element} location="{folder}/out.csv" ! {sink}',
+    )
+    return folder / "out.csv"
+
+
 def flat_output(element, pixels, video_format, folder, dtype=None, size=None):
     """Sends an array's bytes through an element. Rows must be a multiple of four bytes."""
     height, width = size or pixels.shape[:2]

@@ -6,21 +6,14 @@ Positions are arrays with x and y on their last axis.
 
 import cv2
 import numpy as np
-from launch import play
+from launch import analyse_grey
 from scipy import ndimage
 
 
 def measure(settings, frames, folder, element="cudanormxcorr"):
     """Sends grey frames through the element. Returns its CSV, with a row of points a frame."""
-    height, width = frames[0].shape
-    np.asarray(frames, np.uint8).tofile(folder / "in.raw")
-    play(
-        f'filesrc location="{folder}/in.raw" blocksize={width * height}',
-        f"! rawvideoparse format=gray8 width={width} height={height}",
-        f"plane-strides=<{width}> frame-size={width * height}",
-        f'! {element} {settings} location="{folder}/out.csv" ! fakesink',
-    )
-    return np.genfromtxt(folder / "out.csv", delimiter=",", names=True).reshape(len(frames), -1)
+    path = analyse_grey(f"{element} {settings}", frames, folder)
+    return np.genfromtxt(path, delimiter=",", names=True).reshape(len(frames), -1)
 
 
 def read(path):

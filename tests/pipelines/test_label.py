@@ -4,21 +4,14 @@
 import cv2
 import numpy as np
 import pytest
-from launch import play
+from launch import analyse_grey
 from scipy import ndimage
 
 
 def run_label(settings, frames, folder, sink="fakesink"):
     """Sends grey frames through cudalabel, and returns its CSV as a structured array."""
-    height, width = frames[0].shape
-    np.asarray(frames, np.uint8).tofile(folder / "in.raw")
-    play(
-        f'filesrc location="{folder}/in.raw" blocksize={width * height}',
-        f"! rawvideoparse format=gray8 width={width} height={height}",
-        f"plane-strides=<{width}> frame-size={width * height}",
-        f'! cudalabel {settings} location="{folder}/out.csv" ! {sink}',
-    )
-    header, *rows = (folder / "out.csv").read_text().splitlines()
+    path = analyse_grey(f"cudalabel {settings}", frames, folder, sink)
+    header, *rows = path.read_text().splitlines()
     columns = [(name, float) for name in header.split(",")]
     return np.loadtxt(rows, columns, delimiter=",", ndmin=1) if rows else np.empty(0, columns)
 
