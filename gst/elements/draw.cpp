@@ -17,6 +17,7 @@
 #include "gst/base/warnings.h"
 #include "gst/elements/draw_parser.h"
 #include "gst/elements/draw_results.h"
+#include "gst/results/text.h"
 
 namespace cudavision {
 namespace {
@@ -86,10 +87,8 @@ struct Draw {
       frame.warn(std::string("The field has no column ") + name_of(settings.field) +
                  " to draw: ask for it with cudanormxcorr's property measure");
     }
-    const GstClockTime time = GST_BUFFER_PTS(frame.buffer);
-    overlay.gauge_curves.add(overlay.gauges, GST_CLOCK_TIME_IS_VALID(time)
-                                                 ? static_cast<double>(time) / GST_SECOND
-                                                 : NAN);
+    const FrameStamp stamp{.time = GST_BUFFER_PTS(frame.buffer)};
+    overlay.gauge_curves.add(overlay.gauges, stamp.seconds());
     const std::optional<draw::Range>& fixed = settings.field_range.value;
     overlay.range = fixed ? *fixed : steady_range.follow(overlay.fields, settings.field);
     painter.paint(frame.executor, frame.input, frame.output, overlay);
