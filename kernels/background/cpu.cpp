@@ -2,22 +2,19 @@
 // The update on the CPU, a pixel at a time.
 #include <vector>
 
-#include "kernels/background/pass.h"
+#include "kernels/background/update.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/rows.h"
 
 namespace cudavision::background {
 namespace {
 
-bool update_pixel(const Pass& pass, int x, int y, unsigned intensity) {
+template <class AnyPass>
+bool update_pixel(const AnyPass& pass, int x, int y, unsigned intensity) {
   const std::ptrdiff_t pitch = pass.pitch;
   Mixture mixture;
-  mixture.count = pass.is_first ? 0 : *pass.count(x, y);
-  for (int i = 0; i < max_components && i < mixture.count; ++i) {
-    const float* const from = pass.numbers(x, y, i);
-    mixture.components[i] = {from[0], from[pitch], from[2 * pitch]};
-  }
-  const bool is_foreground = pass.update(mixture, intensity);
+  pass.load(x, y, mixture);
+  const bool is_foreground = pass.update(mixture, x, y, intensity);
   for (int i = 0; i < max_components && i < mixture.count; ++i) {
     float* const to = pass.numbers(x, y, i);
     to[0] = mixture.components[i].weight;
@@ -28,13 +25,12 @@ bool update_pixel(const Pass& pass, int x, int y, unsigned intensity) {
   return is_foreground;
 }
 
-}  // namespace
-
-void run(const Cpu& /*cpu*/, const Pass& pass, const MaskWriter& mask) {
+template <class AnyPass>
+void update_rows(const AnyPass& pass, const MaskWriter& mask) {
   constexpr int pixels_per_task = 1 << 14;
   const int width = mask.input.width();
   parallel_for(mask.input.height(), divide_up(pixels_per_task, width), [&](int begin, int end) {
-    const Pass own = pass;  // No store can alias a local copy.
+    const AnyPass own = pass;  // No store can alias a local copy.
     std::vector<std::uint16_t> values(width);
     std::vector<std::uint8_t> on(width);
     for (int y = begin; y < end; ++y) {
@@ -45,6 +41,14 @@ void run(const Cpu& /*cpu*/, const Pass& pass, const MaskWriter& mask) {
       mask.write_row(y, on);
     }
   });
+}
+
+}  // namespace
+
+void run(const Cpu& /*cpu*/, const Pass& pass, const MaskWriter& mask) { update_rows(pass, mask); }
+
+void run(const Cpu& /*cpu*/, const FullPass& pass, const MaskWriter& mask) {
+  update_rows(pass, mask);
 }
 
 }  // namespace cudavision::background

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The update on the GPU, with the mixtures of four pixels in a thread's registers.
-#include "kernels/background/pass.h"
+#include "kernels/background/update.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/mask_writer.cuh"
 
@@ -62,10 +62,11 @@ struct QuadMixtures {
   }
 };
 
-template <int Stride>
-__global__ void __launch_bounds__(block_size, 5)
+template <int Stride, class AnyPass>
+__global__ void __launch_bounds__(block_size, std::is_same_v<AnyPass, Pass> ? 5 : 4)
     update_quads(const __grid_constant__ QuadReader<Stride> reader,
-                 const __grid_constant__ QuadWriter<Stride> writer, const Pass pass) {
+                 const __grid_constant__ QuadWriter<Stride> writer,
+                 const __grid_constant__ AnyPass pass) {
   const int x = (blockIdx.x * block_size + threadIdx.x) * quad_size;
   const int y = blockIdx.y;
   if (x < reader.width()) {
@@ -77,7 +78,7 @@ __global__ void __launch_bounds__(block_size, 5)
     unsigned on[1] = {};
 #pragma unroll
     for (int i = 0; i < quad_size; ++i) {
-      on[0] |= pass.update(mixtures.pixels[i], quad.values[i]) ? 0xFFU << 8 * i : 0;
+      on[0] |= pass.update(mixtures.pixels[i], x + i, y, quad.values[i]) ? 0xFFU << 8 * i : 0;
     }
     mixtures.store(pass, x, y);
     writer.write(x, y, on);
@@ -85,19 +86,24 @@ __global__ void __launch_bounds__(block_size, 5)
   writer.fill_chroma();
 }
 
-template <int Stride>
+template <int Stride, class AnyPass>
 void launch_update(const Gpu& gpu, const QuadReader<Stride>& reader,
-                   const QuadWriter<Stride>& writer, const Pass& pass) {
+                   const QuadWriter<Stride>& writer, const AnyPass& pass) {
   const dim3 grid(divide_up(reader.width(), block_size * quad_size), reader.height());
-  launch(gpu, update_quads<Stride>, {grid, block_size}, reader, writer, pass);
+  launch(gpu, update_quads<Stride, AnyPass>, {grid, block_size}, reader, writer, pass);
 }
 
-}  // namespace
-
-void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask) {
+template <class AnyPass>
+void update(const Gpu& gpu, const AnyPass& pass, const MaskWriter& mask) {
   write_by_quads(gpu, mask, [&](const auto& reader, const auto& writer) {
     launch_update(gpu, reader, writer, pass);
   });
 }
+
+}  // namespace
+
+void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask) { update(gpu, pass, mask); }
+
+void run(const Gpu& gpu, const FullPass& pass, const MaskWriter& mask) { update(gpu, pass, mask); }
 
 }  // namespace cudavision::background

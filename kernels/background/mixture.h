@@ -9,6 +9,7 @@
 namespace cudavision::background {
 
 inline constexpr int max_components = 5;
+// Variances are in squared levels.
 inline constexpr float first_variance = 15;
 inline constexpr float min_variance = 4;
 inline constexpr float max_variance = 75;
@@ -21,6 +22,10 @@ struct Learning {
   float rate = 0;
   float min_weight = 0;  ///< Also what every weight loses.
   float variance_threshold = 0;
+
+  static Learning at(double rate, float variance_threshold) {
+    return {static_cast<float>(rate), static_cast<float>(rate * pruning), variance_threshold};
+  }
 };
 
 /// A product that is never fused with an addition, so that every processor rounds alike.
@@ -34,6 +39,19 @@ CUDAVISION_HOST_DEVICE inline float times(float one, float other) {
   return one * other;
 #endif
 }
+
+CUDAVISION_HOST_DEVICE inline double times(double one, double other) {
+#if defined(__CUDA_ARCH__)
+  return __dmul_rn(one, other);
+#elif defined(__FP_FAST_FMA)
+  const volatile double product = one * other;
+  return product;
+#else
+  return one * other;
+#endif
+}
+
+CUDAVISION_HOST_DEVICE inline float squared(float number) { return times(number, number); }
 
 struct Component {
   float weight;
@@ -92,6 +110,26 @@ struct Mixture {
     }
     return is_background;
   }
+
+  /// The heaviest component of the background that is within `variances` of `value`. Its weight is
+  /// 0 if there is none.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Component background_near(float value,
+                                                                 float variances) const {
+    Component found{};
+    float total = 0;
+    for (int i = 0; i < max_components; ++i) {
+      if (i < count && found.weight == 0 && total < background_ratio) {
+        if (squared(components[i].mean - value) < variances * components[i].variance) {
+          found = components[i];
+        }
+        total += components[i].weight;
+      }
+    }
+    return found;
+  }
+
+  /// Makes `value` background at once, as a new component of that weight.
+  CUDAVISION_HOST_DEVICE void absorb(float value, float weight) { add(value, weight); }
 
  private:
   /// When the mixture is full, the lightest component gives way.

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// How the model lies in memory, and what each back end provides.
+// How the model lies in memory, and its plain update.
 #pragma once
 
+#include "kernels/background/intensity_scale.h"
 #include "kernels/background/mixture.h"
-#include "kernels/core/executor.h"
-#include "kernels/core/mask_writer.h"
 
 namespace cudavision::background {
 
@@ -12,23 +11,6 @@ inline constexpr int floats_per_pixel = 3 * max_components;
 
 /// Rows of the model are padded to a multiple of this many pixels.
 inline constexpr int row_alignment = 32;
-
-/// Brings stored intensities to the model's, which run from 0 to 255.
-struct IntensityScale {
-  unsigned max_value = 0;
-  /// Set if black and white are not where they were when the model began.
-  bool changes_range = false;
-  float zero = 0;  ///< The stored intensity that is 0 in the model.
-  float step = 1;  ///< Stored levels to one of the model's.
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE float apply(unsigned intensity) const {
-    if (changes_range) {
-      return (static_cast<float>(intensity) - zero) / step;
-    }
-    return max_value == 255 ? static_cast<float>(intensity)
-                            : static_cast<float>(intensity * 255) / static_cast<float>(max_value);
-  }
-};
 
 /// One frame's update of the model.
 struct Pass {
@@ -50,17 +32,24 @@ struct Pass {
     return counts + std::ptrdiff_t{y} * pitch + x;
   }
 
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Component component(int x, int y, int index) const {
+    const float* const from = numbers(x, y, index);
+    return {from[0], from[pitch], from[2 * pitch]};
+  }
+
+  CUDAVISION_HOST_DEVICE void load(int x, int y, Mixture& mixture) const {
+    mixture.count = is_first ? 0 : *count(x, y);
+    for (int i = 0; i < max_components && i < mixture.count; ++i) {
+      mixture.components[i] = component(x, y, i);
+    }
+  }
+
   /// Learns a pixel's intensity, and returns whether it is foreground.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool update(Mixture& mixture, unsigned intensity) const {
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool update(Mixture& mixture, int /*x*/, int /*y*/,
+                                                   unsigned intensity) const {
     const float value = scale.apply(intensity);
     return !mixture.learn(value, learning) && !is_first;
   }
 };
-
-void run(const Cpu& cpu, const Pass& pass, const MaskWriter& mask);
-
-#ifdef CUDAVISION_HAVE_CUDA
-void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask);
-#endif
 
 }  // namespace cudavision::background

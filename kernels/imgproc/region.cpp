@@ -7,6 +7,22 @@
 
 namespace cudavision::imgproc {
 
+std::int64_t Region::pixel_count() const {
+  if (!mask) {
+    return std::int64_t{roi.width} * roi.height;
+  }
+  std::int64_t count = 0;
+  for (int y = roi.y; y < roi.y + roi.height; ++y) {
+    const auto first = mask->inside.begin() + std::ptrdiff_t{y} * mask->size.width + roi.x;
+    count += std::count(first, first + roi.width, 1);
+  }
+  return count;
+}
+
+RegionView Region::host_view() const {
+  return mask ? RegionView{roi, mask->inside.data(), mask->size.width} : RegionView{roi};
+}
+
 RegionMask fill_polygons(std::span<const Polygon> polygons, Size size) {
   const std::size_t width = size.width;
   RegionMask mask{size, std::vector<std::uint8_t>(width * size.height)};

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,29 @@ struct RegionMask {
   std::vector<std::uint8_t> inside;  ///< 0 or 1 for each pixel, in raster order.
 
   bool operator==(const RegionMask&) const = default;
+};
+
+/// A Region as either processor sees it.
+struct RegionView {
+  Rect roi;
+  const std::uint8_t* inside = nullptr;  ///< Null if all of the roi is.
+  int width = 0;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool contains(int x, int y) const {
+    return x >= roi.x && x < roi.x + roi.width && y >= roi.y && y < roi.y + roi.height &&
+           (inside == nullptr || inside[std::ptrdiff_t{y} * width + x] != 0);
+  }
+};
+
+/// The pixels that lie in both a rectangle within the frame and a mask of the frame's size.
+struct Region {
+  Rect roi;
+  std::shared_ptr<const RegionMask> mask;  ///< May be null.
+
+  bool operator==(const Region&) const = default;
+
+  [[nodiscard]] std::int64_t pixel_count() const;
+  [[nodiscard]] RegionView host_view() const;
 };
 
 /// The pixels whose centres lie in an odd number of the polygons. A centre on a left or top edge is
