@@ -36,7 +36,7 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
         const ClipFinder clipping = clip_finder_for(input, pass.scale);
         const LightChange* light = nullptr;
         if (parameters.lighting == Lighting::adapt) {
-          light = light_meter_.measure(executor, pass, clipping, region);
+          light = light_meter_.measure(executor, pass, input, clipping.limits, region);
         } else {
           light_meter_.reset();
         }

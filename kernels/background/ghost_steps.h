@@ -15,9 +15,6 @@ struct Cell {
   enum class Kind { clear, moving, still };
 
   Kind kind;
-  // Means over the still pixels.
-  float candidate;
-  float background;
   int evidence;             ///< For a ghost, in levels.
   long long blob_evidence;  ///< At a blob's root, that of all its cells.
 };
@@ -71,23 +68,16 @@ struct SurveyCell {
     int pixels = 0;
     int foreground = 0;
     int still = 0;
-    float candidates = 0;
-    float backgrounds = 0;
-    job.for_each_pixel(cell, [&](int x, int y, std::ptrdiff_t index) {
+    job.for_each_pixel(cell, [&](int /*x*/, int /*y*/, std::ptrdiff_t index) {
       const int votes = job.stillness.votes[index];
       ++pixels;
       foreground += votes > 0 ? 1 : 0;
-      if (votes >= votes_when_still) {
-        ++still;
-        candidates += job.stillness.candidates[index].mean;
-        backgrounds += job.pass.component(x, y, 0).mean;
-      }
+      still += votes >= votes_when_still ? 1 : 0;
     });
     const Cell::Kind kind = still > 0                 ? Cell::Kind::still
                             : 4 * foreground > pixels ? Cell::Kind::moving
                                                       : Cell::Kind::clear;
-    const auto divisor = static_cast<float>(max_of(still, 1));
-    job.grid.cells[cell] = {kind, candidates / divisor, backgrounds / divisor, 0, 0};
+    job.grid.cells[cell] = {kind, 0, 0};
     job.grid.roots[cell] = cell;
   }
 };
@@ -106,7 +96,7 @@ struct WeighOutline {
       const int column = index % grid.columns + (side % 2 == 0 ? step : 0);
       const int row = index / grid.columns + (side % 2 == 0 ? 0 : step);
       if (grid.is(Cell::Kind::clear, column, row)) {
-        cell.evidence += evidence(cell, mean_level(row * grid.columns + column));
+        cell.evidence += evidence(index, mean_level(row * grid.columns + column));
       }
     }
   }
@@ -122,14 +112,34 @@ struct WeighOutline {
     return sum / static_cast<float>(pixels);
   }
 
-  /// In doubt it is an object. Where one fades into a background of its own brightness, the model
-  /// alone has an edge, of about the least change that shows.
-  CUDAVISION_HOST_DEVICE static int evidence(const Cell& cell, float outside) {
-    constexpr float frame_edge_weight = 1.5F;
+  /// A pixel may know several backgrounds. It is no ghost if any of them goes on from the outside.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float background_nearest(int x, int y, float level) const {
+    float nearest = job.pass.component(x, y, 0).mean;
+    float total = 0;
+    for (int i = 0; i < *job.pass.count(x, y) && total < background_ratio; ++i) {
+      const Component component = job.pass.component(x, y, i);
+      nearest = fabsf(component.mean - level) < fabsf(nearest - level) ? component.mean : nearest;
+      total += component.weight;
+    }
+    return nearest;
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE int evidence(int cell, float outside) const {
+    // Where an object fades into a background of its own brightness, the model alone has an edge,
+    // of about the least change that shows.
     constexpr float faint_edge = 12;
-    const float in_model = fabsf(cell.background - outside);
-    const float in_frame = fabsf(cell.candidate - outside);
-    return static_cast<int>(in_model - times(frame_edge_weight, in_frame) - faint_edge);
+    float in_model = 0;
+    float in_frame = 0;
+    int still = 0;
+    job.for_each_pixel(cell, [&](int x, int y, std::ptrdiff_t index) {
+      if (job.stillness.votes[index] >= votes_when_still) {
+        in_model += background_nearest(x, y, outside) - outside;
+        in_frame += job.stillness.candidates[index].mean - outside;
+        ++still;
+      }
+    });
+    return static_cast<int>((fabsf(in_model) - fabsf(in_frame)) / static_cast<float>(still) -
+                            faint_edge);
   }
 };
 

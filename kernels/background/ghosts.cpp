@@ -49,7 +49,7 @@ void GhostFinder::expire_ghosts(const Executor& executor, const Image& input, co
                             roots_.reserve<unsigned>(processor, count), columns, rows};
         const GhostJob job{input, pass, stillness, grid, cell_size};
         run_step(processor, count, work, SurveyCell{job});
-        run_step(processor, count, 4 * work, WeighOutline{job});
+        run_step(processor, count, 16 * work, WeighOutline{job});
         sum_over_blobs(processor, grid);
         run_step(processor, count, work, ExpireGhost{job});
       },

@@ -6,8 +6,8 @@
 //
 // It works on square cells, which bridge the gaps where an object matches its background.
 //
-//   SurveyCell      candidates and model -> which cells are still and which clear, and their means
-//   WeighOutline    frame -> the evidence at each still cell that has a clear neighbour
+//   SurveyCell      votes -> which cells are still, and which are clear
+//   WeighOutline    frame and model -> the evidence at each still cell beside a clear one
 //   sum_over_blobs  the total for each 8-connected blob of still cells
 //   ExpireGhost     makes the candidates of the ghosts due
 #pragma once

@@ -42,7 +42,8 @@ std::vector<ProbePosition> spread_over(const imgproc::Region& region) {
 }  // namespace
 
 const LightChange* LightMeter::measure(const Executor& executor, const Pass& pass,
-                                       const ClipFinder& clipping, const imgproc::Region& region) {
+                                       const Image& input, const ClipLimits& limits,
+                                       const imgproc::Region& region) {
   return std::visit(
       [&](const auto& processor) -> const LightChange* {
         auto* const positions = positions_.reserve<ProbePosition>(processor, max_probes);
@@ -62,9 +63,9 @@ const LightChange* LightMeter::measure(const Executor& executor, const Pass& pas
         if (!has_history_) {
           fill_zero(processor, state, 1, "clear the light's probes");
         }
-        const LightJob job{state, probe_count_, clipping.limits.black};
+        const LightJob job{state, probe_count_, limits.black};
         run_step(processor, probe_count_, ReadProbe::work,
-                 ReadProbe{pass, clipping, positions, state, has_history_});
+                 ReadProbe{pass, input, limits, positions, state, has_history_});
         run_group_step(processor, light_hypotheses, ScoreHypothesis::work, ScoreHypothesis{job});
         run_group_step(processor, 1, FitLight::work, FitLight{job});
         has_history_ = true;

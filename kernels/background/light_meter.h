@@ -21,8 +21,8 @@ namespace cudavision::background {
 class LightMeter {
  public:
   /// Call before the frame's update. Null if there is nothing to measure on.
-  const LightChange* measure(const Executor& executor, const Pass& pass, const ClipFinder& clipping,
-                             const imgproc::Region& region);
+  const LightChange* measure(const Executor& executor, const Pass& pass, const Image& input,
+                             const ClipLimits& limits, const imgproc::Region& region);
 
   /// The next frame does not follow the last one that was measured.
   void reset() { has_history_ = false; }

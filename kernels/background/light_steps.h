@@ -18,10 +18,17 @@ struct Probe {
   float seen;
   float tolerance;  ///< The squared error at which it stops being an inlier.
   int weight;       ///< 0 if it says nothing of the light.
+  int clipped;      ///< 1 if it is seen at white, -1 if at black, or else 0.
+
+  /// A clipped pixel agrees with any line that takes it further.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE float squared_error(const LightLine& line) const {
+    const float error = line.apply(expected) - seen;
+    return static_cast<float>(clipped) * error > 0 ? 0 : squared(error);
+  }
 
   /// More gain may bring more noise.
   [[nodiscard]] CUDAVISION_HOST_DEVICE bool fits(const LightLine& line) const {
-    return squared(line.apply(expected) - seen) < tolerance * max_of(line.gain, 1.0F);
+    return squared_error(line) < tolerance * max_of(line.gain, 1.0F);
   }
 };
 
@@ -35,13 +42,14 @@ struct LightState {
   Probe probes[max_probes];
   int scores[light_hypotheses];
   LightChange change;
-  double noise;  ///< The variance about the last line that was fitted, or 0.
+  float noise;  ///< The variance about the line that the model's variances suit, or 0.
 };
 
 struct ReadProbe {
   static constexpr double work = 500;
   Pass pass;
-  ClipFinder clipping;
+  Image input;
+  ClipLimits limits;
   const ProbePosition* positions;
   LightState* state;
   bool has_history;  ///< Whether the probes were read in the last frame too.
@@ -49,22 +57,20 @@ struct ReadProbe {
   CUDAVISION_HOST_DEVICE void operator()(int index) const {
     // What was background a frame ago outweighs an object that covers most of the picture.
     constexpr int background_weight = 8;
-    constexpr int unclipped_weight = 4;
+    constexpr float inlier_variances = 6.25F;
     const ProbePosition at = positions[index];
     Probe& probe = state->probes[index];
-    const float seen = pass.scale.apply(clipping.input.intensity(at.x, at.y));
+    const float seen = pass.scale.apply(input.intensity(at.x, at.y));
     Mixture mixture{};
     pass.load(at.x, at.y, mixture);
     const Component shown =
         mixture.background_near(has_history ? probe.seen : seen, match_variances);
     const Component expected = shown.weight > 0 ? shown : mixture.components[0];
-    const ClipLimits& limits = clipping.limits;
-    const int weight =
-        (shown.weight > 0 ? background_weight : 1) *
-        (limits.may_be_clipped(clipping.extremes(at.x, at.y, seen)) ? 1 : unclipped_weight);
-    const bool is_blind =
-        mixture.count == 0 || limits.is_clipped(seen) || limits.is_clipped(expected.mean);
-    probe = {expected.mean, seen, match_variances * expected.variance, is_blind ? 0 : weight};
+    const int weight = shown.weight > 0 ? background_weight : 1;
+    const bool is_blind = mixture.count == 0 || limits.is_clipped(expected.mean);
+    const int clipped = !limits.is_clipped(seen) ? 0 : seen > expected.mean ? 1 : -1;
+    probe = {expected.mean, seen, inlier_variances * expected.variance, is_blind ? 0 : weight,
+             clipped};
   }
 };
 
@@ -101,7 +107,7 @@ struct LightJob {
       unsigned hash = static_cast<unsigned>(number * tries + n + 1) * 0x9E3779B1U;
       hash = (hash ^ hash >> 15) * 0x85EBCA6BU;
       const Probe probe = state->probes[(hash >> 8) % probe_count];
-      if (probe.weight > best.weight) {
+      if (probe.clipped == 0 && probe.weight > best.weight) {
         best = probe;
       }
     }
@@ -122,7 +128,7 @@ struct ScoreHypothesis {
     int score[1] = {};
     for (int n = group.rank(); n < job.probe_count; n += group.size()) {
       const Probe& probe = job.state->probes[n];
-      const float error = squared(line.apply(probe.expected) - probe.seen);
+      const float error = probe.squared_error(line);
       const float tolerance = times(probe.tolerance, squeeze);
       if (error < tolerance) {
         score[0] += probe.weight * static_cast<int>(full_marks * (1 - error / tolerance));
@@ -148,11 +154,12 @@ struct FitLight {
     }
     Fit fit = refined(group, job.hypothesis(best));
     if (!fit.is_valid || leaves_much_unchanged(group, fit.line)) {
-      fit = refined(group, {});
+      const Fit unchanged = refined(group, {});
+      fit = unchanged.is_valid ? unchanged : fit;
     }
     group.once([&] {
-      state.change = {fit.line, noise_gain(fit, state.noise), fit.is_valid && fit.is_noticeable};
-      state.noise = fit.is_valid ? fit.noise : state.noise;
+      state.change = {fit.line, fit.is_valid ? follow_noise(fit, state.noise) : 1,
+                      fit.is_noticeable};
     });
   }
 
@@ -183,14 +190,16 @@ struct FitLight {
                                                           const LightLine& line) const {
     constexpr int fewest_inliers = 16;
     constexpr int parts_of_weight = 5;  // One of which must be inliers.
-    // In whole sixteenths of a level the order of the sums does not matter. They stay below 2^57.
+    // In whole sixteenths of a level the order of the sums does not matter. They stay below 2^55.
     constexpr float parts = 16;
-    enum { all_weight, inliers, weight, sum_x, sum_y, sum_xx, sum_xy, sum_yy, sum_count };
+    enum { all_weight, support, inliers, weight, sum_x, sum_y, sum_xx, sum_xy, sum_yy, sum_count };
     long long sums[sum_count] = {};
     for (int n = group.rank(); n < job.probe_count; n += group.size()) {
       const Probe& probe = job.state->probes[n];
       sums[all_weight] += probe.weight;
-      if (probe.weight > 0 && probe.fits(line)) {
+      const bool fits = probe.weight > 0 && probe.fits(line);
+      sums[support] += fits ? probe.weight : 0;
+      if (fits && probe.clipped == 0) {
         const long long x = lroundf(probe.expected * parts);
         const long long y = lroundf(probe.seen * parts);
         sums[inliers] += 1;
@@ -203,7 +212,7 @@ struct FitLight {
       }
     }
     group.sum(sums);
-    if (sums[inliers] < fewest_inliers || sums[weight] * parts_of_weight < sums[all_weight]) {
+    if (sums[inliers] < fewest_inliers || sums[support] * parts_of_weight < sums[all_weight]) {
       return {};
     }
     const double first_scale = times(static_cast<double>(sums[weight]), double{parts});
@@ -270,13 +279,18 @@ struct FitLight {
     return weights[unchanged] * changed_per_unchanged > weights[changed];
   }
 
-  /// A camera's gain scales its noise and a lamp does not, so the residuals decide.
-  CUDAVISION_HOST_DEVICE static float noise_gain(const Fit& fit, double last_noise) {
-    constexpr double rounding_noise = 1.0 / 12;
-    const float full = squared(fit.line.gain);
-    const auto measured =
-        static_cast<float>((fit.noise + rounding_noise) / (last_noise + rounding_noise));
-    return last_noise > 0 ? clamp_to(measured, min_of(full, 1.0F), max_of(full, 1.0F)) : 1;
+  /// Gives the factor for the model's variances. A camera's gain scales its noise and a lamp does
+  /// not, so the residuals decide.
+  CUDAVISION_HOST_DEVICE static float follow_noise(const Fit& fit, float& noise) {
+    constexpr float rounding_noise = 1.0F / 12;
+    constexpr float rate = 1.0F / 32;
+    const float measured = static_cast<float>(fit.noise) + rounding_noise;
+    const float last = noise > 0 ? noise : measured;
+    const float full = fit.is_noticeable ? squared(fit.line.gain) : 1;
+    const float factor = clamp_to(measured / last, min_of(full, 1.0F), max_of(full, 1.0F));
+    const float scaled = times(factor, last);
+    noise = scaled + times(rate, measured - scaled);
+    return factor;
   }
 };
 

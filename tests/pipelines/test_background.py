@@ -54,6 +54,13 @@ def test_agrees_with_mog2_at_16_bits(backend, tmp_path):
     assert_agrees_with_mog2(masks, frames)
 
 
+def test_agrees_with_mog2_on_raw_counts(backend, tmp_path):
+    counts = traffic().astype(np.uint16) + 8000
+    element = f"cudabackground backend={backend} level-bits=16"
+    masks = filter_array(element, counts, "gray16-le", tmp_path, size=counts.shape[1:])
+    assert_agrees_with_mog2(masks, counts.astype(np.float32))
+
+
 def test_agrees_with_mog2_on_a_road(backend, data, tmp_path):
     width, height = 768, 432
     play(

@@ -16,9 +16,14 @@ void check_large(LargeFrames& frames) {
 const ElementRegistration registration({
     .factory = "cudabackground",
     .stage = Stage::mask,
-    .light = "history=4",
+    .usual = {"", "lighting=adapt keep-still=0.1 region=-9,-9,99999,-9,99999,99999,3,99999"},
+    .light = "history=4 lighting=adapt keep-still=0.1",
     .keeps_state = true,
     .large = check_large,
+    .fuzz = {.ranges = {{"keep-still", {0, 1}}},
+             .values = {{"region",
+                         {"", "-9,-9,999,-9,999,999,-9,999;16,9,22,9,19,60", "0,0,0,1,0,2",
+                          "1,2"}}}},
 });
 
 }  // namespace
