@@ -23,7 +23,7 @@ const ElementRegistration registration({
     .large = check_large,
     .fuzz = {.ranges = {{"subset", {5, 21}}, {"grid-step", {12, 60}}, {"search-radius", {0, 6}}},
              .values = {{"points", {"", "12,12", "20.5,14;-4,3;70,50", "x"}},
-                        {"region", {"", "-9,-9,999,-9,999,999,-9,999;16,9,22,9,19,60", "1,2"}}}},
+                        {"region", {"", "-9,-9,999,-9,999,999,-9,999;4,15,11,15,8,60", "1,2"}}}},
 });
 
 }  // namespace
