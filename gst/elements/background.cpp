@@ -133,7 +133,10 @@ class Background {
                      .region = region});
   }
 
-  void reset() { model_.reset(); }
+  void reset() {
+    model_.reset();
+    clock_ = {};
+  }
 
  private:
   background::Model model_;

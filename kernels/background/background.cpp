@@ -60,6 +60,7 @@ void Model::begin(const Image& input, int level_bits) {
   frames_ = 0;
   size_ = input.size();
   level_bits_ = level_bits;
+  now_ = {};
   // In levels finer than the stored values, rounding alone would count as movement.
   max_level_ = std::min((1U << level_bits) - 1, max_value);
   black_ = input.colorimetry.black * static_cast<double>(max_level_) / max_value;

@@ -16,7 +16,7 @@ void check_large(LargeFrames& frames) {
 const ElementRegistration registration({
     .factory = "cudabackground",
     .stage = Stage::mask,
-    .usual = {"", "lighting=adapt keep-still=0.1 region=-9,-9,99999,-9,99999,99999,3,99999"},
+    .usual = {"", "lighting=adapt keep-still=600 region=-9,-9,99999,-9,99999,99999,3,99999"},
     .light = "history=4 lighting=adapt keep-still=0.1",
     .keeps_state = true,
     .large = check_large,
