@@ -42,7 +42,7 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
         }
         const Stillness stillness = advance_stillness(executor, pass, parameters);
         if (region == whole && light == nullptr && !stillness.is_on()) {
-          run(processor, pass, mask);
+          run(processor, PlainPass{pass}, mask);
           return;
         }
         run(processor, FullPass{pass, region_.view(processor, region), light, clipping, stillness},

@@ -45,7 +45,9 @@ void update_rows(const AnyPass& pass, const MaskWriter& mask) {
 
 }  // namespace
 
-void run(const Cpu& /*cpu*/, const Pass& pass, const MaskWriter& mask) { update_rows(pass, mask); }
+void run(const Cpu& /*cpu*/, const PlainPass& pass, const MaskWriter& mask) {
+  update_rows(pass, mask);
+}
 
 void run(const Cpu& /*cpu*/, const FullPass& pass, const MaskWriter& mask) {
   update_rows(pass, mask);

@@ -63,7 +63,7 @@ struct QuadMixtures {
 };
 
 template <int Stride, class AnyPass>
-__global__ void __launch_bounds__(block_size, std::is_same_v<AnyPass, Pass> ? 5 : 4)
+__global__ void __launch_bounds__(block_size, std::is_same_v<AnyPass, PlainPass> ? 5 : 4)
     update_quads(const __grid_constant__ QuadReader<Stride> reader,
                  const __grid_constant__ QuadWriter<Stride> writer,
                  const __grid_constant__ AnyPass pass) {
@@ -102,7 +102,7 @@ void update(const Gpu& gpu, const AnyPass& pass, const MaskWriter& mask) {
 
 }  // namespace
 
-void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask) { update(gpu, pass, mask); }
+void run(const Gpu& gpu, const PlainPass& pass, const MaskWriter& mask) { update(gpu, pass, mask); }
 
 void run(const Gpu& gpu, const FullPass& pass, const MaskWriter& mask) { update(gpu, pass, mask); }
 

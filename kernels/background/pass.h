@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// How the model lies in memory, and its plain update.
+// How the model lies in memory, and what every frame's update needs.
 #pragma once
 
 #include "kernels/background/intensity_scale.h"
@@ -42,13 +42,6 @@ struct Pass {
     for (int i = 0; i < max_components && i < mixture.count; ++i) {
       mixture.components[i] = component(x, y, i);
     }
-  }
-
-  /// Learns a pixel's intensity, and returns whether it is foreground.
-  [[nodiscard]] CUDAVISION_HOST_DEVICE bool update(Mixture& mixture, int /*x*/, int /*y*/,
-                                                   unsigned intensity) const {
-    const float value = scale.apply(intensity);
-    return !mixture.learn(value, learning) && !is_first;
   }
 };
 

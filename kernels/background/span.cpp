@@ -12,7 +12,7 @@ int SpanMeter::measure(const Executor& executor, const Image& image, const Rect&
   histogrammer_.start(executor, image, roi, {values, 0, static_cast<double>(values), 1});
   const double faulty =
       faulty_share * static_cast<double>(histogrammer_.finish(executor, counts_).pixels);
-  const auto values_left_out = [faulty](auto begin, auto end) {
+  const auto values_left_out = [faulty](const auto& begin, const auto& end) {
     double pixels = 0;
     return std::find_if(begin, end, [&](double count) { return (pixels += count) > faulty; }) -
            begin;

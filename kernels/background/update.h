@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The update with a region, changing light or things that stop, and what each back end provides.
+// The update of one pixel, and what each back end provides.
 #pragma once
 
 #include "kernels/background/lighting.h"
@@ -11,7 +11,17 @@
 
 namespace cudavision::background {
 
-/// A type of its own, so that the kernel of the plain Pass pays nothing for these.
+struct PlainPass : Pass {
+  /// Learns a pixel's intensity, and returns whether it is foreground.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool update(Mixture& mixture, int /*x*/, int /*y*/,
+                                                   unsigned intensity) const {
+    const float value = scale.apply(intensity);
+    return !mixture.learn(value, learning) && !is_first;
+  }
+};
+
+/// With a region, changing light or things that stop. It is a type of its own, so that the kernel
+/// of PlainPass pays nothing for these.
 struct FullPass : Pass {
   imgproc::RegionView region;
   const LightChange* light = nullptr;  ///< Null if the lighting is fixed.
@@ -46,11 +56,11 @@ struct FullPass : Pass {
   }
 };
 
-void run(const Cpu& cpu, const Pass& pass, const MaskWriter& mask);
+void run(const Cpu& cpu, const PlainPass& pass, const MaskWriter& mask);
 void run(const Cpu& cpu, const FullPass& pass, const MaskWriter& mask);
 
 #ifdef CUDAVISION_HAVE_CUDA
-void run(const Gpu& gpu, const Pass& pass, const MaskWriter& mask);
+void run(const Gpu& gpu, const PlainPass& pass, const MaskWriter& mask);
 void run(const Gpu& gpu, const FullPass& pass, const MaskWriter& mask);
 #endif
 

@@ -17,7 +17,7 @@ const ElementRegistration registration({
     .factory = "cudabackground",
     .stage = Stage::mask,
     .usual = {"", "lighting=adapt keep-still=600 region=-9,-9,99999,-9,99999,99999,3,99999"},
-    .light = "history=4 lighting=adapt keep-still=0.1",
+    .light = "history=4 keep-still=0.1",
     .keeps_state = true,
     .large = check_large,
     .fuzz = {.ranges = {{"keep-still", {0, 1}}},
