@@ -47,7 +47,8 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
         }
         run(processor, FullPass{pass, region_.view(processor, region), light, clipping, stillness},
             mask);
-        if (stillness.is_on() && frames_ % frames_per_ghost_search == 0) {
+        // From the second frame on, so that all memory is allocated by then.
+        if (stillness.is_on() && frames_ % frames_per_ghost_search == 1) {
           ghost_finder_.expire_ghosts(executor, input, pass, stillness);
         }
       },

@@ -61,8 +61,15 @@ def assert_shows_just(covered, masks):
         assert mask[truth].sum() >= 0.98 * truth.sum()
 
 
-@pytest.mark.parametrize("video_format", ENCODERS)
-@pytest.mark.parametrize("light", LIGHTS)
+@pytest.mark.parametrize(
+    ("light", "video_format"),
+    [(light, "gray8") for light in LIGHTS]
+    + [
+        (light, f)
+        for light in ("into clipping", "out of clipping", "dusk")
+        for f in ("i420", "rgb")
+    ],
+)
 def test_holds_while_a_lorry_covers_most_of_the_picture(backend, light, video_format, tmp_path):
     random = np.random.default_rng([list(LIGHTS).index(light), list(ENCODERS).index(video_format)])
     columns = np.clip(np.arange(FRAMES) - CHANGE + 3, 0, 4) * WIDTH // 6

@@ -45,7 +45,7 @@ GST_START_TEST(matches_the_definition_with_every_setting) {
         return n < 6 ? level : level * 5 / 4 + 10;
       });
       const Samples expected = mask_like(frame, [&](int x, int y) {
-        return x < 62 && y < 20 && (stops(x, y) || (n >= 1 && n <= 4 && is_gone(x, y)));
+        return x < 62 && y < 20 && (stops(x, y) || (n >= 1 && n <= 5 && is_gone(x, y)));
       });
       fail_unless(largest_difference(harness.run(frame), expected) == 0, "%s, %d", format, n);
     }
