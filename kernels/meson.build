@@ -1,5 +1,7 @@
 host_sources = []
 cuda_sources = []
+# These round each product, as the host does, for floating point that must give the same bits.
+unfused_cuda_sources = []
 foreach folder : ['core', 'imgproc', 'correlation'] + elements
   subdir(folder)
 endforeach
@@ -38,16 +40,19 @@ if have_cuda
   # Meson 1.0's own rule for CUDA does not rebuild when a header changes.
   compile_cuda = generator(find_program(nvcc_path),
     arguments: cuda_args + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c',
-      '@INPUT@', '-o', '@OUTPUT@'],
+      '@INPUT@', '-o', '@OUTPUT@', '@EXTRA_ARGS@'],
     output: '@PLAINNAME@.o',
     depfile: '@PLAINNAME@.d',
   )
-  cuda_objects = compile_cuda.process(cuda_sources,
+  cuda_objects += compile_cuda.process(cuda_sources,
+    preserve_path_from: meson.current_source_dir())
+  cuda_objects += compile_cuda.process(unfused_cuda_sources, extra_args: '-fmad=false',
     preserve_path_from: meson.current_source_dir())
 endif
 
 kernels_dep = declare_dependency(
   link_with: static_library('kernels', host_sources, cuda_objects,
+    cpp_args: '-ffp-contract=off',
     include_directories: root_include,
     dependencies: cuda_deps,
     gnu_symbol_visibility: 'inlineshidden',

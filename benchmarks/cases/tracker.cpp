@@ -28,6 +28,7 @@ struct Work {
   int side = 64;
   Motion motion = moving;
   GstVideoFormat format = GST_VIDEO_FORMAT_NV12;
+  tracker::Method method = tracker::Method::dcf;
 };
 
 std::vector<Box> boxes_of(const Work& work) {
@@ -50,7 +51,7 @@ Result run_kernels(const Bench& bench, const Work& work) {
 
   tracker::Tracker on_gpu;
   const DeviceBytes uploaded = upload(std::as_bytes(std::span(first.bytes)));
-  on_gpu.start(bench.gpu, view_of(first.info, uploaded.get()), boxes);
+  on_gpu.start(bench.gpu, view_of(first.info, uploaded.get()), boxes, work.method);
   std::vector<std::vector<tracker::Observation>> seen;
   KernelTimer timer(bench.gpu, clip.frames);
   const double ours = timer.median_us([&](const Image& from, const Image& /*to*/) {
@@ -60,7 +61,7 @@ Result run_kernels(const Bench& bench, const Work& work) {
   // Gives the time of the last frame.
   const auto replay_on_cpu = [&](std::size_t box_count, std::size_t frames) {
     tracker::Tracker on_cpu;
-    on_cpu.start(Cpu{}, first.image(), std::span(boxes).first(box_count));
+    on_cpu.start(Cpu{}, first.image(), std::span(boxes).first(box_count), work.method);
     double time = 0;
     for (std::size_t n = 0; n < frames; ++n) {
       std::vector<tracker::Observation> expected;
@@ -89,9 +90,9 @@ std::string boxes_property(std::span<const Box> boxes) {
 }
 
 /// The element has attached its table when the push returns, so time a frame is its latency.
-Result run_stream(const Bench& bench, Source source) {
-  const Work work;
-  const Element element{.name = "tracker", .properties = boxes_property(boxes_of(work))};
+Result run_stream(const Bench& bench, const Work& work, Source source) {
+  const char* method = work.method == tracker::Method::dcf ? " method=dcf" : " method=zncc";
+  const Element element{.name = "tracker", .properties = boxes_property(boxes_of(work)) + method};
   const Clip& clip = bench.scene.clip({work.format, width, height}, work.motion);
   return {element_us(bench, element, clip, source),
           {{"its kernels alone", run_kernels(bench, work).ours_us}}};
@@ -111,23 +112,34 @@ std::string spread_boxes(const HostFrame& frame, const TemporaryFolder& /*folder
 }
 
 void add_cases(std::vector<Case>& cases) {
-  const auto add = [&](const std::string& variant, const Work& work) {
-    cases.push_back(
-        {"tracker-" + variant, [=](const Bench& bench) { return run_kernels(bench, work); }});
+  const auto add_kernels = [&](const std::string& name, const Work& work) {
+    cases.push_back({name, [=](const Bench& bench) { return run_kernels(bench, work); }});
   };
-  add("1", {.boxes = 1});
-  add("100", {});
-  add("1024", {.boxes = tracker::max_boxes});
-  add("100-small", {.side = 24});
-  add("100-large", {.side = 256});
-  add("1-huge", {.boxes = 1, .side = 1000});
-  add("100-lost", {.motion = gone});
-  add("100-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE});
-  add("100-rgb", {.format = GST_VIDEO_FORMAT_RGB});
-  cases.push_back({"tracker-stream-resident",
-                   [](const Bench& bench) { return run_stream(bench, Source::cuda_pool); }});
-  cases.push_back({"tracker-stream-system",
-                   [](const Bench& bench) { return run_stream(bench, Source::system_pool); }});
+  const auto add_stream = [&](const std::string& name, const Work& work, Source source) {
+    cases.push_back({name, [=](const Bench& bench) { return run_stream(bench, work, source); }});
+  };
+  const auto by_template = [](Work work) {
+    work.method = tracker::Method::zncc;
+    return work;
+  };
+  add_stream("tracker-dcf-1", {.boxes = 1}, Source::cuda_pool);
+  add_stream("tracker-dcf-100", {}, Source::cuda_pool);
+  add_kernels("tracker-1", by_template({.boxes = 1}));
+  add_kernels("tracker-100", by_template({}));
+  const std::pair<std::string, Work> variants[] = {
+      {"1024", {.boxes = tracker::max_boxes}},
+      {"100-small", {.side = 24}},
+      {"100-large", {.side = 256}},
+      {"1-huge", {.boxes = 1, .side = 1000}},
+      {"100-lost", {.motion = gone}},
+      {"100-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}},
+      {"100-rgb", {.format = GST_VIDEO_FORMAT_RGB}}};
+  for (const auto& [variant, work] : variants) {
+    add_kernels("tracker-dcf-" + variant, work);
+    add_kernels("tracker-" + variant, by_template(work));
+  }
+  add_stream("tracker-stream-resident", by_template({}), Source::cuda_pool);
+  add_stream("tracker-stream-system", by_template({}), Source::system_pool);
   add_element_cases(cases, {.name = "tracker", .prepare = spread_boxes});
 }
 

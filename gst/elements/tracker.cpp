@@ -3,8 +3,8 @@
  * SECTION:element-cudatracker
  * @title: cudatracker
  *
- * Follows boxes from frame to frame by normalised cross-correlation. It follows their size too,
- * learns as their look changes, and finds them again after they have been hidden.
+ * Follows boxes from frame to frame by a correlation filter. It follows their size too, learns as
+ * their look changes, and finds them again after they have been hidden.
  *
  * ```
  * gst-launch-1.0 videotestsrc pattern=ball ! cudatracker boxes="135,95,50,50" location=track.csv \
@@ -20,8 +20,16 @@
 namespace cudavision {
 namespace {
 
+using tracker::Method;
 using tracker::Observation;
 using tracker::State;
+
+GType method_type() {
+  return enum_type<Method>(
+      "GstCudaVisionTrackerMethod",
+      {{Method::dcf, "dcf", "A discriminative correlation filter on gradients and colour"},
+       {Method::zncc, "zncc", "A template alone, for rigid things"}});
+}
 
 void warn_of_blank_boxes(const Frame& frame, const std::vector<Observation>& observations) {
   const auto first = std::ranges::find(observations, State::blank, &Observation::state);
@@ -41,11 +49,12 @@ class Tracker {
       .type_name = "GstCudaVisionTracker",
       .long_name = "CUDA box tracker",
       .classification = "Filter/Analyzer/Video/Hardware",
-      .description = "Follows boxes by normalised cross-correlation",
+      .description = "Follows boxes by a correlation filter or a template",
   };
 
   struct Settings {
     Parsed<std::vector<Box>> boxes;
+    Method method = Method::dcf;
     int search_radius = tracker::Parameters{}.search_radius;
     double learning_rate = tracker::Parameters{}.learning_rate;
     bool adapt_scale = tracker::Parameters{}.adapt_scale;
@@ -67,6 +76,8 @@ class Tracker {
                {"adapt-scale", "Adapt scale", "Let boxes grow and shrink with what they follow"}),
           number(&Settings::min_score, 0, 1,
                  {"min-score", "Minimum score", "A box that scores less is lost"}),
+          choice(&Settings::method, method_type(),
+                 {"method", "Method", "How boxes are followed. Changing it starts afresh"}),
       };
     }
   };
@@ -80,8 +91,11 @@ class Tracker {
   }
 
   void process(const Settings& settings, const Frame& frame, Results& results) {
+    no_boxes_.warn_if(settings.boxes.value.empty(), frame,
+                      "There is nothing to follow: set boxes. To follow what a detector or "
+                      "cudalabel finds, use cudacount");
     const std::vector<Observation> observations =
-        revision_ == settings.boxes.revision
+        revision_ == settings.boxes.revision && method_ == settings.method
             ? tracker_.follow(frame.executor, frame.input,
                               {settings.search_radius, settings.learning_rate, settings.adapt_scale,
                                settings.min_score})
@@ -100,16 +114,19 @@ class Tracker {
     new_size_.check(
         frame, settings.boxes.value.empty() ? nullptr : "the boxes start afresh on this frame");
     std::vector<Observation> observations =
-        tracker_.start(frame.executor, frame.input, settings.boxes.value);
+        tracker_.start(frame.executor, frame.input, settings.boxes.value, settings.method);
     warn_of_blank_boxes(frame, observations);
     revision_ = settings.boxes.revision;
+    method_ = settings.method;
     results.restart_tracks();
     return observations;
   }
 
   tracker::Tracker tracker_;
   std::optional<unsigned> revision_;  ///< Of the boxes being followed.
+  Method method_ = Method::dcf;
   ResizeWarning new_size_;
+  WarnOnce no_boxes_;
 };
 
 }  // namespace

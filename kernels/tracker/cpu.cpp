@@ -3,7 +3,7 @@
 #include "kernels/core/group.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
-#include "kernels/tracker/stages.h"
+#include "kernels/tracker/dcf/stages.h"
 
 namespace cudavision::tracker {
 
@@ -24,5 +24,6 @@ template void run(const Cpu&, const Scan&, int);
 template void run(const Cpu&, const Propose&, int);
 template void run(const Cpu&, const Measure&, int);
 template void run(const Cpu&, const Settle&, int);
+template void run(const Cpu&, const dcf::Refine&, int);
 
 }  // namespace cudavision::tracker

@@ -2,7 +2,7 @@
 // Runs a stage on the GPU, with a block for each job.
 #include "kernels/core/bands.cuh"
 #include "kernels/core/group.h"
-#include "kernels/tracker/stages.h"
+#include "kernels/tracker/dcf/stages.h"
 
 namespace cudavision::tracker {
 namespace {
@@ -35,5 +35,6 @@ template void run(const Gpu&, const Scan&, int);
 template void run(const Gpu&, const Propose&, int);
 template void run(const Gpu&, const Measure&, int);
 template void run(const Gpu&, const Settle&, int);
+template void run(const Gpu&, const dcf::Refine&, int);
 
 }  // namespace cudavision::tracker

@@ -94,6 +94,11 @@ struct Rules {
 
   /// How many sizes each frame compares.
   [[nodiscard]] CUDAVISION_HOST_DEVICE int sizes() const { return adapt_scale ? 3 : 1; }
+
+  /// How far a box is sought, after so many frames without it.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Fixed radius_after(std::int64_t missed) const {
+    return search_radius * (unit + missed * widening);
+  }
 };
 
 }  // namespace cudavision::tracker

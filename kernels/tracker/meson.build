@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp', 'tracker.cpp')
-cuda_sources += files('cuda.cu')
+host_sources += files('cpu.cpp', 'dcf/cpu.cpp', 'tracker.cpp')
+unfused_cuda_sources += files('cuda.cu', 'dcf/cuda.cu')

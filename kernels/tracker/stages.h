@@ -19,19 +19,6 @@ using correlation::Query;
 inline constexpr int measuring_radius = 1;
 static_assert(measuring_radius <= near_radius && far_radius <= near_radius);
 
-/// What every stage works on. The pointers are to the processor's memory.
-struct Pass {
-  View view;
-  Rules rules;
-  Target* targets = nullptr;
-  Status* table = nullptr;  ///< The host can reach this too.
-  Query* queries = nullptr;
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Sweep sweep(const Status& status) const {
-    return {status, rules, view};
-  }
-};
-
 template <class Level, class Group>
 CUDAVISION_HOST_DEVICE ResampledPatch<Level, Group> resample_pattern(const Group& group,
                                                                      const View& view,
@@ -58,6 +45,58 @@ CUDAVISION_HOST_DEVICE Query prepare(const auto& group, const View& view, const 
   resample_window<Fine>(group, view, probe.pose, area, target.motion.contrast, window);
   return {target.fine.samples(), window.samples(area), -area.x, -area.y, probe.radius};
 }
+
+/// What every stage works on. The pointers are to the processor's memory.
+struct Pass {
+  View view;
+  Rules rules;
+  Target* targets = nullptr;
+  Status* table = nullptr;  ///< The host can reach this too.
+  Query* queries = nullptr;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Sweep sweep(const Status& status) const {
+    return {status, rules, view};
+  }
+
+  /// Writes the query for one size of one box, which `job` numbers.
+  CUDAVISION_HOST_DEVICE void measure_size(const auto& group, int job, Probe probe) const {
+    Target& target = targets[job / rules.sizes()];
+    const int which = job % rules.sizes();
+    const Fixed larger = unit + scale_step;
+    probe.pose = probe.pose.scaled(which == 0 ? unit : which == 1 ? unit * unit / larger : larger);
+    const Query query = prepare(group, view, probe, target, target.windows[which]);
+    group.once([&] {
+      target.sizes[which] = probe;
+      queries[job] = query;
+    });
+  }
+
+  /// What the search for that query found.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Match measured(int box, int which, const Peak* peaks) const {
+    return targets[box].sizes[which].match(peaks[box * rules.sizes() + which]);
+  }
+
+  /// At the place where `motion` has arrived.
+  CUDAVISION_HOST_DEVICE void learn_patterns(const auto& group, Target& target, MotionState& motion,
+                                             bool is_trusted) const {
+    const Fixed rate = is_trusted ? motion.learning_rate(rules) : 0;
+    const auto blend = [&](const auto& patch, auto& pattern) {
+      patch.finish(motion.contrast, [&](int x, int y, int value) {
+        // Otherwise a box that is leaving would learn to match the edge of the frame.
+        if (patch.is_in_frame(x, y)) {
+          pattern.blend(x, y, value, rate);
+        }
+      });
+    };
+    const auto fine = resample_pattern<Fine>(group, view, motion.status.pose);
+    motion.contrast = fine.contrast();
+    if (rate > 0) {
+      blend(fine, target.fine);
+      blend(resample_pattern<Coarse>(group, view, motion.status.pose), target.coarse);
+    }
+    ++motion.learnt_frames;
+  }
+};
 
 /// One job a box, whose pose the host has put in the table.
 struct Start : Pass {
@@ -159,21 +198,13 @@ struct Measure : Pass {
 
   CUDAVISION_HOST_DEVICE void operator()(const auto& group, int job) const {
     const int box = job / rules.sizes();
-    const int which = job % rules.sizes();
-    Target& target = targets[box];
+    const Target& target = targets[box];
     const Peak* own = peaks + std::ptrdiff_t{box} * 2;
     const Match near = target.positions[0].match(own[0]);
     const Match far = target.positions[1].match(own[1]);
-    const Fixed larger = unit + scale_step;
-    const Fixed factor = which == 0 ? unit : which == 1 ? unit * unit / larger : larger;
-    const Probe probe{
-        (target.motion.should_jump(rules, near, far) ? far : near).pose.scaled(factor),
-        target.motion.status.blank ? -1 : measuring_radius};
-    const Query query = prepare(group, view, probe, target, target.windows[which]);
-    group.once([&] {
-      target.sizes[which] = probe;
-      queries[job] = query;
-    });
+    measure_size(group, job,
+                 {(target.motion.should_jump(rules, near, far) ? far : near).pose,
+                  target.motion.status.blank ? -1 : measuring_radius});
   }
 };
 
@@ -187,16 +218,14 @@ struct Settle : Pass {
     if (motion.status.blank) {
       return;
     }
-    const auto match_of = [&](int which) {
-      return target.sizes[which].match(peaks[box * rules.sizes() + which]);
-    };
-    Match match = match_of(0);
+    Match match = measured(box, 0, peaks);
     if (match.score >= rules.min_score && match.pose.overlaps(view)) {
       if (rules.adapt_scale) {
-        match.pose = resized(match, match_of(1).score, match_of(2).score);
+        match.pose = match.pose.scaled(unit + growth(match.score, measured(box, 1, peaks).score,
+                                                     measured(box, 2, peaks).score));
       }
       motion.arrive(match);
-      learn(group, target, motion);
+      learn_patterns(group, target, motion, true);
     } else {
       motion.miss(match.score);
     }
@@ -204,25 +233,6 @@ struct Settle : Pass {
       target.motion = motion;
       table[box] = motion.status;
     });
-  }
-
-  CUDAVISION_HOST_DEVICE void learn(const auto& group, Target& target, MotionState& motion) const {
-    const Fixed rate = motion.learning_rate(rules);
-    const auto blend = [&](const auto& patch, auto& pattern) {
-      patch.finish(motion.contrast, [&](int x, int y, int value) {
-        // Otherwise a box that is leaving would learn to match the edge of the frame.
-        if (patch.is_in_frame(x, y)) {
-          pattern.blend(x, y, value, rate);
-        }
-      });
-    };
-    const auto fine = resample_pattern<Fine>(group, view, motion.status.pose);
-    motion.contrast = fine.contrast();
-    if (rate > 0) {
-      blend(fine, target.fine);
-      blend(resample_pattern<Coarse>(group, view, motion.status.pose), target.coarse);
-    }
-    ++motion.learnt_frames;
   }
 };
 

@@ -87,7 +87,7 @@ class Sweep {
       return;
     }
     const std::int64_t missed = status.missed;
-    const Fixed search_radius = rules.search_radius * (unit + missed * widening);
+    const Fixed search_radius = rules.radius_after(missed);
     own_ = {status.pose, search_radius, view, missed > 0 ? lost_own_tiles : max_tiles(rules),
             missed};
     if (missed > 0 && rules.adapt_scale) {

@@ -141,11 +141,11 @@ struct MotionState {
   }
 };
 
-/// A poor match says little about size, so it goes only part of the way to the best one.
-CUDAVISION_HOST_DEVICE inline Pose resized(const Match& same, Fixed smaller, Fixed larger) {
-  const Fixed steps = ParabolaPeak(smaller, same.score, larger).offset;
-  const Fixed trust = times(same.score, same.score);
-  return same.pose.scaled(unit + times(times(scale_step, steps), trust));
+/// As a share of the size, from the scores of three sizes. A poor match says little about size, so
+/// it goes only part of the way to the best one.
+CUDAVISION_HOST_DEVICE inline Fixed growth(Fixed same, Fixed smaller, Fixed larger) {
+  const Fixed steps = ParabolaPeak(smaller, same, larger).offset;
+  return times(times(scale_step, steps), times(same, same));
 }
 
 struct Target {

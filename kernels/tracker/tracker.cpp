@@ -7,7 +7,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/memory.h"
-#include "kernels/tracker/stages.h"
+#include "kernels/tracker/dcf/stages.h"
 
 namespace cudavision::tracker {
 namespace {
@@ -61,9 +61,24 @@ void check_boxes(std::span<const Box> boxes) {
   }
 }
 
+auto Tracker::filter_pass(const auto& processor, const auto& pass, const Image& frame) {
+  return dcf::FilterPass{pass, dcf::ColourReader(frame), tables_.reserve<dcf::Tables>(processor, 1),
+                         models_.reserve<dcf::Model>(processor, count_), count_};
+}
+
+void Tracker::run_filter(const auto& processor, const auto& stage, int jobs) {
+  // Room for the largest stage, so that only the first frame allocates.
+  const int round = std::min(dcf::looks * count_, dcf::jobs_per_round(processor));
+  auto* workspaces = workspaces_.reserve<dcf::Workspace>(processor, round);
+  for (int first = 0; first < jobs; first += round) {
+    dcf::run_round(processor, stage, first, std::min(jobs - first, round), workspaces);
+  }
+}
+
 std::vector<Observation> Tracker::start(const Executor& executor, const Image& frame,
-                                        std::span<const Box> boxes) {
+                                        std::span<const Box> boxes, Method method) {
   check_boxes(boxes);
+  method_ = method;
   count_ = static_cast<int>(boxes.size());
   if (count_ == 0) {
     return {};
@@ -78,6 +93,11 @@ std::vector<Observation> Tracker::start(const Executor& executor, const Image& f
           return Status{{span_of(box.x, box.width), span_of(box.y, box.height)}};
         });
         run(processor, Start{pass}, count_);
+        if (method == Method::dcf) {
+          const dcf::Tables tables;
+          upload(processor, tables_.reserve<dcf::Tables>(processor, 1), &tables, 1, "track boxes");
+          run_filter(processor, dcf::Learn{filter_pass(processor, pass, frame)}, count_);
+        }
         wait(processor, "track boxes");
         return observations_of({pass.table, boxes.size()});
       },
@@ -129,8 +149,17 @@ std::vector<Observation> Tracker::follow(const Executor& executor, const Image& 
         }
         seek(Propose{pass, slots_per_box, tile_peaks}, batch_of<Fine>(2 * count_, near_radius),
              peaks);
-        seek(Measure{pass, peaks}, batch_of<Fine>(rules.sizes() * count_, measuring_radius), peaks);
-        run(processor, Settle{pass, peaks}, count_);
+        const int sizes = rules.sizes() * count_;
+        if (method_ == Method::dcf) {
+          const dcf::FilterPass filter = filter_pass(processor, pass, frame);
+          run_filter(processor, dcf::Detect{filter, peaks}, dcf::looks * count_);
+          seek(dcf::Refine{pass, filter.models, peaks}, batch_of<Fine>(sizes, dcf::refining_radius),
+               peaks);
+          run_filter(processor, dcf::Update{filter, peaks}, count_);
+        } else {
+          seek(Measure{pass, peaks}, batch_of<Fine>(sizes, measuring_radius), peaks);
+          run(processor, Settle{pass, peaks}, count_);
+        }
         wait(processor, "track boxes");
         return observations_of(table);
       },

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Follows boxes by ZNCC with an adaptive template, from coarse to fine.
+// Follows boxes by ZNCC with an adaptive template, from coarse to fine, or by a correlation filter
+// that builds on it: see dcf/stages.h.
 //
 // A box of any size is resampled to 16x16 and to 32x32 cells, with local brightness and contrast
 // taken out (resampled_patch.h). Its templates are running means that keep a share of the first
@@ -35,6 +36,8 @@ inline constexpr int largest_side = 32768;
 inline constexpr int furthest_corner = 1000000000;
 inline constexpr int largest_radius = 256;
 
+enum class Method { dcf, zncc };
+
 struct Parameters {
   int search_radius = 32;  ///< From 1 to largest_radius.
   double learning_rate = 0.04;
@@ -65,14 +68,19 @@ class Tracker {
  public:
   /// Forgets everything, and takes the boxes' patterns from `frame`.
   std::vector<Observation> start(const Executor& executor, const Image& frame,
-                                 std::span<const Box> boxes);
+                                 std::span<const Box> boxes, Method method);
 
   /// The executor, and the frame's size, are those of start().
   std::vector<Observation> follow(const Executor& executor, const Image& frame,
                                   const Parameters& parameters);
 
  private:
+  /// The correlation filter's part of a pass.
+  auto filter_pass(const auto& processor, const auto& pass, const Image& frame);
+  void run_filter(const auto& processor, const auto& stage, int jobs);
+
   int count_ = 0;
+  Method method_ = Method::dcf;
   Scratch intensities_;
   Scratch targets_;
   Scratch table_;
@@ -81,6 +89,9 @@ class Tracker {
   Scratch tile_peaks_;
   Scratch peaks_;
   Scratch search_;
+  Scratch tables_;
+  Scratch models_;
+  Scratch workspaces_;
 };
 
 }  // namespace cudavision::tracker

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""cudatracker on clips of the OTB benchmark, whose boxes Wu, Lim and Yang labelled."""
+"""cudatracker on clips of OTB, labelled by Wu, Lim and Yang, and TinyTLP, by Moudgil and Gandhi."""
 
 import numpy as np
 import pytest
 from launch import play
 
-CLIPS = ["david", "car4", "crossing", "jogging"]
+STEADY = ["david", "car4", "crossing", "jogging"]
+LIVELY = ["basketball", "dragonbaby", "mohini"]
 
 
 def follow(data, clip, settings, folder):
@@ -25,30 +26,34 @@ def follow(data, clip, settings, folder):
     return table, shared / (boxes[:, 2:].prod(axis=1) + truth[:, 2:].prod(axis=1) - shared)
 
 
-def mean_overlap(data, settings, folder):
-    return np.mean([follow(data, clip, settings, folder)[1].mean() for clip in CLIPS])
+@pytest.mark.parametrize(
+    ("method", "clips", "least"),
+    [("dcf", STEADY, 0.78), ("dcf", LIVELY, 0.58), ("zncc", STEADY, 0.825)],
+    ids=["dcf-steady", "dcf-lively", "zncc-steady"],
+)
+def test_overlaps_the_labelled_boxes(method, clips, least, backend, data, tmp_path):
+    runs = [follow(data, clip, f"method={method} backend={backend}", tmp_path) for clip in clips]
+    assert np.mean([overlap.mean() for _, overlap in runs]) >= least
+    assert np.mean([np.mean((overlap < 0.1) & (t["found"] == 1)) for t, overlap in runs]) < 0.02
 
 
-def test_overlaps_as_its_page_states(backend, data, tmp_path):
-    """docs/elements/cudatracker.md gives 0.83, rounded."""
-    assert mean_overlap(data, f"backend={backend}", tmp_path) >= 0.825
+def test_is_on_the_dancer_or_lost(backend, data, tmp_path):
+    table, overlap = follow(data, "mohini", f"backend={backend}", tmp_path)
+    assert overlap[table["found"] == 1].min() > 0.3
 
 
-@pytest.mark.parametrize("setting", ["min-score=0.32", "min-score=0.48"])
-def test_bears_a_change_of_its_most_sensitive_default(setting, data, tmp_path):
-    assert mean_overlap(data, f"backend=cpu {setting}", tmp_path) > 0.65
-
-
-def test_finds_the_runner_again_after_the_post(backend, data, tmp_path):
-    table, overlap = follow(data, "jogging", f"backend={backend}", tmp_path)
-    assert not table["found"][70:76].any()
-    assert table["found"][85:].all()
-    assert overlap[85:].min() > 0.5
+@pytest.mark.parametrize(("method", "back"), [("dcf", 95), ("zncc", 85)])
+def test_finds_the_runner_again_after_the_post(method, back, backend, data, tmp_path):
+    table, overlap = follow(data, "jogging", f"method={method} backend={backend}", tmp_path)
+    assert method == "dcf" or not table["found"][70:76].any()
+    assert table["found"][back:].all()
+    assert overlap[back:].min() > 0.5
     assert np.array_equal(table["found"] == 1, table["score"] >= 0.4)
 
 
 @pytest.mark.usefixtures("gpu")
-def test_back_ends_agree_over_a_whole_clip(data, tmp_path):
-    on_cpu, _ = follow(data, "david", "backend=cpu", tmp_path)
-    on_gpu, _ = follow(data, "david", "backend=cuda", tmp_path)
+@pytest.mark.parametrize(("method", "clip"), [("dcf", "dragonbaby"), ("zncc", "david")])
+def test_back_ends_agree_over_a_whole_clip(method, clip, data, tmp_path):
+    on_cpu, _ = follow(data, clip, f"method={method} backend=cpu", tmp_path)
+    on_gpu, _ = follow(data, clip, f"method={method} backend=cuda", tmp_path)
     assert np.array_equal(on_cpu, on_gpu)

@@ -15,8 +15,8 @@ void check_large(LargeFrames& frames) {
 const ElementRegistration registration({
     .factory = "cudatracker",
     .stage = Stage::picture_analysis,
-    .usual = {"boxes=2,3,20,14"},
-    .light = "boxes=4,2,8,8 search-radius=1 adapt-scale=false max-items=0",
+    .usual = {"boxes=2,3,20,14", "boxes=2,3,20,14 method=zncc"},
+    .light = "method=zncc boxes=4,2,8,8 search-radius=1 adapt-scale=false max-items=0",
     .keeps_state = true,
     .large = check_large,
     .fuzz = {.ranges = {{"search-radius", {0, 6}}},

@@ -1,1 +1,1 @@
-test_sources += files('descriptor.cpp', 'tracker.cpp', 'tracker_loss.cpp')
+test_sources += files('descriptor.cpp', 'tracker.cpp', 'tracker_filter.cpp', 'tracker_loss.cpp')

@@ -92,9 +92,16 @@ struct Seen {
   bool found;
 };
 
+/// The runs of a loop test take the methods in turn.
+inline constexpr int methods = 2;
+inline constexpr int dcf = 0;
+inline constexpr int zncc = 1;
+
 class Watcher : public Harness {
  public:
-  explicit Watcher(const std::string& settings) : Harness("cudatracker name=tracker " + settings) {}
+  Watcher(int run, const std::string& settings)
+      : Harness("cudatracker name=tracker " + settings +
+                (run % methods == zncc ? " method=zncc" : "")) {}
 
   std::vector<Row> table(const Samples& picture) {
     if (!gst_video_info_is_equal(&picture.info, &info_)) {
