@@ -10,6 +10,7 @@ project('gst-cudavision', 'cpp',
 elements = [
   'background',
   'bilateral',
+  'count',
   'dic',
   'draw',
   'equalize',

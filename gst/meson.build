@@ -21,6 +21,7 @@ base_sources = files(
   'properties/region.cpp',
   'properties/settings_store.cpp',
   'results/conditions.cpp',
+  'results/counts.cpp',
   'results/items.cpp',
   'results/json_line.cpp',
   'results/line_file.cpp',

@@ -11,7 +11,7 @@ subdir('check')
 
 check_tests = executable('cudavision-tests', test_sources,
   include_directories: root_include,
-  dependencies: [gst_deps, test_deps, cuda_deps],
+  dependencies: [gst_deps, test_deps, kernels_dep],
   # The tests spend their time in the plugin, and compile in half the time.
   override_options: 'optimization=1',
 )

@@ -20,7 +20,10 @@
 //   void look_ahead(const Settings&, const Frame&);  // Sees a frame that will be held.
 //   void end_clip();                // The next frame does not follow on from the last.
 //   void reset();                   // After a flush, a new frame size or the reset signal.
+//   void end_stream(const Frame&);  // The frame is empty, and serves for warnings.
 //   void publish(Settings&) const;  // Fills in the read-only properties.
+//   void resume(const Settings&);   // Takes back what was published, at start and after reset().
+//   static void clear(Settings&);   // What the reset signal does to those properties, at once.
 //
 // A frame is processed with the settings that were in force when it arrived.
 #pragma once
@@ -42,8 +45,8 @@ struct Configuration {
   std::shared_ptr<const void> settings;
 };
 
-/// An element as the base class sees it. Only properties() and output_size() may be called outside
-/// the streaming thread and state changes. Methods throw Error.
+/// An element as the base class sees it. Only properties(), output_size() and clear() may be called
+/// outside the streaming thread and state changes. Methods throw Error.
 class Algorithm {
  public:
   virtual ~Algorithm() = default;
@@ -56,11 +59,14 @@ class Algorithm {
   [[nodiscard]] virtual bool needs_restart(const Configuration& old,
                                            const Configuration& next) const = 0;
 
+  virtual void clear() = 0;
+
   // These run with the back end's CUDA context current.
   virtual void start() = 0;
   virtual void stop() = 0;
   virtual void end_clip() = 0;
   virtual void reset() = 0;
+  virtual void end_stream(const Frame& none) = 0;
   virtual void look_ahead(const Configuration& configuration, const Frame& frame) = 0;
   /// `results` is null unless the element is an analyser.
   virtual void process(const Configuration& configuration, const Frame& frame,
@@ -106,8 +112,15 @@ class AlgorithmOf final : public Algorithm {
     return false;
   }
 
+  void clear() override {
+    if constexpr (requires { &Element::clear; }) {
+      store_.publish(Element::clear);
+    }
+  }
+
   void start() override {
     element_ = std::make_unique<Element>();
+    resume();
     publish();
   }
 
@@ -122,6 +135,13 @@ class AlgorithmOf final : public Algorithm {
   void reset() override {
     if constexpr (requires { &Element::reset; }) {
       element_->reset();
+    }
+    resume();
+  }
+
+  void end_stream([[maybe_unused]] const Frame& none) override {
+    if constexpr (requires { &Element::end_stream; }) {
+      element_->end_stream(none);
     }
   }
 
@@ -144,6 +164,12 @@ class AlgorithmOf final : public Algorithm {
  private:
   static const Settings& settings_of(const Configuration& configuration) {
     return *static_cast<const Settings*>(configuration.settings.get());
+  }
+
+  void resume() {
+    if constexpr (requires { &Element::resume; }) {
+      element_->resume(store_.snapshot());
+    }
   }
 
   void publish() {

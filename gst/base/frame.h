@@ -29,6 +29,7 @@ struct Frame {
   Image output = {};
   Size size;  ///< Of the input, also when that is empty.
   int level_bits = 0;
+  double rate = 0;              ///< Frames a second, or 0 if the caps give none.
   bool has_new_caps = false;    ///< Its format or colorimetry may differ from the last frame's.
   GstBuffer* buffer = nullptr;  ///< For the input's times and metas.
   GstElement* element = nullptr;

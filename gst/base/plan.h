@@ -52,6 +52,8 @@ struct Plan {
   OutputSpec output = {};
   InputChoice input = InputChoice::current;
   Lookahead lookahead = {};
+  /// Without, a picture that is passed through is never mapped, and the work runs on the CPU.
+  bool reads_picture = true;
 };
 
 }  // namespace cudavision

@@ -161,11 +161,13 @@ void Reporter::send(Report report) {
     forget_tracks();
   }
 
+  const std::vector<RowOrigin> origins = std::move(report.results.origins);
   ResultStructure result = std::move(report.results).into_structure(max_items);
   if (schema_->kind == ResultKind::boxes) {
     if (std::optional<TableView> table = TableView::of(result.structure.get())) {
-      last_box_count_ = boxes_.attach(report.regions, BoxRows({std::move(*table)}), max_items,
-                                      report.frame, time_of(report, gst_segment_to_running_time));
+      last_box_count_ =
+          boxes_.attach(report.regions, BoxRows({std::move(*table)}), origins, max_items,
+                        report.frame, time_of(report, gst_segment_to_running_time));
     }
   }
   if (posts) {

@@ -28,6 +28,8 @@ Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
 
 bool passes_through(const Plan& plan) { return plan.output.kind == OutputSpec::Kind::passthrough; }
 
+bool ignores_picture(const Plan& plan) { return passes_through(plan) && !plan.reads_picture; }
+
 /// Whether a frame's picture is kept for as long as the frame is pending.
 bool holds_picture(const Plan& plan) {
   return plan.lookahead.needs_input || plan.output.kind != OutputSpec::Kind::image;
@@ -157,7 +159,12 @@ void Runner::submit(Ref<GstBuffer> input, int level_bits) {
     input = writable(std::move(input));
     move_metas_into_crop({input.get(), picture.info});
   }
-  Ref<GstBuffer> staged = stage(input.get());
+  Ref<GstBuffer> staged;
+  if (ignores_picture(plan())) {
+    checked_layout({input.get(), conversions_->input_info()});
+  } else {
+    staged = stage(input.get());
+  }
   PendingFrame frame{configuration_, level_bits, std::exchange(has_new_caps_, false),
                      std::move(input), std::move(staged)};
   if (plan().lookahead.frames > 0) {
@@ -218,6 +225,10 @@ Ref<GstBuffer> Runner::finish_oldest() {
   PendingFrame frame = std::move(pending_.front());
   pending_.pop_front();
   const GstBuffer* passed = passable(frame);
+  if (passed == nullptr && ignores_picture(frame.configuration.plan)) {
+    // Downstream needs a copy.
+    frame.staged = stage(frame.input.get());
+  }
   Ref<GstBuffer> output =
       passed != nullptr ? pass_on(frame, passed) : new_output(frame.input.get());
   std::optional<Reporter::Report> report;
@@ -242,8 +253,10 @@ Ref<GstBuffer> Runner::finish_oldest() {
 }
 
 Frame Runner::frame_of(const PendingFrame& pending, GstBuffer* metas, FrameOutcome& outcome) const {
+  const GstVideoInfo& info = conversions_->input_info();
   return {.size = input_size(),
           .level_bits = pending.level_bits,
+          .rate = 1.0 * info.fps_n / info.fps_d,
           .has_new_caps = pending.has_new_caps,
           .buffer = metas,
           .element = GST_ELEMENT(element_),
@@ -265,6 +278,10 @@ FrameOutcome Runner::process(const PendingFrame& pending, const Buffers& buffers
     algorithm_.process(pending.configuration, frame,
                        report != nullptr ? &report->results : nullptr);
   };
+  if (ignores_picture(pending.configuration.plan) && buffers.target == nullptr) {
+    work(Cpu{}, {}, {});
+    return outcome;
+  }
   const auto while_waiting = [this, report] {
     if (reporter_ && report != nullptr) {
       reporter_->prepare(*report);
@@ -287,7 +304,8 @@ GstBuffer* Runner::passable(const PendingFrame& frame) const {
     return nullptr;
   }
   GstBuffer* buffer =
-      (cuda_caps || conversions_->converts_input() ? frame.input : frame.staged).get();
+      (cuda_caps || conversions_->converts_input() || !frame.staged ? frame.input : frame.staged)
+          .get();
   const VideoBuffer picture{buffer, conversions_->input_info()};
   return crop_of(picture) == nullptr &&
                  (cuda_caps || downstream_takes_any_layout_ || has_default_layout(picture))
@@ -378,6 +396,9 @@ void Runner::drain() {
 }
 
 void Runner::end_stream() {
+  Frame none;
+  none.element = GST_ELEMENT(element_);
+  backend_->with_context([&] { algorithm_.end_stream(none); });
   if (reporter_) {
     reporter_->end_stream();
   }

@@ -320,6 +320,8 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
     if (reset_requested_) {
       runner().drain();
       reset_requested_ = false;
+      // Again, for the frames that were under way.
+      algorithm_->clear();
       runner().reset();
     }
     share_plan();

@@ -29,7 +29,10 @@ class Transform {
   PropertyStore& report_properties() { return report_settings_; }
   PropertyStore& algorithm_properties() { return algorithm_->properties(); }
 
-  void request_reset() { reset_requested_ = true; }
+  void request_reset() {
+    reset_requested_ = true;
+    algorithm_->clear();
+  }
   /// Call before a stop, which waits for the frame in hand.
   void cancel_work() { cancellation_.request(); }
 

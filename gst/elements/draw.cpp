@@ -4,8 +4,8 @@
  * @title: cudadraw
  *
  * Draws the results that travel on a buffer: boxes with their ids, the regions of other plugins,
- * the counting line with its total, corners, histograms, gauges with their curves, and displacement
- * fields as arrows or colour maps.
+ * counting lines and zones with their totals, corners, histograms, gauges with their curves, and
+ * displacement fields as arrows or colour maps.
  *
  * ```
  * gst-launch-1.0 videotestsrc pattern=ball ! cudathreshold ! cudalabel ! cudadraw ! autovideosink

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gst/meta/regions.h"
+#include "gst/results/counts.h"
 #include "gst/results/results_meta.h"
 
 namespace cudavision {
@@ -87,7 +89,34 @@ void collect_histogram(const TableView& table, draw::Overlay& overlay) {
   }
 }
 
-void collect_regions(GstBuffer* buffer, std::string_view source, draw::Overlay& overlay) {
+void collect_counts(const PlacedTable& placed, draw::Overlay& overlay) {
+  if (const std::optional<CountedLine> line = CountedLine::of(placed)) {
+    overlay.counting_lines.push_back(
+        {{line->from.x, line->from.y, line->to.x, line->to.y}, line->crossings});
+  }
+  Counts counts(placed);
+  for (const auto& [number, from, to, positive_side, total] : counts.lines) {
+    overlay.two_way_lines.push_back(
+        {number, {from.x, from.y, to.x, to.y}, positive_side, total.positive, total.negative});
+  }
+  for (Counts::Zone& zone : counts.zones) {
+    overlay.zones.push_back({zone.number, std::move(zone.corners), zone.occupancy});
+  }
+}
+
+/// Whether a table holds the tracks of the boxes of that element or type.
+bool is_tracked(std::span<const PlacedTable> tables, const char* name) {
+  return name != nullptr && std::ranges::any_of(tables, [&](const PlacedTable& placed) {
+           return g_strcmp0(gst_structure_get_string(placed.table.structure(), "source"), name) ==
+                  0;
+         });
+}
+
+void collect_regions(GstBuffer* buffer, std::string_view source, std::span<const PlacedTable> drawn,
+                     draw::Overlay& overlay) {
+  if (is_tracked(drawn, any_type)) {
+    return;
+  }
   // An analyser's regions repeat the first rows of its table.
   std::vector<GQuark> repeated;
   for (const TableView& table : results_on(buffer)) {
@@ -95,24 +124,18 @@ void collect_regions(GstBuffer* buffer, std::string_view source, draw::Overlay& 
       repeated.push_back(g_quark_from_string(gst_structure_get_name(table.structure())));
     }
   }
-  gpointer state = nullptr;
-  while (const GstMeta* meta = gst_buffer_iterate_meta_filtered(
-             buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
-    const auto& region = *reinterpret_cast<const GstVideoRegionOfInterestMeta*>(meta);
-    if (std::ranges::find(repeated, region.roi_type) != repeated.end()) {
+  for (const GstVideoRegionOfInterestMeta* region : regions_on(buffer)) {
+    if (std::ranges::find(repeated, region->roi_type) != repeated.end()) {
       continue;
     }
-    const char* name = g_quark_to_string(region.roi_type);
-    if (!source.empty() && (name == nullptr || source != name)) {
+    const char* name = g_quark_to_string(region->roi_type);
+    if ((!source.empty() && (name == nullptr || source != name)) || is_tracked(drawn, name)) {
       continue;
     }
-    // Detectors put negative positions into these unsigned fields.
-    overlay.boxes.push_back({.x = static_cast<double>(static_cast<gint>(region.x)),
-                             .y = static_cast<double>(static_cast<gint>(region.y)),
-                             .width = static_cast<double>(region.w),
-                             .height = static_cast<double>(region.h),
-                             .id = region.id > 0 ? std::optional(region.id) : std::nullopt,
-                             .name = name != nullptr ? name : ""});
+    const auto [x, y, width, height] = box_of(*region);
+    overlay.boxes.push_back({x, y, width, height,
+                             region->id > 0 ? std::optional(region->id) : std::nullopt,
+                             name != nullptr ? name : ""});
   }
 }
 
@@ -121,8 +144,10 @@ void collect_regions(GstBuffer* buffer, std::string_view source, draw::Overlay& 
 bool collect_results(const Frame& frame, std::string_view source, draw::Overlay& overlay) {
   overlay.clear();
   bool has_quantity = true;
-  for (const PlacedTable& placed : frame.upstream(std::nullopt, source)) {
-    if (is_of_kind(placed.table, ResultKind::boxes)) {
+  const std::vector<PlacedTable> tables = frame.upstream(std::nullopt, source);
+  for (const PlacedTable& placed : tables) {
+    if (is_of_kind(placed.table, ResultKind::boxes) &&
+        !is_tracked(tables, gst_structure_get_string(placed.table.structure(), "element"))) {
       collect_boxes(BoxRows(placed), overlay);
     }
     if (is_of_kind(placed.table, ResultKind::field)) {
@@ -137,12 +162,9 @@ bool collect_results(const Frame& frame, std::string_view source, draw::Overlay&
     if (is_of_kind(placed.table, ResultKind::histogram)) {
       collect_histogram(placed.table, overlay);
     }
-    if (const std::optional<CountedLine> line = CountedLine::of(placed)) {
-      overlay.counting_lines.push_back(
-          {{line->from.x, line->from.y, line->to.x, line->to.y}, line->crossings});
-    }
+    collect_counts(placed, overlay);
   }
-  collect_regions(frame.buffer, source, overlay);
+  collect_regions(frame.buffer, source, tables, overlay);
   return has_quantity;
 }
 

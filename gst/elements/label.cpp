@@ -14,14 +14,14 @@
 #include "kernels/label/label.h"
 
 #include "gst/base/element.h"
+#include "gst/base/frame_clock.h"
 #include "gst/base/warnings.h"
-#include "gst/elements/label_parser.h"
-#include "kernels/label/tracker.h"
+#include "gst/elements/count_parser.h"
+#include "kernels/label/tracking.h"
 
 namespace cudavision {
 namespace {
 
-using label::CountLine;
 using label::LabelOutput;
 
 enum class Connectivity { four = 4, eight = 8 };
@@ -61,7 +61,7 @@ class Label {
     bool track = false;
     double max_distance = 50;
     int max_gap = 5;
-    Parsed<std::optional<CountLine>> count_line;
+    Parsed<std::optional<count::Line>> count_line;
     guint64 crossings = 0;
 
     [[nodiscard]] bool tracks() const { return track || count_line.value; }
@@ -136,10 +136,11 @@ class Label {
                   settings.max_area > 0 ? static_cast<unsigned>(settings.max_area) : G_MAXUINT},
          .output = settings.output});
 
-    const std::optional<CountLine>& line = settings.count_line.value;
-    std::vector<label::Observation> observations;
+    const std::optional<count::Line>& line = settings.count_line.value;
+    std::vector<label::TrackedRegion> tracked;
     if (settings.tracks()) {
-      observations = tracker_.follow(regions, roi, {settings.max_distance, settings.max_gap, line});
+      tracked = tracking_.follow(regions, roi, clock_.step_to(frame),
+                                 {settings.max_distance, settings.max_gap}, line);
     } else {
       reset();
     }
@@ -151,11 +152,11 @@ class Label {
       cells.put(n + 1, box.x, box.y, box.width, box.height, regions[n].area, centroid.x, centroid.y,
                 regions[n].touches_edge_of(roi));
       if (settings.tracks()) {
-        cells.put(observations[n].track_id);
+        cells.put(tracked[n].track_id);
       }
       if (line) {
-        cells.put(observations[n].crossed);
-        crossings_ += std::abs(observations[n].crossed);
+        cells.put(tracked[n].crossed);
+        crossings_ += std::abs(tracked[n].crossed);
       }
     }
     if (line) {
@@ -163,12 +164,17 @@ class Label {
     }
   }
 
-  void reset() { tracker_ = {}; }
+  void reset() {
+    tracking_ = {};
+    clock_ = {};
+  }
+
   void publish(Settings& settings) const { settings.crossings = crossings_; }
 
  private:
   label::Labeller labeller_;
-  label::Tracker tracker_;
+  label::Tracking tracking_;
+  FrameClock clock_;
   guint64 crossings_ = 0;
   WarnOnce outside_;
   LevelWarning high_threshold_;

@@ -102,21 +102,41 @@ bool copy_classes(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* to, GstAnalyt
 
 }  // namespace
 
+bool has_detection_meta(GstBuffer* buffer) {
+  return gst_buffer_get_analytics_relation_meta(buffer) != nullptr;
+}
+
+std::vector<DetectionEntry> detections_on(GstBuffer* buffer) {
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+  std::vector<DetectionEntry> detections;
+  GstAnalyticsODMtd entry;
+  for (gpointer state = nullptr;
+       meta != nullptr && gst_analytics_relation_meta_iterate(
+                              meta, &state, gst_analytics_od_mtd_get_mtd_type(), &entry);) {
+    auto& [id, type, box, confidence] =
+        detections.emplace_back(entry.id, gst_analytics_od_mtd_get_obj_type(&entry));
+    gst_analytics_od_mtd_get_location(&entry, &box.x, &box.y, &box.width, &box.height, &confidence);
+  }
+  return detections;
+}
+
 void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
                     GstClockTime running_time,
-                    const std::function<GstClockTime(guint64)>& first_seen) {
+                    const std::function<GstClockTime(guint64, double)>& first_seen) {
   const std::size_t tracks =
       std::ranges::count(boxes, true, [](const Detection& box) { return box.track.has_value(); });
   // Also with no boxes: objectdetectionoverlay goes on drawing the last ones on a frame with no
   // meta.
   GstAnalyticsRelationMeta* meta = relation_meta_for(buffer, boxes.size() + tracks);
-  for (const auto& [rect, track] : boxes) {
-    GstAnalyticsODMtd detection;
+  for (const auto& [rect, track, origin] : boxes) {
+    GstAnalyticsODMtd detection{origin.detection.value_or(0), meta};
     GstAnalyticsTrackingMtd tracking;
-    if (gst_analytics_relation_meta_add_od_mtd(meta, type, rect.x, rect.y, rect.width, rect.height,
-                                               1, &detection) &&
+    if ((origin.detection ||
+         gst_analytics_relation_meta_add_od_mtd(meta, type, rect.x, rect.y, rect.width, rect.height,
+                                                1, &detection)) &&
         track &&
-        gst_analytics_relation_meta_add_tracking_mtd(meta, *track, first_seen(*track), &tracking)) {
+        gst_analytics_relation_meta_add_tracking_mtd(meta, *track, first_seen(*track, origin.age),
+                                                     &tracking)) {
       gst_analytics_tracking_mtd_update_last_seen(&tracking, running_time);
       gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id,
                                                tracking.id);

@@ -7,8 +7,10 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "gst/meta/geometry.h"
+#include "gst/results/table.h"
 #include "gst/util/ref.h"
 
 namespace cudavision {
@@ -16,12 +18,26 @@ namespace cudavision {
 struct Detection {
   Rect rect;
   std::optional<guint64> track;
+  RowOrigin origin;
 };
 
-/// The buffer must be writable. `first_seen` gives the running time at which a track began.
+/// One that is on a buffer.
+struct DetectionEntry {
+  guint id;
+  GQuark type;
+  Rect rect;
+  float confidence;
+};
+
+/// Whether the buffer has a meta for detections, even an empty one.
+bool has_detection_meta(GstBuffer* buffer);
+std::vector<DetectionEntry> detections_on(GstBuffer* buffer);
+
+/// The buffer must be writable. A box that came from a detection adds only its track, related to
+/// that. `first_seen` gives the running time at which a track of that age began.
 void add_detections(GstBuffer* buffer, GQuark type, std::span<const Detection> boxes,
                     GstClockTime running_time,
-                    const std::function<GstClockTime(guint64)>& first_seen);
+                    const std::function<GstClockTime(guint64, double)>& first_seen);
 
 /// An empty buffer with the detections of `buffer`, or null if that has no such meta.
 Ref<GstBuffer> copy_of_detections(GstBuffer* buffer);

@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "gst/meta/regions.h"
+
 namespace cudavision {
 namespace {
 
-std::vector<Detection> detections_in(const BoxRows& rows, std::size_t max_items, Size frame) {
+std::vector<Detection> detections_in(const BoxRows& rows, std::span<const RowOrigin> origins,
+                                     std::size_t max_items, Size frame) {
   const std::size_t count = std::min(rows.size(), max_items);
   std::vector<Detection> boxes;
   boxes.reserve(count);
@@ -15,7 +18,8 @@ std::vector<Detection> detections_in(const BoxRows& rows, std::size_t max_items,
     const BoxRow row = rows[r];
     const Rect rect = clipped(row.box, frame);
     if (rect.width > 0 && rect.height > 0 && row.found) {
-      boxes.push_back({rect, row.is_tracked ? std::optional<guint64>(row.id) : std::nullopt});
+      boxes.push_back({rect, row.is_tracked ? std::optional<guint64>(row.id) : std::nullopt,
+                       r < origins.size() ? origins[r] : RowOrigin{}});
     }
   }
   return boxes;
@@ -23,10 +27,8 @@ std::vector<Detection> detections_in(const BoxRows& rows, std::size_t max_items,
 
 guint highest_region_id(GstBuffer* buffer) {
   guint highest = 0;
-  gpointer state = nullptr;
-  while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
-             buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
-    highest = std::max<gint64>(highest, reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta)->id);
+  for (const GstVideoRegionOfInterestMeta* region : regions_on(buffer)) {
+    highest = std::max<gint64>(highest, region->id);
   }
   return highest;
 }
@@ -58,13 +60,19 @@ void RegionMetas::assign(std::span<const Detection> boxes) {
   }
 }
 
-std::size_t BoxMetas::attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items,
-                             Size frame, GstClockTime running_time) {
-  const std::vector<Detection> boxes = detections_in(rows, max_items, frame);
+std::size_t BoxMetas::attach(RegionMetas& regions, const BoxRows& rows,
+                             std::span<const RowOrigin> origins, std::size_t max_items, Size frame,
+                             GstClockTime running_time) {
+  const std::vector<Detection> boxes = detections_in(rows, origins, max_items, frame);
   regions.assign(boxes);
   if (max_items > 0) {
     add_detections(regions.buffer(), regions.type(), boxes, running_time,
-                   [&](guint64 track) { return first_seen(track, running_time); });
+                   [&](guint64 track, double age) {
+                     const auto since = static_cast<GstClockTime>(std::llround(age * GST_SECOND));
+                     return first_seen(track, running_time - (GST_CLOCK_TIME_IS_VALID(running_time)
+                                                                  ? std::min(since, running_time)
+                                                                  : 0));
+                   });
   }
   return boxes.size();
 }

@@ -33,9 +33,9 @@ class RegionMetas {
 /// Turns rows that are boxes into the metas that other plugins read.
 class BoxMetas {
  public:
-  /// Boxes are clipped to `frame`. Returns how many there are.
-  std::size_t attach(RegionMetas& regions, const BoxRows& rows, std::size_t max_items, Size frame,
-                     GstClockTime running_time);
+  /// Boxes are clipped to `frame`. `origins` may be empty. Returns how many boxes there are.
+  std::size_t attach(RegionMetas& regions, const BoxRows& rows, std::span<const RowOrigin> origins,
+                     std::size_t max_items, Size frame, GstClockTime running_time);
 
  private:
   GstClockTime first_seen(guint64 track, GstClockTime now);

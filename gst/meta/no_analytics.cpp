@@ -4,9 +4,13 @@
 
 namespace cudavision {
 
+bool has_detection_meta(GstBuffer* /*buffer*/) { return false; }
+
+std::vector<DetectionEntry> detections_on(GstBuffer* /*buffer*/) { return {}; }
+
 void add_detections(GstBuffer* /*buffer*/, GQuark /*type*/, std::span<const Detection> /*boxes*/,
                     GstClockTime /*running_time*/,
-                    const std::function<GstClockTime(guint64)>& /*first_seen*/) {}
+                    const std::function<GstClockTime(guint64, double)>& /*first_seen*/) {}
 
 Ref<GstBuffer> copy_of_detections(GstBuffer* /*buffer*/) { return nullptr; }
 

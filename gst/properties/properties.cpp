@@ -12,6 +12,8 @@ GParamFlags flags_for(Mutable when, bool controllable = true) {
                                   (when == Mutable::when_stopped ? GST_PARAM_MUTABLE_READY : live));
 }
 
+constexpr auto read_only = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+
 const char* string_in(const GValue* value) {
   const char* string = g_value_get_string(value);
   return string != nullptr ? string : "";
@@ -58,11 +60,16 @@ Property flag(Member<bool> member, PropertyText text) {
 
 Property readout(Member<guint64> member, PropertyText text) {
   Property property = scalar<guint64, g_value_get_uint64, g_value_set_uint64>(member.offset, [=] {
-    return g_param_spec_uint64(text.name, text.nick, text.blurb, 0, G_MAXUINT64, 0,
-                               static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+    return g_param_spec_uint64(text.name, text.nick, text.blurb, 0, G_MAXUINT64, 0, read_only);
   });
   property.parse = nullptr;
   return property;
+}
+
+Property text_readout(std::ptrdiff_t offset, decltype(Property::get) get, PropertyText text) {
+  return {offset,
+          [=] { return g_param_spec_string(text.name, text.nick, text.blurb, nullptr, read_only); },
+          nullptr, get};
 }
 
 Property restricted(Property property, std::string (*problem_with)(int)) {

@@ -66,6 +66,21 @@ Property flag(Member<bool> member, PropertyText text);
 /// A read-only count, which the element's publish() fills in.
 Property readout(Member<guint64> member, PropertyText text);
 
+Property text_readout(std::ptrdiff_t offset, decltype(Property::get) get, PropertyText text);
+
+/// A read-only list, as a string with `;` between its items.
+template <auto TextOf, class Settings, class Item>
+Property list_readout(std::vector<Item> Settings::* member, PropertyText text) {
+  const auto get = [](const void* source, GValue* value) {
+    std::string all;
+    for (const Item& item : *static_cast<const std::vector<Item>*>(source)) {
+      all.append(all.empty() ? "" : ";").append(TextOf(item));
+    }
+    g_value_set_string(value, all.empty() ? nullptr : all.c_str());
+  };
+  return text_readout(Member<std::vector<Item>>(member).offset, get, text);
+}
+
 /// Refuses the values in a number's range for which `problem_with` gives a text.
 Property restricted(Property property, std::string (*problem_with)(int));
 

@@ -24,7 +24,10 @@ const GValue* typed_field(const GstStructure* structure, const char* name, GType
 }
 
 bool get_numbers(const GstStructure* structure, const char* name, std::span<double> numbers) {
-  const GValue* array = typed_field(structure, name, GST_TYPE_ARRAY);
+  return get_numbers(typed_field(structure, name, GST_TYPE_ARRAY), numbers);
+}
+
+bool get_numbers(const GValue* array, std::span<double> numbers) {
   if (array == nullptr || gst_value_array_get_size(array) != numbers.size()) {
     return false;
   }
@@ -38,7 +41,7 @@ bool get_numbers(const GstStructure* structure, const char* name, std::span<doub
   return true;
 }
 
-void set_numbers(GstStructure* structure, const char* name, std::span<const double> numbers) {
+GValue array_of(std::span<const double> numbers) {
   GValue array = G_VALUE_INIT;
   gst_value_array_init(&array, numbers.size());
   for (const double number : numbers) {
@@ -46,6 +49,11 @@ void set_numbers(GstStructure* structure, const char* name, std::span<const doub
     g_value_set_double(g_value_init(&value, G_TYPE_DOUBLE), number);
     gst_value_array_append_and_take_value(&array, &value);
   }
+  return array;
+}
+
+void set_numbers(GstStructure* structure, const char* name, std::span<const double> numbers) {
+  GValue array = array_of(numbers);
   gst_structure_take_value(structure, name, &array);
 }
 

@@ -35,10 +35,20 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
+/// What a row of a track came from.
+struct RowOrigin {
+  std::optional<guint> detection;  ///< Its id in GstAnalytics.
+  double age = 0;                  ///< In seconds.
+};
+
 /// Null unless the field exists with that type.
 const GValue* typed_field(const GstStructure* structure, const char* name, GType type);
 
-/// Fills `numbers` from a field that is an array of just as many doubles, or returns false.
+/// A new array of doubles.
+GValue array_of(std::span<const double> numbers);
+/// Fills `numbers` from an array, or a field that is one, of just as many doubles, or returns
+/// false.
+bool get_numbers(const GValue* array, std::span<double> numbers);
 bool get_numbers(const GstStructure* structure, const char* name, std::span<double> numbers);
 void set_numbers(GstStructure* structure, const char* name, std::span<const double> numbers);
 

@@ -86,6 +86,9 @@ class Results {
     return {cells_.get() + index * columns().size(), columns().size()};
   }
 
+  /// One for each row, if the rows are tracks of another element's boxes.
+  std::vector<RowOrigin> origins;
+
   /// Says that this frame's ids name new tracks.
   void restart_tracks() { tracks_restarted_ = true; }
   [[nodiscard]] bool tracks_restarted() const { return tracks_restarted_; }

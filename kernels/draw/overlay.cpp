@@ -24,6 +24,7 @@ constexpr std::array<Color, 8> box_colors = {{{1.0F, 0.62F, 0.58F},
                                               {0.62F, 0.74F, 1.0F},
                                               {0.4F, 1.0F, 0.8F}}};
 constexpr Color counting_color{1.0F, 0.93F, 0.1F};
+constexpr Color zone_color{0.3F, 0.9F, 1.0F};
 
 class BoxInks {
  public:
@@ -80,6 +81,38 @@ void draw_gauge(Canvas& canvas, const Gauge& gauge, const Pen& pen, double reach
   }
 }
 
+/// With an arrow from the middle of what shows, towards the positive side.
+void draw_two_way(Canvas& canvas, const Style& style, const TwoWayLine& counting, const Ink& ink) {
+  canvas.line(counting.line, {ink, style.radius + 0.5, style.rim});
+  const std::optional<Line> shown = counting.line.clipped(canvas.frame());
+  if (!shown) {
+    return;
+  }
+  const auto [from_x, from_y, to_x, to_y] = *shown;
+  const Point normal{to_y - from_y, from_x - to_x};
+  const double side = normal.x * (counting.positive_side.x - from_x) +
+                      normal.y * (counting.positive_side.y - from_y);
+  const double scale = std::copysign(2 * style.text_height, side) / std::hypot(normal.x, normal.y);
+  const double x = (from_x + to_x) / 2;
+  const double y = (from_y + to_y) / 2;
+  ArrowStyle(style, {}).draw(canvas, {x, y, x + scale * normal.x, y + scale * normal.y});
+}
+
+Line edge_of(const Zone& zone, std::size_t n) {
+  const Point& to = zone.corners[(n + 1) % zone.corners.size()];
+  return {zone.corners[n].x, zone.corners[n].y, to.x, to.y};
+}
+
+/// Or else its first.
+Line first_edge_in(const Area& frame, const Zone& zone) {
+  for (std::size_t n = 0; n < zone.corners.size(); ++n) {
+    if (edge_of(zone, n).clipped(frame)) {
+      return edge_of(zone, n);
+    }
+  }
+  return edge_of(zone, 0);
+}
+
 }  // namespace
 
 void Overlay::lay_out(Canvas& canvas, const Style& style) const {
@@ -87,6 +120,12 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
   mark_points(canvas, style, fields, quantity, range);
   mark_corners(canvas, style, corners);
 
+  const Ink zone_ink = style.bright(zone_color);
+  for (const Zone& zone : zones) {
+    for (std::size_t n = 0; n < zone.corners.size(); ++n) {
+      canvas.line(edge_of(zone, n), {zone_ink, style.radius, style.rim});
+    }
+  }
   const BoxInks inks(style);
   for (const Box& box : boxes) {
     const Pen pen{inks.of(box), style.radius, style.rim};
@@ -99,6 +138,9 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
   const Ink counting_ink = style.bright(counting_color);
   for (const CountingLine& counting : counting_lines) {
     canvas.line(counting.line, {counting_ink, style.radius + 0.5, style.rim});
+  }
+  for (const TwoWayLine& counting : two_way_lines) {
+    draw_two_way(canvas, style, counting, counting_ink);
   }
 
   for (const Gauge& gauge : gauges) {
@@ -119,7 +161,16 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
     tags.keep_clear(*legend);
   }
   for (const CountingLine& counting : counting_lines) {
-    tags.draw_total(counting, counting_ink);
+    tags.draw_total("COUNT " + std::to_string(counting.total), counting.line, counting_ink);
+  }
+  for (const TwoWayLine& counting : two_way_lines) {
+    tags.draw_total(std::to_string(counting.number) + ": +" + std::to_string(counting.positive) +
+                        " -" + std::to_string(counting.negative),
+                    counting.line, counting_ink);
+  }
+  for (const Zone& zone : zones) {
+    tags.draw_total("ZONE " + std::to_string(zone.number) + ": " + std::to_string(zone.occupancy),
+                    first_edge_in(canvas.frame(), zone), zone_ink);
   }
   for (const Gauge& gauge : std::span(gauges).first(std::min(gauges.size(), max_tags))) {
     tags.draw_reading(gauge, std::isnan(gauge.strain) ? style.white : inks.of(gauge.id));

@@ -33,9 +33,26 @@ struct CountingLine {
   std::uint64_t total = 0;
 };
 
+/// A line whose two directions are counted apart.
+struct TwoWayLine {
+  int number = 0;
+  Line line;
+  Point positive_side;  ///< A point on it.
+  std::uint64_t positive = 0;
+  std::uint64_t negative = 0;
+};
+
+struct Zone {
+  int number = 0;
+  std::vector<Point> corners;  ///< Never empty.
+  unsigned occupancy = 0;
+};
+
 struct Overlay {
   std::vector<Box> boxes;
   std::vector<CountingLine> counting_lines;
+  std::vector<TwoWayLine> two_way_lines;
+  std::vector<Zone> zones;
   std::vector<Point> corners;
   std::vector<Histogram> histograms;
   std::vector<Field> fields;
@@ -48,6 +65,8 @@ struct Overlay {
   void clear() {
     boxes.clear();
     counting_lines.clear();
+    two_way_lines.clear();
+    zones.clear();
     corners.clear();
     histograms.clear();
     fields.clear();

@@ -114,9 +114,9 @@ void Tags::keep_clear(const Area& area) {
   group.bottom[lane] = static_cast<float>(area.bottom);
 }
 
-void Tags::draw_total(const CountingLine& counting, const Ink& ink) {
-  const Line shown = counting.line.clipped(canvas_.frame()).value_or(Line{});
-  Tag tag("COUNT " + std::to_string(counting.total), std::round(1.5 * style_.text_height));
+void Tags::draw_total(std::string text, const Line& line, const Ink& ink) {
+  const Line shown = line.clipped(canvas_.frame()).value_or(Line{});
+  Tag tag(std::move(text), std::round(1.5 * style_.text_height));
   find_position(tag, {shown.from_x, shown.from_y, shown.from_x, shown.from_y});
   draw(tag, ink);
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Tags: black text on a plate of ink, beside a box, a counting line or a gauge.
+// Tags: black text on a plate of ink, beside a box, a counting line, a zone or a gauge.
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "kernels/draw/overlay.h"
@@ -24,8 +25,8 @@ class Tags {
   /// For an area of whole pixels.
   void keep_clear(const Area& area);
 
-  /// A total is never left out: it overlaps something if it must.
-  void draw_total(const CountingLine& counting, const Ink& ink);
+  /// At the first end that shows. A total is never left out: it overlaps something if it must.
+  void draw_total(std::string text, const Line& line, const Ink& ink);
   /// Left out if no position is free.
   void draw_caption(const Box& box, const Ink& ink);
   /// Like a total, it is never left out.

@@ -12,7 +12,7 @@
 //   write_colors    LabelMap -> the output picture, if any; or write_labels
 //
 // The LabelMap (label_map.h) leads from a pixel to its run, piece, root and id. A frame with more
-// pieces or regions than there is room for is done again with more. tracker.h follows regions over
+// pieces or regions than there is room for is done again with more. tracking.h follows regions over
 // frames.
 //
 // All sums are integers. A strip has at most 2^16 runs, so that a run's number fits 16 bits and a

@@ -1,2 +1,2 @@
-host_sources += files('cpu.cpp', 'label.cpp', 'kd_tree.cpp', 'tracker.cpp')
+host_sources += files('cpu.cpp', 'label.cpp', 'tracking.cpp')
 cuda_sources += files('cuda.cu', 'write_output.cu')

@@ -8,10 +8,10 @@
 #include <cstdlib>
 #include <source_location>
 
+#include "gst/elements/count_parser.h"
 #include "gst/elements/dic_parser.h"
 #include "gst/elements/draw_parser.h"
 #include "gst/elements/extensometer_parser.h"
-#include "gst/elements/label_parser.h"
 #include "gst/elements/morphology_parser.h"
 #include "gst/elements/tracker_parser.h"
 #include "gst/properties/lists.h"
@@ -95,9 +95,26 @@ Numbers roi(std::string_view text) {
 }
 
 Numbers count_line(std::string_view text) {
-  const label::CountLine line = parse_count_line(text).value_or(label::CountLine{});
+  const count::Line line = parse_count_line(text).value_or(count::Line{});
   require(line.length() > 0 && std::isfinite(line.offset({16384, 16384})));
   return {line.from.x, line.from.y, line.to.x, line.to.y};
+}
+
+Numbers lines(std::string_view text) {
+  Numbers numbers;
+  for (const count::Line& line : parse_lines(text)) {
+    require(within(line.length(), 0, 3e9) && line.from != line.to);
+    numbers.insert(numbers.end(), {line.from.x, line.from.y, line.to.x, line.to.y});
+  }
+  require(numbers.size() / 4 <= 256);
+  return numbers;
+}
+
+Numbers zones(std::string_view text) {
+  for (const count::Zone& zone : parse_zones(text)) {
+    require(!zone.contains({2e6, 0}) && std::isfinite(zone.distance_to_outline({})));
+  }
+  return region(text);
 }
 
 Numbers field_range(std::string_view text) {
@@ -197,7 +214,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (is_blank(text)) {
     return 0;
   }
-  for (const auto parse : {points, boxes, gauges, region, roi, count_line, field_range}) {
+  for (const auto parse :
+       {points, boxes, gauges, region, roi, count_line, lines, zones, field_range}) {
     check_list(parse, text);
   }
   check_mask(text);

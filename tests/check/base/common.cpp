@@ -30,7 +30,7 @@ GST_START_TEST(keeps_every_listed_format_and_alpha) {
   for (const std::string& format : listed_formats()) {
     const Outputs outputs =
         expect_caps_and_alpha_kept(__i__, random_clip(tested(__i__), format, 67, 35));
-    fail_unless(has_findings(outputs) == tested(__i__).descriptor->is_analyser(),
+    fail_unless(has_findings(outputs) == tested(__i__).descriptor->finds_rows(),
                 "%s finds nothing in %s", element(__i__).c_str(), format.c_str());
   }
 }
@@ -40,7 +40,7 @@ GST_END_TEST
 GST_START_TEST(gives_another_result_for_another_clip) {
   Outputs one = run_fresh(__i__, random_clip(tested(__i__), "I420", 61, 37, 1));
   const Outputs other = run_fresh(__i__, random_clip(tested(__i__), "I420", 61, 37, 2));
-  for (std::size_t n = 0; n < one.size() && tested(__i__).descriptor->is_analyser(); ++n) {
+  for (std::size_t n = 0; n < one.size() && tested(__i__).descriptor->finds_rows(); ++n) {
     one[n].picture = other[n].picture;
   }
   fail_if(difference(one, other).empty(), "%s", element(__i__).c_str());

@@ -19,8 +19,8 @@ GST_START_TEST(matches_the_cpu_in_every_listed_format) {
   const ElementUnderTest& element = elements_under_test().at(__i__);
   for (const std::string& format : listed_formats()) {
     const Outputs outputs = expect_as_on_cpu(element, random_clip(element, format, 67, 35));
-    fail_unless(has_findings(outputs) == element.descriptor->is_analyser(),
-                "%s finds nothing in %s", element.description.c_str(), format.c_str());
+    fail_unless(has_findings(outputs) == element.descriptor->finds_rows(), "%s finds nothing in %s",
+                element.description.c_str(), format.c_str());
   }
 }
 GST_END_TEST

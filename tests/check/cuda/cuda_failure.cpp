@@ -38,7 +38,9 @@ std::vector<std::string> chains() {
   };
   std::string every_element = "queue";
   for (const ElementUnderTest& element : elements_under_test()) {
-    all.emplace_back(element.description);
+    if (element.descriptor->reads_picture) {
+      all.emplace_back(element.description);
+    }
     every_element.append(" ! ").append(element.description).append(" ! queue max-size-buffers=2");
   }
   all.push_back(every_element);

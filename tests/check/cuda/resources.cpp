@@ -78,7 +78,8 @@ std::vector<DeviceBytes> fill_gpu() {
 GST_START_TEST(names_a_full_gpu_and_recovers) {
   const ContextScope scope(shared_context());
   const Samples input = flat_samples("Y444", 4096, 2048, 7);
-  for (const char* downstream : {"video/x-raw", any_cuda_caps}) {
+  const bool reads_picture = elements_under_test().at(__i__).descriptor->reads_picture;
+  for (const char* downstream : {reads_picture ? "video/x-raw" : any_cuda_caps, any_cuda_caps}) {
     const Harness harness(elements_under_test().at(__i__).description, downstream);
     {
       const std::vector<DeviceBytes> ballast = fill_gpu();

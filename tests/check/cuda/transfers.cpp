@@ -15,6 +15,7 @@ std::string chain_of(int index) {
 }
 
 GST_START_TEST(a_chain_uploads_once_and_downloads_at_most_once) {
+  const int uploads_each = elements_under_test().at(__i__).descriptor->reads_picture ? 1 : 0;
   for (const std::string& format : listed_formats()) {
     const Samples input = random_samples(format, 67, 35);
     const Harness harness(chain_of(__i__));
@@ -28,7 +29,8 @@ GST_START_TEST(a_chain_uploads_once_and_downloads_at_most_once) {
       write_samples(input, buffer.get());
       const int earlier = count.downloads;
       const Ref<GstBuffer> output = harness.transform(std::move(buffer));
-      fail_unless(count.uploads == n && count.downloads == earlier, "%s", format.c_str());
+      fail_unless(count.uploads == n * uploads_each && count.downloads == earlier, "%s",
+                  format.c_str());
       for (int reads = 0; reads < 2; ++reads) {
         const std::string text = difference({read_output(harness, output)}, {expected[n - 1]});
         fail_unless(text.empty(), "%s", text.c_str());

@@ -11,7 +11,7 @@ namespace cudavision::test {
 class LargeFrames;
 
 /// Where an element belongs in a chain of all of them, so that each has something to do.
-enum class Stage { picture, picture_analysis, mask, mask_analysis, overlay };
+enum class Stage { picture, picture_analysis, mask, mask_analysis, box_analysis, overlay };
 
 /// Limits for the property fuzzer, by the property's name.
 struct FuzzLimits {
@@ -33,6 +33,8 @@ struct ElementDescriptor {
   std::string light{};
   /// Whether the usual settings make a frame's result depend on earlier frames.
   bool keeps_state = false;
+  /// An analyser that does not finds nothing in a clip alone, and leaves its frames where they are.
+  bool reads_picture = true;
   int tolerance = 0;           ///< How many levels the back ends' pictures may differ by.
   double table_tolerance = 0;  ///< The same for the cells of their tables.
   /// Checks the element on frames of one of the largest shapes.
@@ -40,6 +42,7 @@ struct ElementDescriptor {
   FuzzLimits fuzz{};
 
   [[nodiscard]] bool is_analyser() const;
+  [[nodiscard]] bool finds_rows() const { return reads_picture && is_analyser(); }
 };
 
 /// Define one at namespace scope.

@@ -146,7 +146,7 @@ void expect_same(const ElementUnderTest& element, const Outputs& outputs, const 
   const char* name = element.description.c_str();
   fail_if(expected.empty(), "%s: no frames", name);
   const GstVideoInfo& info = expected[0].picture.info;
-  fail_unless(has_findings(expected) == element.descriptor->is_analyser(),
+  fail_unless(has_findings(expected) == element.descriptor->finds_rows(),
               "%s finds nothing in %dx%d %s", name, info.width, info.height, info.finfo->name);
   const std::string text = difference(outputs, expected);
   fail_unless(text.empty(), "%s: %s", name, text.c_str());
