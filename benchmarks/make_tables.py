@@ -52,7 +52,7 @@ PIPELINES = {
 }
 # A case goes under the first heading whose pattern starts its name.
 SECTIONS = {
-    "Elements": "element-",
+    "Elements": "element-|count-",
     "Pipelines": "stream-|cameras-|latency-|tracker-stream-",
     "Large frames": "size-",
     "Kernels": "",

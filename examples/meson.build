@@ -6,5 +6,5 @@ if have_cuda
     examples += executable(name, name + '.cpp', dependencies: [example_deps, cuda_deps])
   endforeach
 endif
-examples += fs.copyfile('displacement_field.py')
+examples += [fs.copyfile('count_detections.py'), fs.copyfile('displacement_field.py')]
 examples_dir = meson.current_build_dir()

@@ -14,10 +14,11 @@ constexpr int timed_passes = 3;
 
 /// With its areas and its line scaled from 768x432 to 1920x1080.
 std::string traffic_recipe(const std::string& location) {
-  return " ! cudabackground backend=cuda"
-         " ! cudamorphology backend=cuda operation=close shape=disc size=15"
-         " ! cudalabel backend=cuda min-area=62500 max-area=625000 count-line=0,540,1920,540"
-         " location=\"" +
+  return " ! cudabackground backend=cuda lighting=adapt"
+         " ! cudamorphology backend=cuda operation=open size=3"
+         " ! cudamorphology backend=cuda operation=close size=7"
+         " ! cudalabel backend=cuda min-area=62500 max-area=1250000"
+         " ! cudacount backend=cuda lines=0,540,1920,540 location=\"" +
          location + "\" ! cudadraw backend=cuda ! video/x-raw(memory:CUDAMemory)";
 }
 
@@ -80,7 +81,9 @@ Result run_cameras(const Bench& bench) {
     throw std::runtime_error("Frames were lost");
   }
   const std::string first = read_file(table_of(0));
-  if (first.find(",1\n") == std::string::npos && first.find(",-1\n") == std::string::npos) {
+  // The columns line, crossed, zone and dwell.
+  if (first.find(",1,1,0,0.0\n") == std::string::npos &&
+      first.find(",1,-1,0,0.0\n") == std::string::npos) {
     throw std::runtime_error("Nothing crossed the line");
   }
   for (int camera = 1; camera < cameras; ++camera) {

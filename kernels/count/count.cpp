@@ -118,6 +118,12 @@ void Counter::gather_pieces() {
 }
 
 void Counter::cross_lines(Thing& thing, const Point& anchor, const Box& bounds) {
+  if (!thing.is_detached &&
+      std::ranges::equal(thing.lines, lines_, [&](const LineCrossing& crossing, const Line& line) {
+        return crossing.stays_clear(line, anchor);
+      })) {
+    return;
+  }
   const Box& box = thing.box;
   // A box that has changed its size may have moved its anchor while the thing stood still.
   const double doubt =

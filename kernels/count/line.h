@@ -30,6 +30,11 @@ struct Clearance {
 /// One thing's dealings with one line.
 class LineCrossing {
  public:
+  /// Whether follow() would change nothing, as for most steps.
+  [[nodiscard]] bool stays_clear(const Line& line, const Point& now) const {
+    return balance_ == 0 && line.offset(now) * side_ > 0;
+  }
+
   /// Follows a step. Returns the direction of the crossing that it completes, or 0.
   int follow(const Line& line, const Point& before, const Point& now, const Clearance& clearance) {
     const double offset = line.offset(now);

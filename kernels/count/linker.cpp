@@ -264,7 +264,6 @@ void Linker::offer_by_distance(const Track& track) {
 }
 
 void Linker::find_merges() {
-  constexpr double least_improvement = 1.15;
   wholes_.assign(detections_.size(), {});
   sharers_.clear();
   entries_.clear();
@@ -280,26 +279,44 @@ void Linker::find_merges() {
   }
   grid_.assign(entries_);
   for (int n = 0; n < std::ssize(detections_); ++n) {
-    if (owners_[n] == none || detections_[n].is_from_a_detector()) {
-      continue;
+    if (!detections_[n].is_from_a_detector()) {
+      share(n);
     }
-    const Box& box = detections_[n].box;
-    Box whole = tracks_[owners_[n]].expected;
-    grid_.for_each_near(
-        centre_of(box), {box.width / 2, box.height / 2}, [&](const PointGrid::Entry& entry) {
-          Track& track = tracks_[entry.index];
-          const Box both = united(whole, track.expected);
-          // Else a second track of one thing would go along with it, and count it again.
-          const bool is_another =
-              track.is_shared || (common_area(track.expected, whole) < area(track.expected) / 2 &&
-                                  area(box) > least_improvement * area(tracks_[owners_[n]].box));
-          if (track.detection == none && is_another && lies_in(track.expected, box) &&
-              overlap(both, box) > least_improvement * overlap(whole, box)) {
-            wholes_[n] = whole = both;
-            track.detection = n;
-            sharers_.push_back(entry.index);
-          }
-        });
+  }
+}
+
+void Linker::share(int detection) {
+  constexpr double least_improvement = 1.15;
+  const Box& box = detections_[detection].box;
+  rows_.clear();
+  grid_.for_each_near(centre_of(box), {box.width / 2, box.height / 2},
+                      [&](const PointGrid::Entry& entry) {
+                        const Track& track = tracks_[entry.index];
+                        if (track.detection == none && lies_in(track.expected, box)) {
+                          rows_.push_back(entry.index);
+                        }
+                      });
+  if (rows_.empty()) {
+    return;
+  }
+  // The region may be too unlike any of its parts to have been matched.
+  const int owner = owners_[detection] != none
+                        ? owners_[detection]
+                        : std::ranges::max(rows_, {}, [&](int slot) { return tracks_[slot].size; });
+  Box whole = tracks_[owner].expected;
+  for (const int slot : rows_) {
+    Track& track = tracks_[slot];
+    const Box both = united(whole, track.expected);
+    // Else a second track of one thing would go along with it, and count it again.
+    const bool is_another =
+        track.is_shared || (common_area(track.expected, whole) < area(track.expected) / 2 &&
+                            area(box) > least_improvement * area(tracks_[owner].box));
+    if (is_another && overlap(both, box) > least_improvement * overlap(whole, box)) {
+      wholes_[detection] = whole = both;
+      track.detection = tracks_[owner].detection = detection;
+      owners_[detection] = owner;
+      sharers_.push_back(slot);
+    }
   }
 }
 

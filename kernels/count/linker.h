@@ -106,6 +106,7 @@ class Linker {
   void offer_by_distance(const Track& track);
   void take_matches();
   void find_merges();
+  void share(int detection);
   void find_splits();
   void start_tracks();
   void lend_velocities();

@@ -42,8 +42,8 @@ class PointGrid {
       const int count = std::min(starts_[row * columns_ + right + 1] - begin, budget);
       budget -= std::max(count, 1);
       for (const Entry& entry : entries().subspan(begin, count)) {
-        if (std::abs(entry.point.x - middle.x) <= reach.x &&
-            std::abs(entry.point.y - middle.y) <= reach.y) {
+        if (std::max(std::abs(entry.point.x - middle.x) - reach.x,
+                     std::abs(entry.point.y - middle.y) - reach.y) <= 0) {
           visit(entry);
         }
       }

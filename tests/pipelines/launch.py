@@ -2,9 +2,14 @@
 """Runs pipelines through gst-launch-1.0, as users do."""
 
 import os
+import pathlib
+import shutil
 import subprocess
 
 import numpy as np
+import pytest
+
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 
 def launch(*description, env=None, options=()):
@@ -26,6 +31,20 @@ def play(*description, **keywords):
     assert process.returncode == 0, process.stdout
     assert "CRITICAL" not in process.stdout, process.stdout
     return process.stdout
+
+
+def visible(backend):
+    """The variables with which elements choose that back end by themselves."""
+    return NO_GPU if backend == "cpu" else {}
+
+
+def for_pygobject():
+    """Those with which it loads the GStreamer under test, which need not be the system's."""
+    pytest.importorskip("gi")
+    libraries = pathlib.Path(shutil.which("gst-launch-1.0")).parents[1] / "lib"
+    if not (libraries / "girepository-1.0/Gst-1.0.typelib").exists():
+        return {}
+    return {"LD_LIBRARY_PATH": libraries, "GI_TYPELIB_PATH": libraries / "girepository-1.0"}
 
 
 def has_element(name):

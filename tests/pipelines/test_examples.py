@@ -4,16 +4,14 @@
 import os
 import pathlib
 import re
-import shutil
 import subprocess
 import sys
 
 import cv2
 import numpy as np
 import pytest
-from launch import play
+from launch import NO_GPU, for_pygobject, play, visible
 
-NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 # A scan of nvcodec would make contexts too.
 LOG_CONTEXTS = {"GST_DEBUG": "cudacontext:4,cudavisionmemory:6", "GST_REGISTRY_UPDATE": "no"}
 
@@ -49,10 +47,6 @@ def records(printed, start):
         for line in printed.splitlines()
         if line.startswith(start)
     ]
-
-
-def visible(backend):
-    return NO_GPU if backend == "cpu" else {}
 
 
 def test_read_results(backend):
@@ -117,16 +111,26 @@ def test_many_streams_goes_on_when_one_fails(tmp_path):
     assert process.stdout.splitlines() == ["GPUs: 0", "stream 1 on the CPU: 2 crossings"]
 
 
+def test_count_detections(backend):
+    env = visible(backend) | for_pygobject()
+    process = run(sys.executable, example("count_detections.py"), env=env)
+    # The ball crosses the line once each way in its lap.
+    assert process.stdout == "totals 1,1\n"
+    assert process.stderr.count("Warning") == (backend == "cpu")
+
+
+@pytest.mark.parametrize(
+    ("video", "settings", "cause"),
+    [("filesrc location=missing", "", "not found"), (ball(1), "lines=1,2", "is not 4 numbers")],
+)
+def test_count_detections_raises_errors(video, settings, cause):
+    code = f"import count_detections as c; c.count({video!r}, c.find_ball, {settings!r})"
+    env = NO_GPU | for_pygobject() | {"PYTHONPATH": example("count_detections.py").parent}
+    assert cause in run(sys.executable, "-B", "-c", code, env=env, status=1).stderr
+
+
 def test_displacement_field(backend):
-    pytest.importorskip("gi")
-    # PyGObject must load the GStreamer under test, which need not be the system's.
-    libraries = pathlib.Path(shutil.which("gst-launch-1.0")).parents[1] / "lib"
-    env = visible(backend)
-    if (libraries / "girepository-1.0/Gst-1.0.typelib").exists():
-        env = env | {
-            "LD_LIBRARY_PATH": libraries,
-            "GI_TYPELIB_PATH": libraries / "girepository-1.0",
-        }
+    env = visible(backend) | for_pygobject()
     fields = records(run(sys.executable, example("displacement_field.py"), env=env).stdout, "frame")
 
     assert len(fields) == 5

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from launch import analyse_grey
 from scipy import ndimage
+from scipy.optimize import linear_sum_assignment
 
 
 def run_label(settings, frames, folder, sink="fakesink"):
@@ -101,19 +102,19 @@ def test_follows_and_counts_a_dense_crowd(backend, tmp_path):
     assert np.array_equal(table["crossed"], (table["frame"] == 3) & (table["cx"] == 603))
 
 
-def test_pairs_the_nearest_regions_first(backend, tmp_path):
-    frames = (np.random.default_rng(2).random((2, 400, 600)) < 0.004) * 255
+def test_pairs_regions_as_scipy_does(backend, tmp_path):
+    frames = np.zeros((2, 400, 600), np.uint8)
+    frames[:, ::2, ::2] = (np.random.default_rng(2).random((2, 200, 300)) < 0.01) * 255
     table = run_label(f"backend={backend} track=true max-distance=12", frames, tmp_path)
     before, after = (table[table["frame"] == n] for n in (0, 1))
     distances = np.hypot(*(before[name][:, None] - after[name] for name in ("cx", "cy")))
 
     followed = after["track_id"] <= len(before)
     tracks, regions = after["track_id"][followed].astype(int) - 1, np.flatnonzero(followed)
-    assert len(set(tracks)) == len(tracks) > 400
-    moved = distances[tracks, regions]
-    assert moved.max() <= 12
-    # No track and region within reach are both further from their partners than from each other.
-    of_track, of_region = np.full(len(before), np.inf), np.full(len(after), np.inf)
-    of_track[tracks] = of_region[regions] = moved
-    nearer = distances < np.minimum(of_track[:, None], of_region) - 1e-3
-    assert not np.any(nearer & (distances <= 12))
+    assert len(set(tracks)) == len(tracks) > 250
+    assert distances[tracks, regions].max() <= 12
+    # A track chooses among its six nearest regions, and none has more within reach.
+    assert (distances <= 12).sum(1).max() <= 6
+    gains = np.where(distances <= 12, 13 - distances, 0)
+    best = gains[linear_sum_assignment(gains, maximize=True)].sum()
+    assert gains[tracks, regions].sum() == pytest.approx(best)

@@ -12,11 +12,11 @@ namespace cudavision::test {
 namespace {
 
 /// Type and box, then the id, first time and last time in seconds of the track, if there is one.
-std::string text_of(GstAnalyticsRelationMeta* meta, GstAnalyticsODMtd detection) {
+std::string text_of(GstAnalyticsRelationMeta* meta, GstAnalyticsODMtd detection, bool is_own) {
   int box[4];
   float confidence = 0;
   gst_analytics_od_mtd_get_location(&detection, box, box + 1, box + 2, box + 3, &confidence);
-  fail_unless(confidence == 1);
+  fail_unless(confidence == 1 || !is_own);
   std::string text = g_quark_to_string(gst_analytics_od_mtd_get_obj_type(&detection));
   for (const int value : box) {
     text += " " + std::to_string(value);
@@ -36,14 +36,15 @@ std::string text_of(GstAnalyticsRelationMeta* meta, GstAnalyticsODMtd detection)
   return text;
 }
 
-std::vector<std::string> detections_on(GstBuffer* buffer) {
+/// The plugin's own have a confidence of 1.
+std::vector<std::string> detections_on(GstBuffer* buffer, bool are_own = true) {
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
   fail_unless(meta != nullptr, "the buffer has no relation meta");
   std::vector<std::string> texts;
   GstAnalyticsODMtd detection;
   for (gpointer state = nullptr; gst_analytics_relation_meta_iterate(
            meta, &state, gst_analytics_od_mtd_get_mtd_type(), &detection);) {
-    texts.push_back(text_of(meta, detection));
+    texts.push_back(text_of(meta, detection, are_own));
   }
   return texts;
 }
@@ -174,6 +175,57 @@ GST_START_TEST(keeps_what_another_plugin_found) {
 }
 GST_END_TEST
 
+GST_START_TEST(relates_counted_tracks_to_the_boxes_of_an_analyser) {
+  const Harness harness("cudalabel ! cudacount min-age=2");
+  harness.set_caps(two_parts().caps());
+  expect_detections(harness, two_parts(), 1, "cudalabel 2 1 4 3, cudalabel 10 6 6 2");
+  expect_detections(harness, two_parts(), 2, "cudalabel 2 1 4 3 #1 1-2, cudalabel 10 6 6 2 #2 1-2");
+}
+GST_END_TEST
+
+GST_START_TEST(counts_a_detectors_boxes_and_relates_their_tracks_to_them) {
+  constexpr int people = 30;
+  const Samples frame("GRAY8", 100, 20 * people);
+  for (const bool picks_people : {false, true}) {
+    const Harness harness(picks_people ? "cudacount min-age=1 source=person"
+                                       : "cudacount min-age=1");
+    harness.set_caps(frame.caps());
+    for (int second = 1; second <= 3; ++second) {
+      Ref<GstBuffer> input = timed(frame, second * GST_SECOND);
+      // Detections come before regions.
+      gst_buffer_add_video_region_of_interest_meta(input.get(), "person", 80, 0, 9, 9);
+      GstAnalyticsRelationMeta* meta = gst_buffer_add_analytics_relation_meta(input.get());
+      const auto add = [&](const char* type, int x, int y, float confidence) {
+        fail_unless(gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_string(type), x, y,
+                                                           10, 10, confidence, nullptr));
+        return type + (" " + std::to_string(x)) + " " + std::to_string(y) + " 10 10";
+      };
+      const auto track = [&](int id) {
+        return " #" + std::to_string(id) + " 1-" + std::to_string(second);
+      };
+      std::vector<std::string> expected{add("person", 50, 0, 0.3F)};
+      for (int n = 0; n < people; ++n) {
+        expected.push_back(add("person", 2 * second, 20 * n, 0.9F) + track(n + 1));
+      }
+      expected.push_back(add("dog", 50, 50, -1) + (picks_people ? "" : track(people + 1)));
+      const std::string found =
+          joined(detections_on(harness.transform(std::move(input)).get(), false));
+      fail_unless(found == joined(expected), "%s", found.c_str());
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(gives_a_counted_region_a_detection_for_its_track) {
+  const Harness harness("cudacount min-age=1");
+  harness.set_caps(no_parts().caps());
+  Ref<GstBuffer> input = timed(no_parts(), GST_SECOND);
+  gst_buffer_add_video_region_of_interest_meta(input.get(), "face", 1, 2, 3, 4);
+  fail_unless(detections_on(harness.transform(std::move(input)).get()) ==
+              std::vector<std::string>{"cudacount 1 2 3 4 #1 1-1"});
+}
+GST_END_TEST
+
 GST_START_TEST(adds_no_meta_unless_it_gives_boxes) {
   for (const char* element : {"cudalabel max-items=0", "cudahistogram"}) {
     const Harness harness(element);
@@ -218,6 +270,9 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, gives_matches_beside_the_boxes_of_another_analyser);
   tcase_add_test(tests, adds_many_boxes_to_a_few);
   tcase_add_test(tests, keeps_what_another_plugin_found);
+  tcase_add_test(tests, relates_counted_tracks_to_the_boxes_of_an_analyser);
+  tcase_add_test(tests, counts_a_detectors_boxes_and_relates_their_tracks_to_them);
+  tcase_add_test(tests, gives_a_counted_region_a_detection_for_its_track);
   tcase_add_test(tests, adds_no_meta_unless_it_gives_boxes);
   tcase_add_test(tests, gives_each_frame_of_a_pipeline_its_own_boxes);
 }

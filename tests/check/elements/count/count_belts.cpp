@@ -221,6 +221,19 @@ GST_START_TEST(parts_that_merge_on_the_line_count_once_each) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_row_of_parts_may_become_one_region) {
+  Belt belt(false);
+  for (int x = 0; x < 600; x += 5) {
+    std::vector<Rect> parts{part_at(x, 21), part_at(x - 60, 21), part_at(x - 120, 21)};
+    if (x > 190 && x < 260) {
+      parts.push_back({x - 120, 50, 120, 1});
+    }
+    belt.show(parts);
+  }
+  belt.expect(3, "a row");
+}
+GST_END_TEST
+
 GST_START_TEST(parts_that_come_as_one_and_draw_apart_count_each) {
   Belt belt(false);
   for (int x = 20; x < 380; x += 5) {
@@ -269,6 +282,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, the_margin_follows_the_size_of_a_part_that_jitters);
   tcase_add_test(tests, a_part_that_splits_on_the_line_counts_once);
   tcase_add_test(tests, parts_that_merge_on_the_line_count_once_each);
+  tcase_add_test(tests, a_row_of_parts_may_become_one_region);
   tcase_add_test(tests, parts_that_come_as_one_and_draw_apart_count_each);
   tcase_add_test(tests, counts_random_traffic_with_dropouts);
 }
