@@ -55,10 +55,11 @@ class Variant(NamedTuple):
 
 @functools.cache
 def frames_of(path: pathlib.Path) -> list[Picture]:
+    """Their luma, which is all that the recipe looks at."""
     capture = cv2.VideoCapture(str(path))
     frames = []
     while (frame := capture.read()[1]) is not None:
-        frames.append(frame)
+        frames.append(cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420)[: len(frame)])
     return frames
 
 
@@ -69,7 +70,7 @@ def varied(frames: list[Picture], variant: Variant) -> Iterator[Picture]:
         shift = np.array([[1, 0, x], [0, 1, y]], float)
         shaken = cv2.warpAffine(frame, shift, frame.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
         sized = cv2.resize(shaken, None, fx=variant.scale, fy=variant.scale)
-        yield cv2.cvtColor(cv2.flip(sized, 1) if variant.mirrored else sized, cv2.COLOR_BGR2YUV_I420)
+        yield sized[:, ::-1] if variant.mirrored else sized
 
 
 def crossings(data: pathlib.Path, clip: Clip, variant: Variant) -> list[Rows]:
@@ -83,8 +84,8 @@ def crossings(data: pathlib.Path, clip: Clip, variant: Variant) -> list[Rows]:
             folder=folder,
         )
         command = (
-            f"gst-launch-1.0 -q fdsrc blocksize={width * height * 3 // 2} ! rawvideoparse"
-            f" format=i420 width={width} height={height}"
+            f"gst-launch-1.0 -q fdsrc blocksize={width * height} ! rawvideoparse"
+            f" format=gray8 width={width} height={height}"
             f" framerate={round(2 * clip.rate)}/{2 * abs(variant.step)} ! {chain} ! fakesink"
         )
         pixels = b"".join(frame.tobytes() for frame in varied(frames, variant))

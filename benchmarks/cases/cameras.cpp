@@ -12,7 +12,7 @@ namespace {
 constexpr int cameras = 16;
 constexpr int timed_passes = 3;
 
-/// With its areas and its line scaled from 768x432 to 1920x1080.
+/// With areas and a line for the clip of scripts/make-camera-clip.
 std::string traffic_recipe(const std::string& location) {
   return " ! cudabackground backend=cuda lighting=adapt"
          " ! cudamorphology backend=cuda operation=open size=3"

@@ -37,6 +37,9 @@ std::string text_of_total(const count::LineTotal& total) {
 
 std::string text_of_occupancy(const unsigned& things) { return std::to_string(things); }
 
+/// To a microsecond, without the noise of many additions.
+double tidied(double seconds) { return std::rint(seconds * 1e6) / 1e6; }
+
 class Count {
  public:
   static constexpr ElementMetadata metadata{
@@ -113,8 +116,8 @@ class Count {
     Cells cells = results.set_rows(things.size());
     results.origins.reserve(things.size());
     for (const auto& [id, detection, box, velocity, age, crossing, zone, dwell] : things) {
-      cells.put(id, box.x, box.y, box.width, box.height, velocity.x, velocity.y, age,
-                crossing.line + 1, crossing.direction, zone + 1, dwell);
+      cells.put(id, box.x, box.y, box.width, box.height, velocity.x, velocity.y, tidied(age),
+                crossing.line + 1, crossing.direction, zone + 1, tidied(dwell));
       results.origins.push_back({boxes_.entry_of(detection), age});
     }
     totals_.resize(settings.lines.value.size());

@@ -8,6 +8,8 @@ import itertools
 import json
 import os
 import pathlib
+import re
+import runpy
 import shutil
 import signal
 import socket
@@ -19,7 +21,7 @@ import cv2
 import footage
 import numpy as np
 import pytest
-from pages import recipe
+from pages import ROOT, commands, recipe
 
 CAMERA = "v4l2src device=/dev/video0"
 # The tools that are not under test use neither this plugin's GStreamer nor a sanitizer.
@@ -33,11 +35,11 @@ def require(*tools):
 
 
 def typed(title, stand_ins):
-    commands = recipe(title)
+    text = recipe(title)
     for name, stand_in in stand_ins.items():
-        assert name in commands
-        commands = commands.replace(name, stand_in)
-    return ["bash", "-e", "-o", "pipefail", "-c", commands]
+        assert name in text
+        text = text.replace(name, stand_in)
+    return ["bash", "-e", "-o", "pipefail", "-c", text]
 
 
 @pytest.fixture
@@ -210,3 +212,11 @@ def test_a_broker_gets_each_crossing(follow, play, tmp_path):
             message = json.loads(listener.stdout.read())
     parts = message["results"]["parts"]
     assert (message["frame"], parts["crossings"], len(parts["items"])) == (3, 1, 1)
+
+
+def test_the_traffic_recipe_is_the_one_that_is_measured():
+    section = (ROOT / "docs" / "recipes.md").read_text().split("### Count traffic\n")[1]
+    words = " ".join(commands(section)[0])
+    script = runpy.run_path(str(ROOT / "benchmarks" / "count_accuracy.py"))
+    measured = script["RECIPE"].format(areas=(500, 20000), line="0,150,320,150", folder="")
+    assert re.sub(r" (count-line|location)=\S+", "", measured) + " location=" in words

@@ -14,11 +14,6 @@ CARS = (
     "cudabackground {0} ! cudamorphology operation=close shape=disc size=15 {0} ! cudalabel {0}"
     " min-area=10000 max-area=100000 count-line=0,216,768,216"
 )
-TRAFFIC = (
-    "cudabackground {0} lighting=adapt ! cudamorphology {0} operation=open size=3"
-    " ! cudamorphology {0} operation=close size=7 ! cudalabel {0} min-area=10000 max-area=200000"
-    " ! cudacount {0} lines=0,216,768,216"
-)
 BALL = "videotestsrc pattern=ball num-buffers=30 ! video/x-raw,format=I420"
 
 
@@ -70,9 +65,4 @@ def test_counts_the_one_bolt_on_a_conveyor(backend, data, tmp_path):
 
 def test_counts_the_four_cars_on_a_road(backend, data, tmp_path):
     rows = count(data("video/car-detection.mp4"), CARS, backend, tmp_path)
-    assert [row["crossed"] for row in rows if row["crossed"]] == [1, -1, 1, -1]
-
-
-def test_the_traffic_recipe_counts_cars_that_pass_each_other_on_the_line(backend, data, tmp_path):
-    rows = count(data("video/car-detection.mp4"), TRAFFIC, backend, tmp_path)
     assert [row["crossed"] for row in rows if row["crossed"]] == [1, -1, 1, -1]
