@@ -36,18 +36,19 @@ void Model::subtract(const Executor& executor, const Image& input, const Image& 
         const ClipFinder clipping = clip_finder_for(input, pass.scale);
         const LightChange* light = nullptr;
         if (parameters.lighting == Lighting::adapt) {
-          light = light_meter_.measure(executor, pass, clipping, region);
+          light = light_meter_.measure(executor, pass, input, clipping.limits, region);
         } else {
           light_meter_.reset();
         }
         const Stillness stillness = advance_stillness(executor, pass, parameters);
         if (region == whole && light == nullptr && !stillness.is_on()) {
-          run(processor, pass, mask);
+          run(processor, PlainPass{pass}, mask);
           return;
         }
         run(processor, FullPass{pass, region_.view(processor, region), light, clipping, stillness},
             mask);
-        if (stillness.is_on() && frames_ % frames_per_ghost_search == 0) {
+        // From the second frame on, so that all memory is allocated by then.
+        if (stillness.is_on() && frames_ % frames_per_ghost_search == 1) {
           ghost_finder_.expire_ghosts(executor, input, pass, stillness);
         }
       },
@@ -60,6 +61,7 @@ void Model::begin(const Image& input, int level_bits) {
   frames_ = 0;
   size_ = input.size();
   level_bits_ = level_bits;
+  now_ = {};
   // In levels finer than the stored values, rounding alone would count as movement.
   max_level_ = std::min((1U << level_bits) - 1, max_value);
   black_ = input.colorimetry.black * static_cast<double>(max_level_) / max_value;
