@@ -42,12 +42,12 @@ def test_is_on_the_dancer_or_lost(backend, data, tmp_path):
     assert overlap[table["found"] == 1].min() > 0.3
 
 
-@pytest.mark.parametrize(("method", "back"), [("dcf", 95), ("zncc", 85)])
-def test_finds_the_runner_again_after_the_post(method, back, backend, data, tmp_path):
+@pytest.mark.parametrize("method", ["dcf", "zncc"])
+def test_finds_the_runner_again_after_the_post(method, backend, data, tmp_path):
     table, overlap = follow(data, "jogging", f"method={method} backend={backend}", tmp_path)
-    assert method == "dcf" or not table["found"][70:76].any()
-    assert table["found"][back:].all()
-    assert overlap[back:].min() > 0.5
+    assert not table["found"][70:76].any()
+    assert table["found"][85:].all()
+    assert overlap[85:].min() > 0.5
     assert np.array_equal(table["found"] == 1, table["score"] >= 0.4)
 
 

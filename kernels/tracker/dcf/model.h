@@ -85,14 +85,15 @@ struct Record {
   /// With the template's `zncc` as a second opinion.
   [[nodiscard]] CUDAVISION_HOST_DEVICE float judge(float evidence, float zncc, bool is_jump,
                                                    bool was_lost) const {
+    const float doubt =
+        1 + (weak_doubt - 1) * ramp(static_cast<float>(doubtful_frames), 0, doubting_frames);
+    const float of_filter = score(evidence, is_jump ? float{jump_doubt} : doubt);
     if (is_jump || was_lost) {
-      const float of_filter = score(evidence, is_jump ? float{jump_doubt} : float{lost_doubt});
       // What always looked the same should come back so.
       return usual_zncc >= unchanging_zncc ? min_of(of_filter, zncc) : of_filter;
     }
     // Texture that is finer than the filter's cells is the template's to vouch for.
-    return doubtful_frames == 0 && zncc >= rigid_zncc ? max_of(score(evidence), zncc)
-                                                      : score(evidence);
+    return doubtful_frames == 0 && zncc >= rigid_zncc ? max_of(of_filter, zncc) : of_filter;
   }
 };
 
@@ -112,7 +113,9 @@ struct Model {
     if (rules.adapt_scale) {
       const Vertex best(candidate(Look::smaller).response.peak, expected.response.peak,
                         candidate(Look::larger).response.peak);
-      choice.growth = best.offset * size_step * size_gain;
+      // When a figure changes its pose, a smaller box on the part that stayed fits best.
+      choice.growth = best.offset * size_step * size_gain *
+                      ramp(record.score(choice.evidence), unsure_score, 1);
     }
     // Or it could move to a look-alike that stands out better.
     if (record.score(choice.evidence) >= sure_score) {

@@ -214,7 +214,9 @@ struct Update : FilterPass {
     const float score = record.judge(evidence, zncc, choice.is_jump, motion.status.missed > 0);
     ++record.doubtful_frames;
     if (to_fixed(score) >= rules.min_score && match.pose.overlaps(view)) {
-      const float trust = max_of(ramp(score, unsure_score, sure_score), float{least_trust});
+      const float trust =
+          max_of(ramp(max_of(score, record.score(evidence)), unsure_score, sure_score),
+                 float{least_trust});
       const bool is_trusted = trust >= 0.5F;
       const float rate = usual_rate(motion, trust);
       record.usual_evidence += (evidence - record.usual_evidence) * rate;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The constants of the correlation filter. Accuracy changes little when one of them moves by a
-// third; `sure_score` and `unsure_score` matter most, behind occluders that pass slowly.
+// The constants of the correlation filter. Learning faster, or doubting less, follows a thing that
+// turns for longer, but also leaves with an occluder more often.
 #pragma once
 
 namespace cudavision::tracker::dcf {
@@ -39,23 +39,23 @@ inline constexpr float object_share = 0.8F;
 inline constexpr float surround_cells = 5;
 /// A colour with less than this share of both histograms is unlikely to be the object's.
 inline constexpr float rare_share = 1e-4F;
-/// Beside the filter's response: in finding the peak, as in Staple, and in judging it.
-inline constexpr float colour_in_position = 0.3F;
-inline constexpr float colour_in_evidence = 0.4F;
+/// Beside the filter's response: in finding the peak, and in judging it.
+inline constexpr float colour_in_position = 0.5F;
+inline constexpr float colour_in_evidence = 0.5F;
 
 // Learning.
 
 /// Of the wanted response, in cells.
-inline constexpr float label_sigma = 0.6F;
+inline constexpr float label_sigma = 0.65F;
 /// Divided by the learning rate, this is the weight of the last filter: STRCF's mu.
-inline constexpr float temporal_weight = 10;
+inline constexpr float temporal_weight = 8;
 /// ADMM's penalty and iterations, on the first frame and on later ones.
 inline constexpr float first_penalty = 30;
 inline constexpr int first_iterations = 8;
 inline constexpr float later_penalty = 250;
 inline constexpr int later_iterations = 2;
 /// The long-term filter and the usual evidence learn at this share of the learning rate.
-inline constexpr float long_term_share = 0.5F;
+inline constexpr float long_term_share = 0.75F;
 /// The first frame fits its own filter better than any other will.
 inline constexpr float first_evidence_share = 0.75F;
 /// The usual evidence is a plain mean of this many first frames.
@@ -78,8 +78,10 @@ inline constexpr int refining_radius = 2;
 
 // Finding again.
 
-/// What a match falls short of a score of 1 counts this many times: after a loss, and elsewhere.
-inline constexpr float lost_doubt = 1.15F;
+/// What a match falls short of a score of 1 counts this many times. The doubt rises over the first
+/// weak frames, so that a box does not linger on an occluder, and is greater in another window.
+inline constexpr float weak_doubt = 1.2F;
+inline constexpr float doubting_frames = 4;
 inline constexpr float jump_doubt = 2;
 /// From this usual ZNCC, a box is found again only if its template agrees.
 inline constexpr float unchanging_zncc = 0.9F;
