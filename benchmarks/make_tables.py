@@ -47,13 +47,15 @@ PIPELINES = {
     "stream-32": "32 such pipelines of 1080p, in CUDA memory",
     "stream-count": "Threshold, opening and labelling, 4K grey from system memory",
     "cameras-16": "16 H.264 files of 1080p through the traffic recipe",
-    "tracker-stream-resident": "cudatracker, 100 boxes on 1080p",
+    "tracker-dcf-1": "cudatracker, one box on 1080p",
+    "tracker-dcf-100": "The same with 100 boxes",
+    "tracker-stream-resident": "The same with `method=zncc`",
     "latency-4-points-resident": "cudanormxcorr, 4 points on 1080p",
 }
 # A case goes under the first heading whose pattern starts its name.
 SECTIONS = {
     "Elements": "element-|count-",
-    "Pipelines": "stream-|cameras-|latency-|tracker-stream-",
+    "Pipelines": "stream-|cameras-|latency-|tracker-stream-|tracker-dcf-(1|100)$",
     "Large frames": "size-",
     "Kernels": "",
 }

@@ -18,6 +18,8 @@ constexpr std::size_t replayed_boxes = 8;
 
 /// With enough noise that the boxes learn.
 constexpr Motion moving{.speed = 5, .noise = 1.0 / 16};
+/// So much that the template matches loosely, as on people, and the filter compares sizes.
+constexpr Motion noisy{.speed = 5, .noise = 1.0 / 4};
 /// Noise alone, so that each box is sought as widely as it ever is.
 constexpr Motion gone{.speed = 5, .noise = 1};
 /// More than the picture moves.
@@ -131,6 +133,7 @@ void add_cases(std::vector<Case>& cases) {
       {"100-small", {.side = 24}},
       {"100-large", {.side = 256}},
       {"1-huge", {.boxes = 1, .side = 1000}},
+      {"100-noisy", {.motion = noisy}},
       {"100-lost", {.motion = gone}},
       {"100-16bit", {.format = GST_VIDEO_FORMAT_GRAY16_LE}},
       {"100-rgb", {.format = GST_VIDEO_FORMAT_RGB}}};

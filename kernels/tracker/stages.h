@@ -58,6 +58,11 @@ struct Pass {
     return {status, rules, view};
   }
 
+  /// What the search after Propose found: near is 0, and far is 1.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Match proposed(int box, int which, const Peak* peaks) const {
+    return targets[box].positions[which].match(peaks[2 * box + which]);
+  }
+
   /// Writes the query for one size of one box, which `job` numbers.
   CUDAVISION_HOST_DEVICE void measure_size(const auto& group, int job, Probe probe) const {
     Target& target = targets[job / rules.sizes()];
@@ -199,9 +204,8 @@ struct Measure : Pass {
   CUDAVISION_HOST_DEVICE void operator()(const auto& group, int job) const {
     const int box = job / rules.sizes();
     const Target& target = targets[box];
-    const Peak* own = peaks + std::ptrdiff_t{box} * 2;
-    const Match near = target.positions[0].match(own[0]);
-    const Match far = target.positions[1].match(own[1]);
+    const Match near = proposed(box, 0, peaks);
+    const Match far = proposed(box, 1, peaks);
     measure_size(group, job,
                  {(target.motion.should_jump(rules, near, far) ? far : near).pose,
                   target.motion.status.blank ? -1 : measuring_radius});

@@ -110,7 +110,7 @@ struct Model {
   [[nodiscard]] CUDAVISION_HOST_DEVICE Choice choose(const Rules& rules) const {
     const Candidate& expected = candidate(Look::expected);
     Choice choice{expected.pose, expected.response.evidence()};
-    if (rules.adapt_scale) {
+    if (candidate(Look::larger).exists) {
       const Vertex best(candidate(Look::smaller).response.peak, expected.response.peak,
                         candidate(Look::larger).response.peak);
       // When a figure changes its pose, a smaller box on the part that stayed fits best.

@@ -141,19 +141,22 @@ struct Detect : FilterPass {
     if (status.blank) {
       return {};
     }
+    const Record& record = models[box].record;
+    const Match near = proposed(box, 0, peaks);
+    const Match far = proposed(box, 1, peaks);
+    // The size of a rigid thing is left to the template.
+    const bool compares_sizes = rules.adapt_scale && near.score < to_fixed(rigid_zncc);
     switch (look) {
       case Look::expected:
         return {expected, radius};
       case Look::smaller:
-        return rules.adapt_scale ? Area{expected.scaled(unit * unit / larger), radius} : Area{};
+        return compares_sizes ? Area{expected.scaled(unit * unit / larger), radius} : Area{};
       case Look::larger:
-        return rules.adapt_scale ? Area{expected.scaled(larger), radius} : Area{};
-      case Look::proposed: {
-        const Match far = targets[box].positions[1].match(peaks[2 * box + 1]);
-        return far.score > 0 ? Area{far.pose, 0} : Area{};
-      }
+        return compares_sizes ? Area{expected.scaled(larger), radius} : Area{};
+      case Look::proposed:
+        return far.score > (record.doubtful_frames > 0 ? 0 : near.score) ? Area{far.pose, 0}
+                                                                         : Area{};
       case Look::neighbour: {
-        const Record& record = models[box].record;
         const Fixed distance = rules.radius_after(record.doubtful_frames) - part;
         return record.doubtful_frames > 0
                    ? Area{neighbour_of(record.trusted_pose, record.doubtful_frames, view, distance),
@@ -181,7 +184,7 @@ struct Refine : Pass {
       probe = {chosen, refining_radius};
       // A fit is best close to a whole position, and the template's own match is the closer.
       for (int which = 1; which >= 0; --which) {
-        const Match match = target.positions[which].match(peaks[2 * box + which]);
+        const Match match = proposed(box, which, peaks);
         if (match.score > 0 &&
             chosen.distance_to(match.pose) * Fine::cells <= refining_radius * unit) {
           probe = {match.pose, measuring_radius};

@@ -40,16 +40,18 @@ void MemoryUse::keep_nothing_spare() {
 }
 
 MemoryUse MemoryUse::now() {
-  malloc_trim(0);
-  const struct mallinfo2 heap = mallinfo2();
-  MemoryUse use{.heap = static_cast<std::int64_t>(heap.uordblks + heap.hblkhd) / 1024,
-                .resident = resident_bytes() / 1024,
-                .pinned = shared_bytes() / 1024};
+  MemoryUse use;
 #ifdef CUDAVISION_HAVE_CUDA
+  // Before the heap is read, since CUDA's first call takes some.
   if (target().is_cuda()) {
     use.device = -static_cast<std::int64_t>(free_gpu_bytes() / 1024);
   }
 #endif
+  malloc_trim(0);
+  const struct mallinfo2 heap = mallinfo2();
+  use.heap = static_cast<std::int64_t>(heap.uordblks + heap.hblkhd) / 1024;
+  use.resident = resident_bytes() / 1024;
+  use.pinned = shared_bytes() / 1024;
   return use;
 }
 
