@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::int64_t mebibyte = 1024;
 
-/// CUDAVISION_SHORT_ENDURANCE=1 leaves a tenth.
-int shortened(int count) {
-  return g_strcmp0(g_getenv("CUDAVISION_SHORT_ENDURANCE"), "1") == 0 ? count / 10 : count;
-}
-
 std::string light(const ElementDescriptor& element) {
   return element.factory + " " + element.light;
 }
@@ -33,11 +28,11 @@ std::string light_chain() {
   return chain;
 }
 
-void expect_level(const std::string& what, const MemoryUse& before, std::int64_t heap_slack) {
+void expect_level(const char* what, const MemoryUse& before, std::int64_t heap_slack) {
   const MemoryUse growth = MemoryUse::now().growth_since(before);
   g_print("Growth over %s, in KiB: heap %" PRId64 " (from %" PRId64 "), resident %" PRId64
           " (from %" PRId64 "), pinned %" PRId64 " (from %" PRId64 "), device %" PRId64 "\n",
-          what.c_str(), growth.heap, before.heap, growth.resident, before.resident, growth.pinned,
+          what, growth.heap, before.heap, growth.resident, before.resident, growth.pinned,
           before.pinned, growth.device);
   fail_unless(growth.heap <= heap_slack);
   fail_unless(growth.resident <= 16 * mebibyte);
@@ -63,8 +58,8 @@ GST_START_TEST(the_gauges_see_memory_that_is_held) {
 }
 GST_END_TEST
 
-GST_START_TEST(memory_stays_level_over_many_frames) {
-  const guint64 frames = shortened(200000);
+GST_START_TEST(memory_stays_level_over_200000_frames) {
+  constexpr guint64 frames = 200000;
   constexpr guint64 warm_up = 5000;
   constexpr guint64 under_way = 16;
   const std::size_t analysers =
@@ -89,7 +84,7 @@ GST_START_TEST(memory_stays_level_over_many_frames) {
         break;
       }
     } else if (n == frames) {
-      expect_level(std::to_string(frames) + " frames", before, 2 * mebibyte);
+      expect_level("200000 frames", before, 2 * mebibyte);
       fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_eos()));
     }
     if (n >= under_way) {
@@ -113,7 +108,7 @@ GST_START_TEST(memory_stays_level_over_many_frames) {
 }
 GST_END_TEST
 
-GST_START_TEST(memory_stays_level_over_many_restarts) {
+GST_START_TEST(memory_stays_level_over_200_restarts) {
   std::string description =
       "videotestsrc num-buffers=2 ! video/x-raw,format=NV12,width=320,height=240 ! tee name=fork";
   // Side by side, since the time to negotiate a chain grows with the square of its length.
@@ -133,17 +128,16 @@ GST_START_TEST(memory_stays_level_over_many_restarts) {
   MemoryUse::keep_nothing_spare();
   restart(10);
   const MemoryUse before = MemoryUse::now();
-  const int restarts = shortened(200);
-  restart(restarts);
+  restart(200);
   // New threads fill caches of freed memory, in malloc and in GLib before 2.76.
-  expect_level(std::to_string(restarts) + " restarts", before, 4 * mebibyte);
+  expect_level("200 restarts", before, 4 * mebibyte);
 }
 GST_END_TEST
 
 void add_tests(TCase* tests) {
   tcase_add_test(tests, the_gauges_see_memory_that_is_held);
-  tcase_add_test(tests, memory_stays_level_over_many_restarts);
-  tcase_add_test(tests, memory_stays_level_over_many_frames);
+  tcase_add_test(tests, memory_stays_level_over_200_restarts);
+  tcase_add_test(tests, memory_stays_level_over_200000_frames);
 }
 
 const SuiteRegistration registration("endurance", add_tests, {.runs_alone = true});
