@@ -40,14 +40,16 @@ benchmark_sources = files(
 foreach name : elements + ['pipelines', 'cameras']
   benchmark_sources += files('cases' / name + '.cpp')
 endforeach
+foreach name : ['cub_histogram', 'match_kernels', 'meanshift_direct', 'susan_direct']
+  benchmark_sources += custom_target(
+    input: 'peers' / name + '.cu',
+    output: name + '.o',
+    depfile: name + '.d',
+    command: compile_cuda,
+  )
+endforeach
 
 executable('cudavision-bench', benchmark_sources,
-  compile_cuda.process(
-    'peers/cub_histogram.cu',
-    'peers/match_kernels.cu',
-    'peers/meanshift_direct.cu',
-    'peers/susan_direct.cu',
-  ),
   implicit_include_directories: false,
   dependencies: [base_dep, benchmark_deps, declare_dependency(include_directories: npp_include)],
   link_language: 'cpp',

@@ -37,17 +37,21 @@ if have_cuda
     cuda_args += '-gencode=arch=compute_@0@,code=[@1@]'.format(number, ','.join(code))
   endforeach
 
-  # Meson 1.0's own rule for CUDA does not rebuild when a header changes.
-  compile_cuda = generator(find_program(nvcc_path),
-    arguments: cuda_args + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c',
-      '@INPUT@', '-o', '@OUTPUT@', '@EXTRA_ARGS@'],
-    output: '@PLAINNAME@.o',
-    depfile: '@PLAINNAME@.d',
-  )
-  cuda_objects += compile_cuda.process(cuda_sources,
-    preserve_path_from: meson.current_source_dir())
-  cuda_objects += compile_cuda.process(unfused_cuda_sources, extra_args: '-fmad=false',
-    preserve_path_from: meson.current_source_dir())
+  # Meson 1.0's own rule for CUDA does not rebuild when a header changes, and a generator gives
+  # every cuda.cu the same dependency file.
+  compile_cuda = [find_program(nvcc_path), cuda_args, '-I', meson.project_source_root(),
+    '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
+  foreach group : [[cuda_sources, []], [unfused_cuda_sources, ['-fmad=false']]]
+    foreach source : group[0]
+      name = fs.name(fs.parent(source)) + '_' + fs.name(source)
+      cuda_objects += custom_target(
+        input: source,
+        output: name + '.o',
+        depfile: name + '.d',
+        command: compile_cuda + group[1],
+      )
+    endforeach
+  endforeach
 endif
 
 kernels_dep = declare_dependency(
