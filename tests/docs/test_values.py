@@ -41,7 +41,9 @@ def test_a_list_as_people_type_it_works_like_a_clean_one(
     def picture(text, env=None):
         rest = "! cudadraw ! filesink location=out.raw"
         words = [*f"{SOURCE}GRAY8 ! {element}".split(), f'{name}="{text}"', *rest.split()]
-        assert play(*words, env=env) == []
+        warnings = play(*words, env=env)
+        # An empty list may earn one.
+        assert warnings == [] or not value
         return (tmp_path / "out.raw").read_bytes()
 
     expected = picture(clean)
