@@ -43,7 +43,7 @@ def test_a_list_as_people_type_it_works_like_a_clean_one(
         words = [*f"{SOURCE}GRAY8 ! {element}".split(), f'{name}="{text}"', *rest.split()]
         warnings = play(*words, env=env)
         # An empty list may earn one.
-        assert warnings == [] or not value
+        assert warnings == [] or not text
         return (tmp_path / "out.raw").read_bytes()
 
     expected = picture(clean)
