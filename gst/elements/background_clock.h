@@ -8,7 +8,6 @@
 #include <chrono>
 
 #include "gst/base/frame.h"
-#include "gst/util/ref.h"
 
 namespace cudavision {
 
@@ -42,14 +41,7 @@ class BackgroundClock {
     if (GST_BUFFER_DURATION_IS_VALID(frame.buffer) && GST_BUFFER_DURATION(frame.buffer) > 0) {
       return GST_BUFFER_DURATION(frame.buffer);
     }
-    const auto caps = adopt(gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(frame.element)));
-    int frames = 0;
-    int seconds = 1;
-    if (caps) {
-      gst_structure_get_fraction(gst_caps_get_structure(caps.get(), 0), "framerate", &frames,
-                                 &seconds);
-    }
-    return frames > 0 ? gst_util_uint64_scale_int(GST_SECOND, seconds, frames) : last_resort;
+    return frame.rate > 0 ? static_cast<GstClockTime>(GST_SECOND / frame.rate) : last_resort;
   }
 
   GstClockTime last_ = GST_CLOCK_TIME_NONE;  ///< Later than any valid time.
