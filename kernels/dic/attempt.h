@@ -219,7 +219,7 @@ class AttemptRun {
 
 struct MakeAttempt {
   /// In passes over the subset: three references, the quarters and a quadratic, each to the end.
-  static constexpr double most_passes = 12 * max_iterations;
+  static constexpr double most_passes = 13 * max_iterations;
   Job job;
 
   template <class Group>

@@ -82,7 +82,7 @@ enum class Diagnosis : std::uint8_t {
   smooth,    ///< What is left over is curvature.
   curved,    ///< So much so that only a quadratic warp places the centre.
   patchy,    ///< Part of it does not belong, but the rest agrees on the centre.
-  disputed,  ///< A part that fits better puts the centre elsewhere.
+  disputed,  ///< A part that fits better puts the centre elsewhere, or does not reach it.
   torn,      ///< The same, beyond doubt.
 };
 

@@ -19,14 +19,18 @@ struct QuarterFit {
   float shift = 0;                  ///< Of the whole's centre, less what noise explains.
 };
 
+/// The number of a quarter that lies round the centre. Those in the corners come before it.
+inline constexpr int central_quarter = 4;
+
 template <class Group>
 CUDAVISION_HOST_DEVICE QuarterFit fit_quarter(const Group& group, const Pattern& pattern,
                                               const PatternFit& whole, int number,
                                               const Spline& spline, const Bounds& allowed) {
   const Square quarter{pattern.square.size / 2};
   const auto centre = [&](bool is_second) {
-    return is_second ? pattern.square.last() - quarter.last()
-                     : pattern.square.first() - quarter.first();
+    return number == central_quarter ? 0
+           : is_second               ? pattern.square.last() - quarter.last()
+                                     : pattern.square.first() - quarter.first();
   };
   const int x = centre(number % 2 == 1);
   const int y = centre(number / 2 == 1);
@@ -42,7 +46,8 @@ CUDAVISION_HOST_DEVICE QuarterFit fit_quarter(const Group& group, const Pattern&
   const Vector2 shift{static_cast<float>(own.x - x - warp.x) + own.u(-x, -y) - warp.u0,
                       static_cast<float>(own.y - y - warp.y) + own.v(-x, -y) - warp.v0};
   // The corner of an affine square has seven times the variance of its centre.
-  const float sigma = sqrtf(7 * part.texture.variance(part.fit.score));
+  const float sigma =
+      sqrtf((number == central_quarter ? 1.0F : 7.0F) * part.texture.variance(part.fit.score));
   return {part.residual() / whole.residual(), shift.length() - sigma};
 }
 
@@ -61,7 +66,8 @@ CUDAVISION_HOST_DEVICE Examination examine_quadrants(const Group& group, const P
 
   float least_share = INFINITY;
   float least_dissenting_share = INFINITY;
-  for (int number = 0; number < 4 && pattern.square.size >= smallest_subset; ++number) {
+  for (int number = 0; number < central_quarter && pattern.square.size >= smallest_subset;
+       ++number) {
     const QuarterFit part = fit_quarter(group, pattern, whole, number, spline, allowed);
     least_share = fminf(least_share, part.residual_share);
     if (part.shift > tolerable_shift) {
@@ -79,6 +85,13 @@ CUDAVISION_HOST_DEVICE Examination examine_quadrants(const Group& group, const P
     const AffineWarp& bent = quadratic.fit.warp;
     const float shift = Vector2{bent.u0 - warp.u0, bent.v0 - warp.v0}.length();
     return {shift > tolerable_shift ? Diagnosis::curved : Diagnosis::smooth, false, quadratic};
+  }
+  // A clean corner says nothing of a centre that lies beyond the crack.
+  if (least_share < clean && least_dissenting_share >= better) {
+    const QuarterFit middle = fit_quarter(group, pattern, whole, central_quarter, spline, allowed);
+    if (middle.residual_share > better || middle.shift > tolerable_shift) {
+      return {Diagnosis::disputed, true};
+    }
   }
   return {least_dissenting_share < clean                    ? Diagnosis::torn
           : least_dissenting_share < better                 ? Diagnosis::disputed

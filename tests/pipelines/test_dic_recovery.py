@@ -104,8 +104,7 @@ def test_a_neck_whose_paint_decays(backend, paint, seed, tmp_path):
     expect_moves(table, camera, moves, 0.5)
 
 
-@pytest.mark.parametrize("step", [0.4, 3, 25])
-def test_a_crack_opens(backend, camera, paint, step, tmp_path):
+def expect_crack_followed(backend, camera, paint, gaps, folder):
     angle = camera.random.uniform(-0.6, 0.6)
     normal = np.array([np.cos(angle), np.sin(angle)])
     opening = np.add(normal, (0, 0.3))
@@ -113,19 +112,27 @@ def test_a_crack_opens(backend, camera, paint, step, tmp_path):
     def side(places):
         return (places - [203, 160]) @ normal
 
-    gaps = step * np.arange(16 if step < 25 else 4)
     frames = []
     for gap in gaps:
         left, right = camera.pixels + gap * opening / 2, camera.pixels - gap * opening / 2
         shades = np.where(side(left) < 0, paint(left), np.where(side(right) >= 0, paint(right), -1))
         frames.append(camera.shoot(shades))
-    table = measure(f"backend={backend} grid-step=8", frames, tmp_path)
+    table = measure(f"backend={backend} grid-step=8", frames, folder)
     places = pair(table[0], "x", "y")
     for points, gap in zip(table[1:], gaps[1:], strict=True):
         shifts = np.sign(side(places))[:, None] * gap * opening / 2
         is_whole = np.abs(side(places)) > 17 * np.abs(normal).sum()
         seen = is_whole & camera.sees(lambda corners, shifts=shifts: corners + shifts, places)
         expect_right(errors_of(points, lambda places, shifts=shifts: places + shifts), seen)
+
+
+@pytest.mark.parametrize(("step", "count"), [(0.4, 16), (3, 16), (25, 4)])
+def test_a_crack_opens(backend, camera, paint, step, count, tmp_path):
+    expect_crack_followed(backend, camera, paint, step * np.arange(count), tmp_path)
+
+
+def test_a_clean_corner_does_not_vouch_for_a_centre_beyond_the_crack(backend, tmp_path):
+    expect_crack_followed(backend, Camera(1012), Paint(12, COARSE), 3 * np.arange(5), tmp_path)
 
 
 @pytest.mark.parametrize(("cover", "duration"), [("speckled", 3), ("flat", 35)])
