@@ -125,7 +125,8 @@ def test_count_detections(backend):
 )
 def test_count_detections_raises_errors(video, settings, cause):
     code = f"import count_detections as c; c.count({video!r}, c.find_ball, {settings!r})"
-    env = NO_GPU | for_pygobject() | {"PYTHONPATH": example("count_detections.py").parent}
+    paths = [str(example("count_detections.py").parent), *sys.path]
+    env = NO_GPU | for_pygobject() | {"PYTHONPATH": os.pathsep.join(paths)}
     assert cause in run(sys.executable, "-B", "-c", code, env=env, status=1).stderr
 
 

@@ -16,6 +16,8 @@ from launch import has_element, launch, play
 CLIP = "video/cockatoo_yuv420.mp4"
 CLIP_FRAME_BYTES = 1280 * 720 * 3 // 2
 TRAFFIC_LOG = {"GST_DEBUG": "cudavisionmemory:6"}
+# Where avdec_h264 has the same rank, decodebin takes that one.
+NVDEC = {"GST_PLUGIN_FEATURE_RANK": "nvh264dec:MAX"}
 
 
 @contextlib.contextmanager
@@ -79,7 +81,7 @@ def test_nvdec_frames_never_leave_the_card(data, sink):
     require("nvh264dec")
     printed = play(
         f'filesrc location="{data(CLIP)}" ! decodebin ! cudabilateral name=filter ! {sink}',
-        env=TRAFFIC_LOG,
+        env=TRAFFIC_LOG | NVDEC,
         options=["-v"],
     )
     assert "nvh264dec" in printed
@@ -95,6 +97,7 @@ def test_nvdec_frames_come_out_as_on_the_cpu(data, tmp_path):
         play(
             f'filesrc location="{data(CLIP)}" ! decodebin ! cudabilateral backend={backend}',
             f'! identity eos-after=40 ! filesink location="{tmp_path}/{backend}"',
+            env=NVDEC,
         )
         frames[backend] = first_frames(tmp_path / backend, 39).astype(np.int16)
     assert np.abs(frames["cuda"] - frames["cpu"]).max() <= 1
@@ -154,6 +157,7 @@ def test_works_behind_a_stock_element_and_nvdec(stock, element, data, tmp_path):
         play(
             f'filesrc location="{data("formats/h264_1080.mp4")}" ! decodebin ! {stock}',
             f'! {element} backend={backend} ! filesink location="{tmp_path}/out"',
+            env=NVDEC,
         )
         frames.append((tmp_path / "out").read_bytes())
     assert frames[0] == frames[1] != b""
