@@ -84,20 +84,11 @@ IntensityScale Model::scale_for(const Image& input) const {
 
 ClipFinder Model::clip_finder_for(const Image& input, const IntensityScale& scale) const {
   constexpr float knee = 22;
-  const Colorimetry& stored = input.colorimetry;
-  const float luma_per_chroma =
-      static_cast<float>(stored.white - stored.black) / static_cast<float>(stored.chroma_span);
-  const float red_per_v = 2 * (1 - stored.red_share) * luma_per_chroma;
-  const float blue_per_u = 2 * (1 - stored.blue_share) * luma_per_chroma;
-  const float green_share = 1 - stored.red_share - stored.blue_share;
   return {.input = input,
           .limits = {static_cast<float>(black_), static_cast<float>(white_),
                      static_cast<float>(max_level_), knee},
           .levels_per_value = 1 / scale.step,
-          .red_per_v = red_per_v,
-          .blue_per_u = blue_per_u,
-          .green_per_u = -blue_per_u * stored.blue_share / green_share,
-          .green_per_v = -red_per_v * stored.red_share / green_share};
+          .chroma = input.colorimetry.chroma_factors()};
 }
 
 Stillness Model::advance_stillness(const Executor& executor, const Pass& pass,

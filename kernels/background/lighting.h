@@ -59,11 +59,7 @@ struct ClipFinder {
   Image input;
   ClipLimits limits;
   float levels_per_value = 1;
-  // How far each channel lies from the luma, in stored values for one of chroma.
-  float red_per_v = 0;
-  float blue_per_u = 0;
-  float green_per_u = 0;
-  float green_per_v = 0;
+  ChromaFactors chroma;
 
   /// `level` is the pixel's intensity. An `x` past the right edge means the last column.
   [[nodiscard]] CUDAVISION_HOST_DEVICE Extremes extremes(int x, int y, float level) const {
@@ -85,9 +81,9 @@ struct ClipFinder {
     } else {
       const auto u = static_cast<float>(second - input.colorimetry.neutral);
       const auto v = static_cast<float>(third - input.colorimetry.neutral);
-      red = times(red_per_v, v);
-      green = times(green_per_u, u) + times(green_per_v, v);
-      blue = times(blue_per_u, u);
+      red = times(chroma.red_per_v, v);
+      green = times(chroma.green_per_u, u) + times(chroma.green_per_v, v);
+      blue = times(chroma.blue_per_u, u);
     }
     return {level + times(levels_per_value, min_of(red, min_of(green, blue))),
             level + times(levels_per_value, max_of(red, max_of(green, blue)))};

@@ -122,6 +122,14 @@ struct Channel {
   }
 };
 
+/// How far red, green and blue lie from the luma, in its stored values, for one of U or V.
+struct ChromaFactors {
+  float red_per_v = 0;
+  float blue_per_u = 0;
+  float green_per_u = 0;
+  float green_per_v = 0;
+};
+
 /// What stored values mean.
 struct Colorimetry {
   int black = 0;  ///< Of grey, luma, R, G and B.
@@ -144,6 +152,25 @@ struct Colorimetry {
     const auto value = static_cast<int>(
         lroundf(static_cast<float>(neutral) + difference * static_cast<float>(chroma_span) / 2));
     return value < 2 * neutral ? value : 2 * neutral - 1;
+  }
+
+  /// How much red less luma changes over the span of V, with white as 1.
+  [[nodiscard]] float red_span() const { return 2 * (1 - red_share); }
+  /// The same for blue and U.
+  [[nodiscard]] float blue_span() const { return 2 * (1 - blue_share); }
+
+  /// Green less luma, where red and blue lie that far above the luma.
+  [[nodiscard]] float green_difference(float red, float blue) const {
+    return -(red * red_share + blue * blue_share) / (1 - red_share - blue_share);
+  }
+
+  /// They mean nothing but for YUV.
+  [[nodiscard]] ChromaFactors chroma_factors() const {
+    const float luma_per_chroma =
+        static_cast<float>(white - black) / static_cast<float>(chroma_span);
+    const float red = red_span() * luma_per_chroma;
+    const float blue = blue_span() * luma_per_chroma;
+    return {red, blue, green_difference(0, blue), green_difference(red, 0)};
   }
 };
 

@@ -32,13 +32,12 @@ class ColourReader {
   ColourReader() = default;
 
   explicit ColourReader(const Image& image) : image_(image) {
-    const auto& [black, white, neutral, chroma_span, red_share, blue_share] = image.colorimetry;
-    const float green_share = 1 - red_share - blue_share;
-    level_ = 1 / static_cast<float>(white - black);
-    red_of_v_ = 2 * (1 - red_share) / static_cast<float>(chroma_span);
-    blue_of_u_ = 2 * (1 - blue_share) / static_cast<float>(chroma_span);
-    green_of_red_ = red_share / green_share;
-    green_of_blue_ = blue_share / green_share;
+    const Colorimetry& stored = image.colorimetry;
+    level_ = 1 / static_cast<float>(stored.white - stored.black);
+    red_of_v_ = stored.red_span() / static_cast<float>(stored.chroma_span);
+    blue_of_u_ = stored.blue_span() / static_cast<float>(stored.chroma_span);
+    green_of_red_ = -stored.green_difference(1, 0);
+    green_of_blue_ = -stored.green_difference(0, 1);
   }
 
   /// Of the nearest pixel of the frame.
