@@ -10,13 +10,25 @@ namespace cudavision::bench {
 namespace {
 
 /// The time includes what the host does to lay the overlay out.
-Result run_draw(const Bench& bench, const Video& video, int boxes, int largest) {
+Result run_draw(const Bench& bench, const Video& video, int boxes, int largest,
+                bool turned = false) {
   draw::Overlay overlay;
   std::mt19937 random(1);
   const auto below = [&](int limit) { return static_cast<double>(random() % limit); };
   for (int id = 1; id <= boxes; ++id) {
     overlay.boxes.push_back(
         {below(video.width), below(video.height), 1 + below(largest), 1 + below(largest), id});
+    if (turned) {
+      draw::Box& box = overlay.boxes.back();
+      const double right = box.x + box.width;
+      const double bottom = box.y + box.height;
+      box.part = id - 1;
+      overlay.parts.push_back({.corners = {{{{box.x, box.y + box.height / 4},
+                                             {right - box.width / 4, box.y},
+                                             {right, bottom - box.height / 4},
+                                             {box.x + box.width / 4, bottom}}}},
+                               .angle = below(360) - 180});
+    }
   }
   if (boxes > 0) {
     overlay.counting_lines.push_back({{100, 900, video.width - 100.0, 700}, 1234});
@@ -66,6 +78,9 @@ void add_cases(std::vector<Case>& cases) {
   add_draw("", GST_VIDEO_FORMAT_NV12, 1000, 100);
   add_draw("", GST_VIDEO_FORMAT_NV12, 100000, 10);
   add_draw("rgba-", GST_VIDEO_FORMAT_RGBA, 20, 400);
+  cases.push_back({"draw-turned-20", [](const Bench& bench) {
+                     return run_draw(bench, {.format = GST_VIDEO_FORMAT_NV12}, 20, 400, true);
+                   }});
 
   const auto add_field = [&](const std::string& name, int step, draw::Quantity quantity) {
     cases.push_back({name, [=](const Bench& bench) {

@@ -29,6 +29,27 @@ void collect_boxes(const BoxRows& rows, draw::Overlay& overlay) {
   }
 }
 
+/// For the boxes that were collected last, which are those of the same table.
+void collect_parts(const PartRows& rows, draw::Overlay& overlay) {
+  if (!rows.has_columns()) {
+    return;
+  }
+  const std::span boxes = std::span(overlay.boxes).last(rows.size());
+  for (std::size_t n = 0; n < rows.size(); ++n) {
+    const PartRow row = rows[n];
+    if (row.ok) {
+      boxes[n].verdict = *row.ok ? draw::Verdict::passed : draw::Verdict::failed;
+    }
+    boxes[n].part = static_cast<int>(overlay.parts.size());
+    overlay.parts.push_back({.corners = row.corners,
+                             .angle = row.angle,
+                             .length = row.length,
+                             .breadth = row.breadth,
+                             .units_per_pixel = rows.units_per_pixel(),
+                             .mean = row.mean});
+  }
+}
+
 struct FieldPoints {
   draw::FieldPoint operator()(std::size_t n) const {
     const FieldRow row = rows[n];
@@ -149,6 +170,7 @@ bool collect_results(const Frame& frame, std::string_view source, draw::Overlay&
     if (is_of_kind(placed.table, ResultKind::boxes) &&
         !is_tracked(tables, gst_structure_get_string(placed.table.structure(), "element"))) {
       collect_boxes(BoxRows(placed), overlay);
+      collect_parts(PartRows(placed), overlay);
     }
     if (is_of_kind(placed.table, ResultKind::field)) {
       has_quantity &= collect_field(FieldRows(placed), overlay);

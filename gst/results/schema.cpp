@@ -1,7 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/results/schema.h"
 
+#include <numbers>
+
 namespace cudavision {
+namespace {
+
+double units_per_pixel_of(const TableView& table) {
+  double units = 0;
+  gst_structure_get_double(table.structure(), "units-per-pixel", &units);
+  return std::isnormal(units) ? units : 1;
+}
+
+}  // namespace
 
 bool is_of_kind(const TableView& table, ResultKind kind) {
   const std::optional<ResultKind> declared = table.declared_kind();
@@ -47,14 +58,50 @@ BoxRows::BoxRows(const PlacedTable& placed)
   }
 }
 
-FieldRows::FieldRows(const PlacedTable& placed)
-    : Rows(placed), u_(table_.column("u")), v_(table_.column("v")) {
-  gst_structure_get_int(table_.structure(), "grid-step", &step_);
-  if (double units = 0; gst_structure_get_double(table_.structure(), "units-per-pixel", &units) &&
-                        std::isnormal(units)) {
-    units_per_pixel_ = std::abs(units);
-    pixels_per_unit_ = 1 / units;
+PartRows::PartRows(const PlacedTable& placed)
+    : Rows(placed), units_per_pixel_(std::abs(units_per_pixel_of(table_))) {
+  gst_structure_get_int(table_.structure(), "template-width", &template_.width);
+  gst_structure_get_int(table_.structure(), "template-height", &template_.height);
+  has_poses_ =
+      centre_x_ && centre_y_ && angle_ && scale_ && template_.width > 0 && template_.height > 0;
+}
+
+PartRow PartRows::operator[](std::size_t row) const {
+  PartRow part{.corners = has_poses_ ? corners(row) : std::nullopt,
+               .angle = has_poses_ ? cell(row, angle_) : NAN,
+               .length = cell(row, length_),
+               .breadth = cell(row, breadth_),
+               .mean = cell(row, mean_),
+               .ok = {}};
+  if (ok_) {
+    // A missing value fails, as it does in conditions.
+    part.ok = std::abs(cell(row, ok_)) > 0;
   }
+  return part;
+}
+
+std::optional<std::array<Point, 4>> PartRows::corners(std::size_t row) const {
+  const double radians = cell(row, angle_) * std::numbers::pi / 180;
+  const double cosine = cell(row, scale_) * std::cos(radians);
+  const double sine = cell(row, scale_) * std::sin(radians);
+  const auto placed = [&](double x, double y) {
+    return transform_.apply({cell(row, centre_x_) + cosine * x - sine * y,
+                             cell(row, centre_y_) + sine * x + cosine * y});
+  };
+  const double x = template_.width / 2.0;
+  const double y = template_.height / 2.0;
+  const std::array all{placed(-x, -y), placed(x, -y), placed(x, y), placed(-x, y)};
+  const auto is_finite = [](const Point& corner) { return std::isfinite(corner.x + corner.y); };
+  return std::ranges::all_of(all, is_finite) ? std::optional(all) : std::nullopt;
+}
+
+FieldRows::FieldRows(const PlacedTable& placed)
+    : Rows(placed),
+      u_(table_.column("u")),
+      v_(table_.column("v")),
+      units_per_pixel_(std::abs(units_per_pixel_of(table_))),
+      pixels_per_unit_(1 / units_per_pixel_of(table_)) {
+  gst_structure_get_int(table_.structure(), "grid-step", &step_);
 }
 
 std::size_t FieldRows::grid_columns() const {

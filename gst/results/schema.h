@@ -90,6 +90,44 @@ class BoxRows : public Rows {
   bool has_tracks_;
 };
 
+/// What is not known is NaN. The numbers are as measured, whatever has moved the picture since.
+struct PartRow {
+  /// The template's top left, top right, bottom right and bottom left corners, if it has a pose.
+  std::optional<std::array<Point, 4>> corners;
+  double angle = NAN;  ///< Of that pose.
+  double length = NAN;
+  double breadth = NAN;
+  double mean = NAN;
+  std::optional<bool> ok;
+};
+
+/// What a table of boxes may say beyond them: `length,breadth` with the field `units-per-pixel`;
+/// `mean`; `ok`; and `cx,cy,angle,scale` with the fields `template-width` and `template-height`.
+class PartRows : public Rows {
+ public:
+  explicit PartRows(const PlacedTable& placed);
+
+  /// False if the table has none of these.
+  [[nodiscard]] bool has_columns() const { return has_poses_ || length_ || mean_ || ok_; }
+  [[nodiscard]] double units_per_pixel() const { return units_per_pixel_; }
+  [[nodiscard]] PartRow operator[](std::size_t row) const;
+
+ private:
+  [[nodiscard]] std::optional<std::array<Point, 4>> corners(std::size_t row) const;
+
+  Index centre_x_ = table_.column("cx");
+  Index centre_y_ = table_.column("cy");
+  Index angle_ = table_.column("angle");
+  Index scale_ = table_.column("scale");
+  Index length_ = table_.column("length");
+  Index breadth_ = table_.column("breadth");
+  Index mean_ = table_.column("mean");
+  Index ok_ = table_.column("ok");
+  double units_per_pixel_;
+  Size template_;
+  bool has_poses_ = false;
+};
+
 /// `x,y,score`.
 class PointRows : public Rows {
  public:
@@ -136,8 +174,8 @@ class FieldRows : public Rows {
   Index u_;
   Index v_;
   int step_ = 0;
-  double units_per_pixel_ = 1;
-  double pixels_per_unit_ = 1;
+  double units_per_pixel_;
+  double pixels_per_unit_;
 };
 
 /// What is not known is NaN.

@@ -23,18 +23,26 @@ constexpr std::array<Color, 8> box_colors = {{{1.0F, 0.62F, 0.58F},
                                               {0.78F, 1.0F, 0.2F},
                                               {0.62F, 0.74F, 1.0F},
                                               {0.4F, 1.0F, 0.8F}}};
+constexpr Color passed_color{0.35F, 1.0F, 0.35F};
+constexpr Color failed_color{1.0F, 0.0F, 0.0F};
 constexpr Color counting_color{1.0F, 0.93F, 0.1F};
 constexpr Color zone_color{0.3F, 0.9F, 1.0F};
 
 class BoxInks {
  public:
-  explicit BoxInks(const Style& style) : lost_(style.white) {
+  explicit BoxInks(const Style& style)
+      : lost_(style.white),
+        passed_(style.bright(passed_color)),
+        failed_(style.bright(failed_color)) {
     std::ranges::transform(box_colors, inks_.begin(),
                            [&](const Color& color) { return style.bright(color); });
   }
 
-  /// A box keeps its colour as long as its id, or else its name.
+  /// A box with no verdict keeps its colour as long as its id, or else its name.
   [[nodiscard]] const Ink& of(const Box& box) const {
+    if (box.verdict != Verdict::none && !box.lost) {
+      return box.verdict == Verdict::passed ? passed_ : failed_;
+    }
     const std::uint64_t key =
         box.id ? *box.id : std::accumulate(box.name.begin(), box.name.end(), 1);
     return box.lost ? lost_ : of(key);
@@ -44,6 +52,8 @@ class BoxInks {
 
  private:
   Ink lost_;
+  Ink passed_;
+  Ink failed_;
   std::array<Ink, box_colors.size()> inks_{};
 };
 
@@ -61,6 +71,44 @@ void draw_dashed(Canvas& canvas, const Area& area, const Pen& pen) {
   }
   for (const double edge : {left, right}) {
     canvas.dashes({edge, top, edge, bottom}, pen);
+  }
+}
+
+/// With an arrow from the middle to what is the template's right side.
+void draw_turned(Canvas& canvas, const Style& style, const std::array<Point, 4>& corners,
+                 const Pen& pen) {
+  const auto side = [&](int from, int to) {
+    return Line{corners[from].x, corners[from].y, corners[to].x, corners[to].y};
+  };
+  canvas.figure({side(0, 1), side(1, 2), side(2, 3), side(3, 0)}, pen);
+  ArrowStyle arrow(style, {});
+  arrow.pen.ink = pen.ink;
+  arrow.head = style.text_height;
+  arrow.draw(
+      canvas,
+      {std::midpoint(corners[0].x, corners[2].x), std::midpoint(corners[0].y, corners[2].y),
+       std::midpoint(corners[1].x, corners[2].x), std::midpoint(corners[1].y, corners[2].y)});
+}
+
+void draw_box(Canvas& canvas, const Style& style, const Box& box, const Part* part,
+              const Ink& ink) {
+  const bool failed = box.verdict == Verdict::failed;
+  // Red is dark, and subsampled chroma would wash a thin line out.
+  const Pen pen{ink, failed ? style.radius + style.rim : style.radius, style.rim};
+  const Area area = box.area();
+  if (box.lost) {
+    return draw_dashed(canvas, area, pen);
+  }
+  if (failed && style.is_grey()) {
+    // Grey has no red.
+    canvas.figure({{area.left, area.top, area.right, area.bottom},
+                   {area.left, area.bottom, area.right, area.top}},
+                  {ink, style.radius, style.rim});
+  }
+  if (part != nullptr && part->corners) {
+    draw_turned(canvas, style, *part->corners, pen);
+  } else {
+    canvas.outline(area, pen);
   }
 }
 
@@ -128,12 +176,7 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
   }
   const BoxInks inks(style);
   for (const Box& box : boxes) {
-    const Pen pen{inks.of(box), style.radius, style.rim};
-    if (box.lost) {
-      draw_dashed(canvas, box.area(), pen);
-    } else {
-      canvas.outline(box.area(), pen);
-    }
+    draw_box(canvas, style, box, part_of(box), inks.of(box));
   }
   const Ink counting_ink = style.bright(counting_color);
   for (const CountingLine& counting : counting_lines) {
@@ -176,7 +219,7 @@ void Overlay::lay_out(Canvas& canvas, const Style& style) const {
     tags.draw_reading(gauge, std::isnan(gauge.strain) ? style.white : inks.of(gauge.id));
   }
   for (const Box* box : boxes_to_tag(boxes, canvas.frame())) {
-    tags.draw_caption(*box, inks.of(*box));
+    tags.draw_caption(*box, part_of(*box), inks.of(*box));
   }
 }
 

@@ -2,6 +2,8 @@
 // How results look: bright ink with a black rim, which shows on light, dark and grey video alike.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -14,6 +16,20 @@
 
 namespace cudavision::draw {
 
+enum class Verdict : std::uint8_t { none, passed, failed };
+
+/// What is known of a part beyond its box. What is not is NaN.
+struct Part {
+  /// Of the turned rectangle that is drawn in place of the box: the template's top left corner
+  /// first, and on along its top.
+  std::optional<std::array<Point, 4>> corners = {};
+  double angle = NAN;
+  double length = NAN;
+  double breadth = NAN;
+  double units_per_pixel = 1;
+  double mean = NAN;
+};
+
 /// (x, y) is the top left pixel.
 struct Box {
   double x = 0;
@@ -24,6 +40,8 @@ struct Box {
   std::string_view name = {};
   std::optional<double> score = {};
   bool lost = false;
+  Verdict verdict = Verdict::none;
+  int part = -1;  ///< Its index in Overlay::parts, if it has one. Plain boxes stay small that way.
 
   [[nodiscard]] Area area() const { return {x - 0.5, y - 0.5, x + width - 0.5, y + height - 0.5}; }
 };
@@ -50,6 +68,7 @@ struct Zone {
 
 struct Overlay {
   std::vector<Box> boxes;
+  std::vector<Part> parts;
   std::vector<CountingLine> counting_lines;
   std::vector<TwoWayLine> two_way_lines;
   std::vector<Zone> zones;
@@ -64,6 +83,7 @@ struct Overlay {
   /// Keeps the memory for the next frame.
   void clear() {
     boxes.clear();
+    parts.clear();
     counting_lines.clear();
     two_way_lines.clear();
     zones.clear();
@@ -71,6 +91,11 @@ struct Overlay {
     histograms.clear();
     fields.clear();
     gauges.clear();
+  }
+
+  /// Null if it has none.
+  [[nodiscard]] const Part* part_of(const Box& box) const {
+    return box.part < 0 ? nullptr : &parts[box.part];
   }
 
   /// Replaces what the canvas holds. That is all but the colour map.

@@ -17,7 +17,31 @@ std::string score_text(double score) {
                     : number_text(score, std::chars_format::scientific, 2);
 }
 
-std::string text_of(const Box& box) {
+/// With a fixed number of decimals, unless that would be long.
+std::string measurement_text(double value, int decimals) {
+  constexpr int most_decimals = 6;
+  if (std::abs(value) >= 1e7 || decimals > most_decimals) {
+    return number_text(value, std::chars_format::scientific, 3);
+  }
+  const bool shows_as_zero = std::abs(value) * std::pow(10, decimals) < 0.5;
+  return number_text(shows_as_zero ? 0 : value, std::chars_format::fixed, decimals);
+}
+
+/// The one that says most, or nothing.
+std::string measurement_of(const Part& part) {
+  if (std::isfinite(part.angle)) {
+    return measurement_text(part.angle, 1) + " deg";
+  }
+  if (std::isfinite(part.length) && std::isfinite(part.breadth)) {
+    // To about a tenth of a pixel.
+    const int decimals = std::max(rounded(1 - std::log10(part.units_per_pixel)), 0);
+    return measurement_text(part.length, decimals) + " x " +
+           measurement_text(part.breadth, decimals) + (part.units_per_pixel == 1 ? " px" : "");
+  }
+  return std::isfinite(part.mean) ? "mean " + measurement_text(part.mean, 1) : "";
+}
+
+std::string text_of(const Box& box, const Part* part) {
   std::string text(box.name.substr(0, max_name_length));
   // One question mark for each character of UTF-8 that the font lacks.
   std::erase_if(text, [](unsigned char byte) { return (byte & 0xC0) == 0x80; });
@@ -33,10 +57,28 @@ std::string text_of(const Box& box) {
   if (box.score) {
     append(score_text(*box.score));
   }
+  if (const std::string measurement = part != nullptr ? measurement_of(*part) : "";
+      !measurement.empty()) {
+    text += text.empty() ? "" : ":";
+    append(measurement);
+  }
   if (box.lost) {
     append("lost");
+  } else if (box.verdict == Verdict::failed) {
+    append("fail");
   }
   return text;
+}
+
+/// What a tag stands beside. The corners of the box round a turned rectangle may be far from it.
+Area anchor_of(const Box& box, const Part* part) {
+  if (part == nullptr || !part->corners || box.lost) {
+    return box.area();
+  }
+  // Leaning to the left, so that the tag of an upright one does not jump between its top corners.
+  const auto [x, y] = std::ranges::min(*part->corners, {},
+                                       [](const Point& corner) { return corner.y + corner.x / 8; });
+  return {x, y, x, y};
 }
 
 }  // namespace
@@ -63,8 +105,8 @@ std::vector<const Box*> boxes_to_tag(std::span<const Box> boxes, const Area& fra
   for (const Box& box : boxes) {
     // An infinite side times 0 counts as 0.
     const double area = max_of(box.width * box.height, 0.0);
-    if (area > cutoff && (box.id || !box.name.empty() || box.score) && box.width >= 0 &&
-        box.height >= 0 && box.area().overlaps(frame)) {
+    if (area > cutoff && (box.id || !box.name.empty() || box.score || box.part >= 0) &&
+        box.width >= 0 && box.height >= 0 && box.area().overlaps(frame)) {
       candidates.push_back({area, &box});
       if (candidates.size() == capacity) {
         keep_largest();
@@ -121,8 +163,9 @@ void Tags::draw_total(std::string text, const Line& line, const Ink& ink) {
   draw(tag, ink);
 }
 
-void Tags::draw_caption(const Box& box, const Ink& ink) {
-  if (Tag tag(text_of(box), style_.text_height); find_position(tag, box.area())) {
+void Tags::draw_caption(const Box& box, const Part* part, const Ink& ink) {
+  Tag tag(text_of(box, part), style_.text_height);
+  if (!tag.text.empty() && find_position(tag, anchor_of(box, part))) {
     draw(tag, ink);
   }
 }

@@ -27,8 +27,8 @@ class Tags {
 
   /// At the first end that shows. A total is never left out: it overlaps something if it must.
   void draw_total(std::string text, const Line& line, const Ink& ink);
-  /// Left out if no position is free.
-  void draw_caption(const Box& box, const Ink& ink);
+  /// Left out if no position is free. `part` may be null.
+  void draw_caption(const Box& box, const Part* part, const Ink& ink);
   /// Like a total, it is never left out.
   void draw_reading(const Gauge& gauge, const Ink& ink);
 
