@@ -2,6 +2,7 @@
 // cudabackground beside a device copy of the frame.
 #include "kernels/background/background.h"
 #include "benchmarks/harness/element.h"
+#include "benchmarks/harness/region.h"
 #include "benchmarks/harness/timing.h"
 
 namespace cudavision::bench {
@@ -62,14 +63,8 @@ Result run_keep_still(const Bench& bench) {
 }
 
 Result run_region(const Bench& bench) {
-  const Size size = bench.scene.frame({}).image().size();
-  const double width = size.width;
-  const double height = size.height;
-  const imgproc::Polygon road[] = {
-      {{0.4 * width, 0}, {0.6 * width, 0}, {width, height}, {0, height}}};
   background::Parameters parameters = defaults;
-  parameters.region = {{0, 0, size.width, size.height},
-                       std::make_shared<imgproc::RegionMask>(imgproc::fill_polygons(road, size))};
+  parameters.region = road_in(bench.scene.frame({}).image().size());
   return run_flicker(bench, parameters, 1);
 }
 

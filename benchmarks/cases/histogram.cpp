@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "benchmarks/harness/element.h"
+#include "benchmarks/harness/region.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/peers/cub_histogram.h"
 #include "benchmarks/peers/cvcuda.h"
@@ -74,27 +75,45 @@ double counting_us(const Gpu& gpu, KernelTimer& timer, const Image& shape, Summa
 }
 
 /// The same with the way to the host.
-double survey_us(const Gpu& gpu, KernelTimer& timer, Summary& summary) {
+double survey_us(const Gpu& gpu, KernelTimer& timer, Summary& summary,
+                 const std::shared_ptr<const imgproc::RegionMask>& mask = nullptr) {
   histogram::Histogrammer survey;
   const double on_gpu = timer.median_us([&](const Image& from, const Image& /*to*/) {
-    survey.start(gpu, from, Tiling::whole(from).first, binning_for(from));
+    survey.start(gpu, from, Tiling::whole(from).first, binning_for(from), mask);
   });
   return on_gpu + host_us([&] { summary.statistics = survey.finish(gpu, summary.bins); });
+}
+
+Summary summary_on_cpu(const Image& image,
+                       const std::shared_ptr<const imgproc::RegionMask>& mask = nullptr) {
+  Summary summary;
+  histogram::Histogrammer on_cpu;
+  on_cpu.start(Cpu{}, image, Tiling::whole(image).first, binning_for(image), mask);
+  summary.statistics = on_cpu.finish(Cpu{}, summary.bins);
+  return summary;
+}
+
+/// CUB takes no mask.
+Result run_region(const Bench& bench) {
+  const HostFrame& input = bench.scene.frame({});
+  const imgproc::Region road = road_in(input.image().size());
+  KernelTimer timer(bench.gpu, input);
+  Summary found;
+  const double ours = survey_us(bench.gpu, timer, found, road.mask);
+  if (found != summary_on_cpu(input.image(), road.mask)) {
+    throw std::runtime_error("The histogram differs from the CPU's");
+  }
+  return {ours, {timer.device_copy(input.info.size)}};
 }
 
 Result run_histogram(const Bench& bench, const Shape& shape, bool to_host) {
   const HostFrame input = shape.frame(bench);
   const Image image = input.image();
-  Summary expected;
-  histogram::Histogrammer on_cpu;
-  on_cpu.start(Cpu{}, image, Tiling::whole(image).first, binning_for(image));
-  expected.statistics = on_cpu.finish(Cpu{}, expected.bins);
-
   KernelTimer timer(bench.gpu, input);
   Summary found;
   const double ours =
       to_host ? survey_us(bench.gpu, timer, found) : counting_us(bench.gpu, timer, image, found);
-  if (found != expected) {
+  if (found != summary_on_cpu(image)) {
     throw std::runtime_error("The histogram differs from the CPU's");
   }
 
@@ -143,6 +162,7 @@ void add_cases(std::vector<Case>& cases) {
   add_histogram("histogram-flat", {.flat = true});
   add_histogram("histogram-to-host", {}, true);
   add_histogram("histogram-10bit", {.format = GST_VIDEO_FORMAT_I420_10LE}, true);
+  cases.push_back({"histogram-region", run_region});
   add_element_cases(cases, {.name = "histogram"});
 }
 

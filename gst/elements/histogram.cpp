@@ -13,6 +13,7 @@
  */
 #include "gst/base/element.h"
 #include "gst/base/warnings.h"
+#include "gst/properties/region.h"
 #include "kernels/histogram/histogrammer.h"
 
 namespace cudavision {
@@ -51,13 +52,24 @@ Image picture_of(Counted channel, const Image& input) {
   return histogram::as_grey(input.channels[index]);
 }
 
-/// The samples of a channel that belong to some pixel of `roi`.
-Rect samples_of(const Rect& roi, const Channel& channel) {
-  const int x = roi.x / channel.subsampling_x;
-  const int y = roi.y / channel.subsampling_y;
-  return {x, y, divide_up(roi.x + roi.width, channel.subsampling_x) - x,
-          divide_up(roi.y + roi.height, channel.subsampling_y) - y};
-}
+/// The samples of a channel that belong to some pixel of a region, worked out when either changes.
+class SampleCache {
+ public:
+  const imgproc::Region& samples_of(const imgproc::Region& pixels, const Channel& channel) {
+    const Size subsampling{channel.subsampling_x, channel.subsampling_y};
+    if (pixels != pixels_ || subsampling != subsampling_) {
+      samples_ = imgproc::subsampled(pixels, subsampling.width, subsampling.height);
+      pixels_ = pixels;
+      subsampling_ = subsampling;
+    }
+    return samples_;
+  }
+
+ private:
+  imgproc::Region pixels_;
+  Size subsampling_;
+  imgproc::Region samples_;
+};
 
 void check_range(double min, double max, const char* unit) {
   if (max <= min) {
@@ -84,6 +96,8 @@ class Histogram {
     double max = all_values;
     Counted channel = Counted::intensity;
     Roi roi;
+    RegionPolygons region;
+    RegionImage region_image;
 
     static Properties properties() {
       using histogram::max_values;
@@ -96,6 +110,8 @@ class Histogram {
                   "The level at which the last bin ends (-1 = one above the largest value)"}),
           choice(&Settings::channel, channel_type(), {"channel", "Channel", "What is counted"}),
           roi_property(&Settings::roi),
+          region_property(&Settings::region),
+          region_image_property(&Settings::region_image),
       };
     }
   };
@@ -130,13 +146,19 @@ class Histogram {
     Cells cells = results.set_rows(1);
     const std::span<double> bins = cells.take_last(settings.bins);
     const Rect roi = frame.region(settings.roi);
-    outside_.warn_if(roi.width == 0, frame, "The roi is outside the frame, so nothing is counted");
-    if (roi.width == 0) {
+    const imgproc::Region& region =
+        regions_.tight_region(roi, settings.region, settings.region_image, frame.size);
+    outside_.warn_if(region.roi.width == 0, frame,
+                     roi.width == 0 ? "The roi is outside the frame, so nothing is counted"
+                                    : "No pixel of the frame is inside the roi and the region, so "
+                                      "nothing is counted");
+    if (region.roi.width == 0) {
       cells.put(0, NAN, NAN, 0, NAN, NAN);
       std::ranges::fill(bins, 0);
       return;
     }
-    histogrammer_.start(frame.executor, picture, samples_of(roi, picture.channels[0]), binning);
+    const imgproc::Region& samples = samples_.samples_of(region, picture.channels[0]);
+    histogrammer_.start(frame.executor, picture, samples.roi, binning, samples.mask);
     const histogram::Statistics found = histogrammer_.finish(frame.executor, bins);
     cells.put(found.pixels, found.min, found.max, found.sum, found.mean, found.deviation);
   }
@@ -153,6 +175,8 @@ class Histogram {
   }
 
   histogram::Histogrammer histogrammer_;
+  RegionCache regions_;
+  SampleCache samples_;
   WarnOnce outside_;
   LevelWarning high_min_;
 };

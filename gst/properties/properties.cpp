@@ -98,8 +98,9 @@ Property flag_set(Member<unsigned> member, GType type, PropertyText text) {
   });
 }
 
-Property list_property(std::ptrdiff_t offset, const ListReader& read, decltype(Property::get) get,
-                       ListForm form, PropertyText text, Mutable when) {
+Property list_property(std::ptrdiff_t offset, const char* initial, const ListReader& read,
+                       decltype(Property::get) get, ListForm form, PropertyText text,
+                       Mutable when) {
   const auto parse = [=](const GValue* value) {
     const std::string given = string_in(value);
     const bool is_list = form.shown != nullptr;
@@ -112,7 +113,7 @@ Property list_property(std::ptrdiff_t offset, const ListReader& read, decltype(P
   };
   return {offset,
           [=] {
-            return g_param_spec_string(text.name, text.nick, text.blurb, nullptr,
+            return g_param_spec_string(text.name, text.nick, text.blurb, initial,
                                        flags_for(when, false));
           },
           parse, get,

@@ -155,8 +155,8 @@ struct Parsed {
 /// Gives what stores a text, with what the list `content` means.
 using ListReader = std::function<Assignment(const std::string& text, std::string_view content)>;
 
-Property list_property(std::ptrdiff_t offset, const ListReader& read, decltype(Property::get) get,
-                       ListForm form, PropertyText text, Mutable when);
+Property list_property(std::ptrdiff_t offset, const char* initial, const ListReader& read,
+                       decltype(Property::get) get, ListForm form, PropertyText text, Mutable when);
 
 /// A string of the given `form`, which is null for a name. `parse` throws an Error that says
 /// what is wrong with a text, in words that can follow a colon.
@@ -174,7 +174,10 @@ Property list(Parsed<Value> Settings::* member,
     const std::string& given = static_cast<const Parsed<Value>*>(source)->text;
     g_value_set_string(value, given.empty() ? nullptr : given.c_str());
   };
-  return list_property(Member<Parsed<Value>>(member).offset, read, get, form, text, when);
+  const Member<Parsed<Value>> found(member);
+  const std::string& initial = found.initial->text;
+  return list_property(found.offset, initial.empty() ? nullptr : initial.c_str(), read, get, form,
+                       text, when);
 }
 
 }  // namespace cudavision

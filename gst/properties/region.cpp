@@ -82,4 +82,13 @@ SharedRegionMask RegionCache::mask(const RegionPolygons& polygons, const RegionI
   return mask_;
 }
 
+const imgproc::Region& RegionCache::tight_region(const Rect& roi, const RegionPolygons& polygons,
+                                                 const RegionImage& image, Size size) {
+  if (const imgproc::Region loose{roi, mask(polygons, image, size)}; loose != loose_) {
+    tight_ = imgproc::tightened(loose);
+    loose_ = loose;
+  }
+  return tight_;
+}
+
 }  // namespace cudavision

@@ -39,7 +39,14 @@ class RegionCache {
   /// if the picture is of another size.
   SharedRegionMask mask(const RegionPolygons& polygons, const RegionImage& image, Size size);
 
+  /// What lies in `roi` too, which is within the frame: see imgproc::tightened(). So its own roi
+  /// has no width if it has no pixel. It lasts until the next call.
+  const imgproc::Region& tight_region(const Rect& roi, const RegionPolygons& polygons,
+                                      const RegionImage& image, Size size);
+
  private:
+  imgproc::Region loose_;
+  imgproc::Region tight_;
   SharedRegionMask mask_;
   unsigned polygons_revision_ = 0;
   unsigned image_revision_ = 0;

@@ -18,20 +18,23 @@ constexpr std::size_t max_bins_in_copies = 4096;
 constexpr int pixels_per_bin = 16;
 
 template <std::size_t Copies, class Value>
-void add_values(const Value* values, std::size_t count, std::uint32_t* counters) {
+void add_values(const Value* values, std::size_t count, std::uint32_t* counters,
+                const auto weight_at) {
   std::size_t x = 0;
   for (; x + neighbours <= count; x += neighbours) {
     for (std::size_t i = 0; i < neighbours; ++i) {
-      ++counters[values[x + i] * Copies + i % Copies];
+      counters[values[x + i] * Copies + i % Copies] += weight_at(x + i);
     }
   }
   for (; x < count; ++x) {
-    ++counters[values[x] * Copies];
+    counters[values[x] * Copies] += weight_at(x);
   }
 }
 
+/// `mask` is as Tiling::inside.
 template <std::size_t Copies>
-void add_area(const Image& image, const Rect& area, std::uint32_t* counters) {
+void add_area(const Image& image, const Rect& area, const std::uint8_t* mask,
+              std::uint32_t* counters) {
   const int inside = std::clamp(image.width() - area.x, 0, area.width);
   Image from_left = image;
   for (int c = 0; c < (image.is_rgb() ? 3 : 1) && inside > 0; ++c) {
@@ -41,11 +44,19 @@ void add_area(const Image& image, const Rect& area, std::uint32_t* counters) {
   std::vector<std::uint16_t> values(inside);
   for (int row = area.y; row < area.y + area.height; ++row) {
     const int y = reflect_101(row, image.height());
+    const auto add = [&](const auto* from) {
+      if (mask == nullptr) {
+        add_values<Copies>(from, inside, counters, [](std::size_t) { return 1; });
+      } else {
+        const std::uint8_t* const weights = mask + std::ptrdiff_t{y} * image.width() + area.x;
+        add_values<Copies>(from, inside, counters, [=](std::size_t x) { return weights[x]; });
+      }
+    };
     if (in_plain_bytes) {
-      add_values<Copies>(from_left.channels[0].row(y), inside, counters);
+      add(from_left.channels[0].row(y));
     } else {
       read_intensities(from_left, y, values);
-      add_values<Copies>(values.data(), inside, counters);
+      add(values.data());
     }
     for (int x = area.x + inside; x < area.x + area.width; ++x) {
       ++counters[image.intensity(reflect_101(x, image.width()), y) * Copies];
@@ -54,10 +65,11 @@ void add_area(const Image& image, const Rect& area, std::uint32_t* counters) {
 }
 
 template <std::size_t Copies>
-void add_privately(const Image& image, const Rect& area, std::uint32_t* counts, std::mutex& mutex) {
+void add_privately(const Image& image, const Rect& area, const std::uint8_t* mask,
+                   std::uint32_t* counts, std::mutex& mutex) {
   const std::size_t bins = bin_count(image);
   std::vector<std::uint32_t> own(bins * Copies);
-  add_area<Copies>(image, area, own.data());
+  add_area<Copies>(image, area, mask, own.data());
   const std::lock_guard lock(mutex);
   for (std::size_t bin = 0; bin < bins; ++bin) {
     for (std::size_t copy = 0; copy < Copies; ++copy) {
@@ -66,19 +78,20 @@ void add_privately(const Image& image, const Rect& area, std::uint32_t* counts, 
   }
 }
 
-void count_tile(const Image& image, const Rect& tile, std::uint32_t* counts) {
+void count_tile(const Image& image, const Rect& tile, const std::uint8_t* mask,
+                std::uint32_t* counts) {
   const std::size_t bins = bin_count(image);
   std::fill_n(counts, bins, 0);
   const int worthwhile_rows = divide_up(pixels_per_bin * bin_count(image), tile.width);
   if (tile.height <= worthwhile_rows) {
-    add_area<1>(image, tile, counts);
+    add_area<1>(image, tile, mask, counts);
     return;
   }
   const auto add = bins <= max_bins_in_copies ? add_privately<neighbours> : add_privately<1>;
   const int grain = std::max(rows_per_task(image) * (image.width() / tile.width), worthwhile_rows);
   std::mutex mutex;
   parallel_for(tile.height, grain, [&](int begin, int end) {
-    add(image, {tile.x, tile.y + begin, tile.width, end - begin}, counts, mutex);
+    add(image, {tile.x, tile.y + begin, tile.width, end - begin}, mask, counts, mutex);
   });
 }
 
@@ -92,7 +105,7 @@ const std::uint32_t* Counter::count(const Cpu& cpu, const Image& image, const Ti
       Rect tile = tiling.first;
       tile.x += index % tiling.side * tile.width;
       tile.y += index / tiling.side * tile.height;
-      count_tile(image, tile, counts + index * bins);
+      count_tile(image, tile, tiling.inside, counts + index * bins);
     }
   });
   return counts;

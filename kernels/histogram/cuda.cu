@@ -165,7 +165,7 @@ void add_counts(const Gpu& gpu, const Image& image, const Tiling& tiling, std::u
   const int strip_rows =
       std::max(divide_up(tile.height, max_strips), divide_up(min_strip_pixels, tile.width));
   const dim3 grid(divide_up(tile.height, strip_rows) * slices, tiling.side, tiling.side);
-  with_source(image, [&]<class Source>(const Source& source) {
+  with_source(image, tiling.inside, [&]<class Source>(const Source& source) {
     const int pieces = std::max(tile.width / Source::pixels, 1);
     const Job job{.width = image.width(),
                   .height = image.height(),

@@ -32,6 +32,8 @@ inline int bin_count(const Image& image) { return 1 << image.channels[0].sample.
 struct Tiling {
   Rect first;  ///< The top left tile. Not empty.
   int side = 1;
+  /// If not null, a StagedRegion's mask: only its pixels count. No tile may then leave the picture.
+  const std::uint8_t* inside = nullptr;
 
   static Tiling whole(const Image& image) { return {{0, 0, image.width(), image.height()}}; }
 

@@ -6,13 +6,18 @@
 
 namespace cudavision::histogram {
 
-void Histogrammer::start(const Executor& executor, const Image& image, const Rect& region,
-                         const Binning& binning) {
+void Histogrammer::start(const Executor& executor, const Image& image, const Rect& roi,
+                         const Binning& binning,
+                         const std::shared_ptr<const imgproc::RegionMask>& mask) {
   binning_ = binning;
   values_ = bin_count(image);
   partial_ = nullptr;
   counts_ = std::visit(
-      [&](const auto& processor) { return counter_.count(processor, image, {region}); }, executor);
+      [&](const auto& processor) {
+        const imgproc::RegionView region = region_.view(processor, {roi, mask});
+        return counter_.count(processor, image, {.first = roi, .inside = region.inside});
+      },
+      executor);
 #ifdef CUDAVISION_HAVE_CUDA
   const Gpu* gpu = std::get_if<Gpu>(&executor);
   if (gpu != nullptr && values_ >= PartialStatistics::section_values) {

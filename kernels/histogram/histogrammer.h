@@ -4,19 +4,22 @@
 
 #include "kernels/histogram/histogram.h"
 #include "kernels/histogram/summary.h"
+#include "kernels/imgproc/staged_region.h"
 
 namespace cudavision::histogram {
 
 class Histogrammer {
  public:
-  /// `region` is not empty. On a GPU this only queues the work.
-  void start(const Executor& executor, const Image& image, const Rect& region,
-             const Binning& binning);
+  /// Counts the pixels of `roi` that are in `mask`, if there is one. Some must be. On a GPU this
+  /// only queues the work.
+  void start(const Executor& executor, const Image& image, const Rect& roi, const Binning& binning,
+             const std::shared_ptr<const imgproc::RegionMask>& mask = nullptr);
 
   /// Waits for the work that was last started, on the same executor.
   Statistics finish(const Executor& executor, std::span<double> bins);
 
  private:
+  imgproc::StagedRegion region_;
   Counter counter_;
   Binner binner_;
   Scratch download_;

@@ -9,6 +9,7 @@
 #include "kernels/core/dispatch.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/quads.cuh"
+#include "kernels/imgproc/region_quads.cuh"
 
 namespace cudavision::histogram {
 
@@ -122,16 +123,56 @@ class QuadSource {
   Image image_;
 };
 
-/// Calls `use` with the source that suits the picture.
+/// Any layout, within a region's mask.
+template <int Stride>
+class MaskedSource : public QuadSource<Stride> {
+ public:
+  struct Piece {
+    Quad quad;
+    unsigned inside;
+  };
+
+  MaskedSource(const Image& image, const std::uint8_t* inside)
+      : QuadSource<Stride>(image), inside_(inside), width_(image.width()) {}
+
+  [[nodiscard]] __device__ Piece load(int x, int y) const {
+    return {QuadSource<Stride>::load(x, y), imgproc::load_mask_quad(inside_, y * width_ + x)};
+  }
+
+  [[nodiscard]] __device__ unsigned sample(int x, int y) const {
+    return inside_[y * width_ + x] != 0 ? QuadSource<Stride>::sample(x, y) : in_no_bin;
+  }
+
+  __device__ void add(const Piece& piece, const SharedCounters& shared) const {
+#pragma unroll
+    for (int i = 0; i < quad_size; ++i) {
+      shared.add((piece.inside & 1U << 8 * i) != 0 ? piece.quad.values[i] : in_no_bin);
+    }
+  }
+
+ private:
+  static constexpr unsigned in_no_bin = ~0U;
+
+  const std::uint8_t* inside_;
+  int width_;
+};
+
+/// Calls `use` with the source that suits the picture. `inside` is as in Tiling.
 template <class Use>
-void with_source(const Image& image, const Use& use) {
+void with_source(const Image& image, const std::uint8_t* inside, const Use& use) {
   const Channel& first = image.channels[0];
-  if (!image.is_rgb() && !is_interleaved(first)) {
+  const bool has_own_plane = !image.is_rgb() && !is_interleaved(first);
+  // A channel that was taken out of its plane does not say where the plane's words lie.
+  const int stride = has_own_plane || image.channel_count > 1 ? quad_stride(image) : 0;
+  if (inside != nullptr) {
+    return with_quad_stride(
+        stride, [&](auto constant) { use(MaskedSource<constant.value>(image, inside)); });
+  }
+  if (has_own_plane) {
     return with_sample_type(first.sample.bytes,
                             [&](auto sample) { use(PlaneSource<sizeof sample>(image)); });
   }
-  // A channel that was taken out of its plane does not say where the plane's words lie.
-  switch (image.channel_count > 1 ? quad_stride(image) : 0) {
+  switch (stride) {
     case 2:
       return use(QuadSource<2>(image));
     case 3:

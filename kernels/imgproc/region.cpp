@@ -2,6 +2,7 @@
 #include "kernels/imgproc/region.h"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <numeric>
 
@@ -47,6 +48,56 @@ RegionMask fill_polygons(std::span<const Polygon> polygons, Size size) {
     std::partial_sum(row, row + size.width, row, std::bit_xor<std::uint8_t>());
   }
   return mask;
+}
+
+Region tightened(const Region& region) {
+  const Rect& roi = region.roi;
+  if (!region.mask) {
+    return region;
+  }
+  int left = roi.width;
+  int right = 0;
+  int top = roi.height;
+  int bottom = 0;
+  for (int y = 0; y < roi.height; ++y) {
+    const std::uint8_t* const row =
+        region.mask->inside.data() + std::ptrdiff_t{roi.y + y} * region.mask->size.width + roi.x;
+    if (const void* const first = std::memchr(row, 1, roi.width)) {
+      left = std::min(left, static_cast<int>(static_cast<const std::uint8_t*>(first) - row));
+      int end = roi.width;
+      while (end > right && row[end - 1] == 0) {
+        --end;
+      }
+      right = end;
+      top = std::min(top, y);
+      bottom = y + 1;
+    }
+  }
+  return {bottom > 0 ? Rect{roi.x + left, roi.y + top, right - left, bottom - top} : Rect{},
+          region.mask};
+}
+
+Region subsampled(const Region& region, int subsampling_x, int subsampling_y) {
+  const Rect& roi = region.roi;
+  const int left = roi.x / subsampling_x;
+  const int top = roi.y / subsampling_y;
+  const Rect samples{left, top, divide_up(roi.x + roi.width, subsampling_x) - left,
+                     divide_up(roi.y + roi.height, subsampling_y) - top};
+  if (!region.mask || subsampling_x * subsampling_y == 1) {
+    return {samples, region.mask};
+  }
+  const Size pixels = region.mask->size;
+  const Size size{divide_up(pixels.width, subsampling_x), divide_up(pixels.height, subsampling_y)};
+  const std::size_t width = size.width;
+  RegionMask mask{size, std::vector<std::uint8_t>(width * size.height)};
+  for (int y = roi.y; y < roi.y + roi.height; ++y) {
+    const std::uint8_t* const from = region.mask->inside.data() + std::ptrdiff_t{y} * pixels.width;
+    std::uint8_t* const to = mask.inside.data() + y / subsampling_y * width;
+    for (int x = roi.x; x < roi.x + roi.width; ++x) {
+      to[x / subsampling_x] |= from[x];
+    }
+  }
+  return {samples, std::make_shared<RegionMask>(std::move(mask))};
 }
 
 std::vector<std::uint8_t> clearances_of(const RegionMask& mask) {

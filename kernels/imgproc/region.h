@@ -53,6 +53,12 @@ struct Region {
 /// inside, and one on a right or bottom edge is not, so polygons that touch share no pixel.
 RegionMask fill_polygons(std::span<const Polygon> polygons, Size size);
 
+/// The same pixels, in the least roi that holds them. That is all zero if there are none.
+Region tightened(const Region& region);
+
+/// The samples of a subsampled channel that belong to some pixel of the region.
+Region subsampled(const Region& region, int subsampling_x, int subsampling_y);
+
 /// For each pixel, how far the nearest one outside is along the longer axis, up to 255.
 std::vector<std::uint8_t> clearances_of(const RegionMask& mask);
 

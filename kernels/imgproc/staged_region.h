@@ -9,13 +9,16 @@ namespace cudavision::imgproc {
 
 class StagedRegion {
  public:
+  /// After the mask, so that a kernel may read it in whole words.
+  static constexpr std::size_t spare_bytes = 8;
+
   /// The view lasts until the next call.
   template <class Processor>
   RegionView view(const Processor& processor, const Region& region) {
     RegionView view = region.host_view();
     if (region.mask) {
       const std::size_t size = region.mask->inside.size();
-      auto* const inside = inside_.reserve<std::uint8_t>(processor, size);
+      auto* const inside = inside_.reserve<std::uint8_t>(processor, size + spare_bytes);
       if (region.mask != staged_) {
         upload(processor, inside, view.inside, size, "copy the region");
         staged_ = region.mask;

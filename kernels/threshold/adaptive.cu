@@ -4,8 +4,7 @@
 // beforehand, so the cost hardly depends on the window. Sums wrap at 32 bits; their differences are
 // exact.
 #include "kernels/core/collectives.cuh"
-#include "kernels/core/mask_writer.cuh"
-#include "kernels/threshold/methods.h"
+#include "kernels/threshold/compare.cuh"
 
 namespace cudavision::threshold {
 namespace {
@@ -139,7 +138,8 @@ struct PrefixSums {
 template <int Stride>
 __global__ void __launch_bounds__(block_size, blocks_per_multiprocessor)
     compare_with_mean(const __grid_constant__ QuadReader<Stride> reader,
-                      const __grid_constant__ QuadWriter<Stride> writer, const Layout layout) {
+                      const __grid_constant__ QuadWriter<Stride> writer, const Layout layout,
+                      const __grid_constant__ Clipping clipping) {
   __shared__ PrefixSums prefix;
   const LocalMean& mean = layout.mean;
   const int position = static_cast<int>(threadIdx.x) - layout.halo_quads;
@@ -185,6 +185,7 @@ __global__ void __launch_bounds__(block_size, blocks_per_multiprocessor)
           on[row] |= mean.is_exceeded(centres[row].values[i], sum) ? 0xFFU << 8 * i : 0;
         }
       }
+      blacken_outside(clipping, x, top, on);
       writer.write(x, top, on);
     }
   }
@@ -193,7 +194,7 @@ __global__ void __launch_bounds__(block_size, blocks_per_multiprocessor)
 
 template <int Stride>
 void launch_all(const Gpu& gpu, const QuadReader<Stride>& reader, const QuadWriter<Stride>& writer,
-                const LocalMean& mean, Scratch& scratch) {
+                const Clipping& clipping, const LocalMean& mean, Scratch& scratch) {
   Layout layout{.mean = mean,
                 .halo_quads = divide_up(mean.after + 1, quad_size),
                 .quads_across = divide_up(reader.width(), quad_size)};
@@ -214,15 +215,14 @@ void launch_all(const Gpu& gpu, const QuadReader<Stride>& reader, const QuadWrit
     launch(gpu, sum_bands<Stride>, {grid, block_size}, reader, layout);
   }
   const dim3 grid(blocks_across, bands);
-  launch(gpu, compare_with_mean<Stride>, {grid, block_size}, reader, writer, layout);
+  launch(gpu, compare_with_mean<Stride>, {grid, block_size}, reader, writer, layout, clipping);
 }
 
 }  // namespace
 
-void mask_above_mean(const Gpu& gpu, const MaskWriter& mask, const LocalMean& mean,
-                     Scratch& scratch) {
-  write_by_quads(gpu, mask, [&](const auto& reader, const auto& writer) {
-    launch_all(gpu, reader, writer, mean, scratch);
+void mask_above_mean(const Gpu& gpu, const Mask& mask, const LocalMean& mean, Scratch& scratch) {
+  write_by_quads(gpu, mask.writer, [&](const auto& reader, const auto& writer) {
+    launch_all(gpu, reader, writer, mask.clipping, mean, scratch);
   });
 }
 

@@ -1,2 +1,3 @@
-host_sources += files('cpu.cpp', 'threshold.cpp')
+host_sources += files('color.cpp', 'cpu.cpp', 'threshold.cpp')
 cuda_sources += files('adaptive.cu', 'fixed.cu', 'otsu.cu')
+unfused_cuda_sources += files('color.cu')

@@ -9,6 +9,35 @@
 
 namespace cudavision::threshold {
 
+class ColorTest;
+
+/// What makes a mask black outside a region.
+struct Clipping {
+  imgproc::RegionView region;
+  bool is_needed = false;    ///< False for the whole frame.
+  bool black_is_on = false;  ///< As it is for a writer that inverts.
+};
+
+/// Where a method's results go.
+struct Mask {
+  MaskWriter writer;
+  Clipping clipping;
+
+  /// As MaskWriter's, but it first changes `on` outside the region.
+  void write_row(int y, std::span<std::uint8_t> on) const;
+
+  /// The pixels that count in Otsu's histogram.
+  [[nodiscard]] histogram::Tiling counted() const {
+    return {clipping.region.roi, 1, clipping.region.inside};
+  }
+};
+
+/// The values above `low`, up to and including `high`. A sample can hold both.
+struct Band {
+  int low = 0;
+  int high = 0;
+};
+
 /// A class of pixels.
 struct Moments {
   std::uint64_t count = 0;
@@ -57,18 +86,19 @@ struct LocalMean {
   }
 };
 
-void mask_above(const Cpu& cpu, const MaskWriter& mask, int level);
-void mask_above_otsu(const Cpu& cpu, const MaskWriter& mask, Workspace& workspace);
-void mask_above_mean(const Cpu& cpu, const MaskWriter& mask, const LocalMean& mean,
-                     Scratch& scratch);
+void mask_above(const Cpu& cpu, const Mask& mask, int level);
+void mask_in_band(const Cpu& cpu, const Mask& mask, const Band& band);
+void mask_in_color(const Cpu& cpu, const Mask& mask, const ColorTest& test);
+void mask_above_otsu(const Cpu& cpu, const Mask& mask, Workspace& workspace);
+void mask_above_mean(const Cpu& cpu, const Mask& mask, const LocalMean& mean, Scratch& scratch);
 
 #ifdef CUDAVISION_HAVE_CUDA
 /// `device_level`, if given, is read on the GPU, and replaces `level` unless it is no_level.
-void mask_above(const Gpu& gpu, const MaskWriter& mask, int level,
-                const int* device_level = nullptr);
-void mask_above_otsu(const Gpu& gpu, const MaskWriter& mask, Workspace& workspace);
-void mask_above_mean(const Gpu& gpu, const MaskWriter& mask, const LocalMean& mean,
-                     Scratch& scratch);
+void mask_above(const Gpu& gpu, const Mask& mask, int level, const int* device_level = nullptr);
+void mask_in_band(const Gpu& gpu, const Mask& mask, const Band& band);
+void mask_in_color(const Gpu& gpu, const Mask& mask, const ColorTest& test);
+void mask_above_otsu(const Gpu& gpu, const Mask& mask, Workspace& workspace);
+void mask_above_mean(const Gpu& gpu, const Mask& mask, const LocalMean& mean, Scratch& scratch);
 #endif
 
 }  // namespace cudavision::threshold

@@ -51,18 +51,18 @@ __global__ void move_best_to_front(Split* splits, unsigned count) {
 
 }  // namespace
 
-void mask_above_otsu(const Gpu& gpu, const MaskWriter& mask, Workspace& workspace) {
+void mask_above_otsu(const Gpu& gpu, const Mask& mask, Workspace& workspace) {
   auto* const splits = workspace.scratch.reserve<Split>(gpu, max_blocks);
   const std::uint32_t* const counts =
-      workspace.counter.count(gpu, mask.input, histogram::Tiling::whole(mask.input));
-  const unsigned bins = histogram::bin_count(mask.input);
+      workspace.counter.count(gpu, mask.writer.input, mask.counted());
+  const unsigned bins = histogram::bin_count(mask.writer.input);
   const unsigned block_size = bins < max_block_size ? bins : max_block_size;
   const unsigned blocks = bins / block_size;
   launch(gpu, score_levels, {blocks, block_size}, counts, splits);
   if (blocks > 1) {
     launch(gpu, move_best_to_front, {1, max_blocks}, splits, blocks);
   }
-  mask_above(gpu, mask, mask.input.colorimetry.black, &splits->level);
+  mask_above(gpu, mask, mask.writer.input.colorimetry.black, &splits->level);
 }
 
 }  // namespace cudavision::threshold

@@ -64,6 +64,7 @@ def test_a_doubtful_list_is_refused(gst, text):
         "cudahistogram max=8200 min",
         "cudalabel threshold",
         "cudathreshold threshold",
+        "cudathreshold threshold-max",
         "cudapad fill",
     ],
 )

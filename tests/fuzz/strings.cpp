@@ -13,6 +13,7 @@
 #include "gst/elements/draw_parser.h"
 #include "gst/elements/extensometer_parser.h"
 #include "gst/elements/morphology_parser.h"
+#include "gst/elements/threshold_parser.h"
 #include "gst/elements/tracker_parser.h"
 #include "gst/properties/lists.h"
 #include "gst/properties/region.h"
@@ -123,6 +124,18 @@ Numbers field_range(std::string_view text) {
   return {range.low, range.high};
 }
 
+Numbers hue(std::string_view text) {
+  const auto [from, to] = parse_hue(text).value_or(threshold::Interval{-1, -1});
+  require(within(from, 0, 360) && within(to, 0, 360));
+  return {from, to};
+}
+
+Numbers shares(std::string_view text) {
+  const auto [min, max] = parse_shares(text).value_or(threshold::Interval{-1, -1});
+  require(within(min, 0, max) && max <= 1);
+  return {min, max};
+}
+
 Numbers read_by_strtod(const std::string& text) {
   constexpr const char* between = ",; \t\n\v\f\r";
   Numbers numbers;
@@ -215,7 +228,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   for (const auto parse :
-       {points, boxes, gauges, region, roi, count_line, lines, zones, field_range}) {
+       {points, boxes, gauges, region, roi, count_line, lines, zones, field_range, hue, shares}) {
     check_list(parse, text);
   }
   check_mask(text);

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""`region` and `region-image`, seen through the points that cudanormxcorr finds."""
+"""`region` and `region-image`, seen through masks, histograms and cudanormxcorr's points."""
 
 import cv2
 import numpy as np
 import pytest
-from launch import launch
+from launch import analyse_grey, filter_array, launch
+from scipy import ndimage
 from specimens import Camera, Paint, errors_of, measure, pair
 
 OUTLINE = np.array([[20.3, 14.1], [170.2, 22.6], [181.4, 140.3], [96.1, 118.2], [11.7, 146.9]])
@@ -69,6 +70,46 @@ def test_strain_does_not_reach_across_a_slit(backend, tmp_path):
     points = measure(settings, frames, tmp_path)[1]
     assert errors_of(points, lambda places: 2 * places - move(places)).max() < 0.05
     assert np.abs(points["exy"]).max() < 0.002
+
+
+@pytest.fixture(scope="module")
+def plate():
+    """Which pixels of a frame of 192x160 lie in the outline but not in the hole."""
+    places = [(x, y) for y in range(160) for x in range(192)]
+    return is_inside(places, OUTLINE, HOLE).reshape(160, 192)
+
+
+PLATE = f"region={listed(OUTLINE)};{listed(HOLE)}"
+
+
+def test_otsu_equals_opencv_on_the_inside(backend, plate, tmp_path):
+    pixels = np.random.default_rng(1).integers(100, 256, plate.shape, np.uint8) * plate
+    level = cv2.threshold(pixels[plate], 0, 255, cv2.THRESH_OTSU)[0]
+    element = f"cudathreshold backend={backend} method=otsu invert=true {PLATE}"
+    mask = filter_array(element, pixels, "gray8", tmp_path)
+    assert np.array_equal(mask > 0, plate & (pixels <= level))
+
+
+@pytest.mark.parametrize(("roi", "count"), [("", 1), ("roi=0,40,192,80", 3)])
+def test_black_bars_spoil_otsu_unless_left_out(backend, roi, count, tmp_path):
+    pixels = np.zeros((160, 192), np.uint8)
+    pixels[40:120] = 150
+    for x in (40, 96, 152):
+        cv2.circle(pixels, (x, 80), 15, 220, cv2.FILLED)
+    element = f"cudathreshold backend={backend} method=otsu {roi}"
+    assert ndimage.label(filter_array(element, pixels, "gray8", tmp_path))[1] == count
+
+
+def test_a_histogram_equals_opencv_on_the_inside(backend, plate, tmp_path):
+    pixels = np.random.default_rng(2).integers(9, 200, plate.shape, np.uint8)
+    pixels[~plate] = 255
+    table = analyse_grey(f"cudahistogram backend={backend} {PLATE}", [pixels], tmp_path)
+    row = np.loadtxt(table, delimiter=",", skiprows=1)
+    inside = pixels[plate]
+    expected = [inside.size, inside.min(), inside.max(), inside.sum(), inside.mean(), inside.std()]
+    assert row[2:8] == pytest.approx(expected, rel=1e-13)
+    counts = cv2.calcHist([pixels], [0], plate.astype(np.uint8), [256], [0, 256])
+    assert np.array_equal(row[8:], counts.ravel())
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """cudathreshold against other people's implementations."""
 
+import colorsys
+
 import cv2
 import numpy as np
 import pytest
-from launch import filter_array
+from launch import filter_array, launch, play
 from scipy import ndimage
 
 
@@ -68,3 +70,78 @@ def test_adaptive_equals_opencv_once_its_rounded_mean_is_allowed_for(backend, tm
         pixels, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 31, 5
     )
     assert np.array_equal(filter_array(element, pixels, "gray8", tmp_path), expected)
+
+
+def test_a_band_equals_opencv(backend, tmp_path):
+    pixels = blotches(4, np.uint8)
+    element = f"cudathreshold backend={backend} threshold=60 threshold-max=110"
+    mask = filter_array(element, pixels, "gray8", tmp_path)
+    assert np.array_equal(mask, cv2.inRange(pixels, 61, 110))
+
+
+def is_in(hsv, hue, saturation, value, slack):
+    def kept(numbers, ends):
+        return (numbers >= ends[0] - slack).astype(int) + (numbers <= ends[1] + slack)
+
+    return (
+        (kept(hsv[..., 0], hue) >= (1 if hue[0] > hue[1] else 2))
+        & (kept(hsv[..., 1], saturation) == 2)
+        & (kept(hsv[..., 2], value) == 2)
+    )
+
+
+def color_settings(*ranges):
+    names = ("hue", "saturation", "value")
+    return " ".join(f"{name}={low},{high}" for name, (low, high) in zip(names, ranges, strict=True))
+
+
+RED = (340, 12), (0.4, 1), (0.2, 1)
+
+
+@pytest.mark.parametrize("ranges", [RED, ((45, 200.5), (0.25, 0.75), (0, 0.8))])
+def test_colors_equal_colorsys_with_both_ends_included(backend, ranges, tmp_path):
+    pixels = np.random.default_rng(5).integers(0, 256, (200, 200, 3), np.uint8)
+    hsv = [colorsys.rgb_to_hsv(*pixel) for pixel in (pixels.reshape(-1, 3) / 255).tolist()]
+    hsv = np.reshape(hsv, pixels.shape) * [360, 1, 1]
+    element = f"cudathreshold backend={backend} method=color {color_settings(*ranges)}"
+    mask = filter_array(element, pixels, "rgb", tmp_path)
+    assert np.array_equal(mask[..., 0] > 0, is_in(hsv, *ranges, slack=1e-9))
+
+
+def test_colors_of_i420_equal_opencv_but_for_its_rounding(backend, tmp_path):
+    # OpenCV takes luma below black for black.
+    planes = np.random.default_rng(6).integers(16, 241, (300, 200), np.uint8)
+    rgb = cv2.cvtColor(planes, cv2.COLOR_YUV2RGB_I420)
+    hsv = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2HSV)
+    element = f"cudathreshold backend={backend} method=color {color_settings(*RED)}"
+    mask = filter_array(element, planes, "i420", tmp_path, size=(200, 200))[:200] > 128
+    expected = is_in(hsv, *RED, slack=0)
+    assert (mask != expected).sum() < 0.015 * expected.sum()
+
+
+@pytest.mark.parametrize("video_format", ["RGB", "I420", "P010_10LE,colorimetry=bt2020"])
+def test_finds_the_five_red_sweets(backend, video_format, data, tmp_path):
+    play(
+        f'filesrc location="{data("parts/sweets.png")}" ! pngdec',
+        f"! videoconvert ! video/x-raw,format={video_format}",
+        f"! cudathreshold backend={backend} method=color {color_settings(*RED)}",
+        f"! cudamorphology backend={backend} operation=open size=5",
+        f'! cudalabel backend={backend} min-area=301 location="{tmp_path}/red.csv" ! fakesink',
+    )
+    assert len((tmp_path / "red.csv").read_text().splitlines()) == 1 + 5
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("threshold-max=100", "threshold-max (100) is not above threshold (127)"),
+        ("hue=-20,12", "wraps, as 340,12"),
+        ("hue=red", 'hue must have the form "from,to"'),
+        ("saturation=40,100", "Divide a percentage by 100"),
+        ("value=1,0.2", "max is below min"),
+    ],
+)
+def test_says_what_is_wrong(settings, message):
+    process = launch("videotestsrc num-buffers=1 ! cudathreshold", settings, "! fakesink")
+    assert process.returncode != 0
+    assert message in process.stdout

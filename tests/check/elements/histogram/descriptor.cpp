@@ -31,7 +31,9 @@ const ElementRegistration registration({
     .large = check_large,
     // A channel that the format lacks ends the stream.
     .fuzz = {.ranges = {{"bins", {1, 1100}}, {"min", {0, 1}}},
-             .values = {{"channel", {"intensity"}}}},
+             .values = {{"channel", {"intensity"}},
+                        {"region",
+                         {"", "-9,-9,999,-9,-9,999;16,9,22,9,19,60", "0,0,0,1,0,2", "1,2"}}}},
 });
 
 }  // namespace

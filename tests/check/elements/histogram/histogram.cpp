@@ -2,10 +2,13 @@
 #include <glib/gstdio.h>
 
 #include <cmath>
+#include <map>
 #include <random>
+#include <ranges>
 
 #include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
+#include "tests/check/support/regions.h"
 #include "tests/check/support/results.h"
 #include "tests/check/support/suite.h"
 
@@ -93,6 +96,50 @@ GST_START_TEST(matches_the_definition_in_each_layout) {
     const Samples input = random_samples(format, 71, 19);
     expect_row(harness, input, defined_row(input, intensities(input, {3, 1, 65, 17})));
   }
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_in_a_region) {
+  const Harness harness("cudahistogram name=meter");
+  unsigned seed = 0;
+  for (const char* format :
+       {"GRAY8", "NV12", "I420", "UYVY", "RGB", "ARGB", "GBR", "P010_10LE", "GRAY16_BE"}) {
+    // The first is large enough for several blocks and tasks.
+    const Samples input =
+        seed == 0 ? random_samples(format, 1283, 301) : random_samples(format, 68 + seed % 4, 23);
+    const RandomRegion region(input, ++seed);
+    region.set_on(harness.element("meter"));
+    const Component& last = input.components[input.components.size() > 1 ? 2 : 0];
+    const int across = last.width < input.info.width ? 2 : 1;
+    const int down = last.height < input.info.height ? 2 : 1;
+    std::vector<int> inside;
+    std::map<std::pair<int, int>, int> touched;
+    for (int y = 0; y < input.info.height; ++y) {
+      for (int x = 0; x < input.info.width; ++x) {
+        if (region.contains(x, y)) {
+          inside.push_back(intensity_at(input, x, y));
+          touched[{x / across, y / down}] = last.at(x / across, y / down);
+        }
+      }
+    }
+    set(harness, "channel", "intensity");
+    expect_row(harness, input, defined_row(input, inside));
+    if (input.components.size() > 1) {
+      set(harness, "channel", GST_VIDEO_INFO_IS_RGB(&input.info) ? "b" : "v");
+      const auto samples = std::views::values(touched);
+      expect_row(harness, input, defined_row(input, std::vector(samples.begin(), samples.end())));
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(reports_no_pixels_for_an_empty_region) {
+  const Harness harness("cudahistogram bins=2 roi=20,9,9,9 region=0,0,9,0,0,9");
+  for (int frame = 0; frame < 2; ++frame) {
+    const Row row = only_row(harness, random_samples("I420", 33, 21));
+    fail_unless(row[pixels] == 0 && std::isnan(row[mean]) && row[first_bin] == 0);
+  }
+  fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), 1);
 }
 GST_END_TEST
 
@@ -279,6 +326,8 @@ GST_END_TEST
 
 void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_each_layout);
+  tcase_add_test(tests, matches_the_definition_in_a_region);
+  tcase_add_test(tests, reports_no_pixels_for_an_empty_region);
   tcase_add_test(tests, counts_each_channel_of_every_format);
   tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, counts_each_large_frame_alone);

@@ -1,1 +1,1 @@
-test_sources += files('descriptor.cpp', 'threshold.cpp')
+test_sources += files('descriptor.cpp', 'threshold.cpp', 'threshold_color.cpp')

@@ -4,6 +4,7 @@
 
 #include "tests/check/support/harness.h"
 #include "tests/check/support/masks.h"
+#include "tests/check/support/regions.h"
 #include "tests/check/support/suite.h"
 
 namespace cudavision::test {
@@ -20,15 +21,17 @@ void expect_above(const std::string& settings, const Samples& input, double stor
 }
 
 /// The split that leaves the least variance within the classes.
-int defined_otsu_level(const Samples& input) {
+int defined_otsu_level(const Samples& input, const RandomRegion* region = nullptr) {
   std::map<int, long double> counts;
   long double count = 0;
   long double sum = 0;
   for (int y = 0; y < input.info.height; ++y) {
     for (int x = 0; x < input.info.width; ++x) {
-      ++counts[intensity_at(input, x, y)];
-      ++count;
-      sum += intensity_at(input, x, y);
+      if (region == nullptr || region->contains(x, y)) {
+        ++counts[intensity_at(input, x, y)];
+        ++count;
+        sum += intensity_at(input, x, y);
+      }
     }
   }
   counts.erase(std::prev(counts.end()));
@@ -87,6 +90,76 @@ GST_START_TEST(matches_the_definition_at_any_window) {
   for (const int window : {1, 2, 3, 8, 16, 47, 48, 65, 254, 255}) {
     expect_adaptive(random_samples("GRAY8", 1030, 35, window), window, 0);
     expect_adaptive(random_samples("GRAY16_BE", 37, 150, window), window, -3);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_of_a_band) {
+  for (const char* format : {"GRAY8", "UYVY", "RGB", "BGRA", "GBR", "P010_10LE", "GRAY16_BE"}) {
+    const Samples input = random_samples(format, 71, 19);
+    expect_mask("threshold=60 threshold-max=180", input, [&](int x, int y) {
+      const int scaled = 255 * intensity_at(input, x, y);
+      return scaled > 60 * input.max_value() && scaled <= 180 * input.max_value();
+    });
+  }
+  Samples ramp("GRAY16_LE", 256, 32);
+  std::ranges::generate(ramp.components[0].values, [next = 0]() mutable { return next++; });
+  expect_mask("level-bits=16 threshold=7900 threshold-max=7902 invert=true", ramp,
+              [](int x, int y) { return 256 * y + x < 7901 || 256 * y + x > 7902; });
+  expect_above("threshold-max=300", random_samples("GRAY8", 64, 48), 127);
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_in_a_region) {
+  unsigned seed = 0;
+  for (const char* format : {"GRAY8", "NV12", "UYVY", "RGB", "BGRA", "GBR", "GRAY16_BE"}) {
+    const Samples input = random_samples(format, 68 + seed % 4, 23);
+    const RandomRegion region(input, seed++);
+    const int level = defined_otsu_level(input, &region);
+    for (const bool invert : {false, true}) {
+      const std::string inverted = invert ? " invert=true " : " ";
+      expect_mask("method=otsu" + inverted + region.settings(), input, [&](int x, int y) {
+        return region.contains(x, y) && (intensity_at(input, x, y) > level) != invert;
+      });
+      // The others give inside what they give without a region.
+      for (const char* method :
+           {"threshold-max=200", "method=adaptive window=9", "method=color value=0.5,1"}) {
+        const Samples whole = run_alone("cudathreshold " + (method + inverted), input);
+        expect_mask(method + inverted + region.settings(), input, [&](int x, int y) {
+          return region.contains(x, y) && 2 * intensity_at(whole, x, y) > whole.max_value();
+        });
+      }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(follows_a_region_that_changes) {
+  const Harness harness("cudathreshold name=filter method=otsu");
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    const Samples input = random_samples(seed < 3 ? "I420" : "GRAY16_LE", 1283, 67, seed);
+    const RandomRegion region(input, seed);
+    region.set_on(harness.element("filter"));
+    const int level = defined_otsu_level(input, &region);
+    const Samples expected = mask_like(input, [&](int x, int y) {
+      return region.contains(x, y) && intensity_at(input, x, y) > level;
+    });
+    fail_unless_equals_int(largest_difference(harness.run(input), expected), 0);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(warns_once_of_an_empty_region_and_stays_black) {
+  const Samples input = random_samples("NV12", 33, 21);
+  const Samples black = mask_like(input, [](int, int) { return false; });
+  for (const std::string method : {"fixed", "otsu", "adaptive", "color"}) {
+    for (const char* nowhere : {" roi=40,0,9,9", " roi=20,9,9,9 region=0,0,9,0,0,9"}) {
+      const Harness harness("cudathreshold invert=true method=" + method + nowhere);
+      for (int frame = 0; frame < 2; ++frame) {
+        fail_unless_equals_int(largest_difference(harness.run(input), black), 0);
+      }
+      fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), 1);
+    }
   }
 }
 GST_END_TEST
@@ -169,6 +242,10 @@ GST_END_TEST
 void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_every_format);
   tcase_add_test(tests, matches_the_definition_at_any_window);
+  tcase_add_test(tests, matches_the_definition_of_a_band);
+  tcase_add_test(tests, matches_the_definition_in_a_region);
+  tcase_add_test(tests, follows_a_region_that_changes);
+  tcase_add_test(tests, warns_once_of_an_empty_region_and_stays_black);
   tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, is_seamless_on_a_frame_that_fills_the_gpu);
   tcase_add_test(tests, reads_levels_in_level_bits);
