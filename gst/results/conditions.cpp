@@ -42,4 +42,35 @@ std::vector<Condition> parse_conditions(std::string_view text) {
   return conditions;
 }
 
+void require_columns(std::string_view property, std::span<const Condition> conditions,
+                     std::span<const Column> columns) {
+  for (const Condition& condition : conditions) {
+    if (std::ranges::count(columns, condition.column, &Column::name) == 0) {
+      std::string names;
+      for (const Column& column : columns) {
+        names.append(names.empty() ? "" : ", ").append(column.name);
+      }
+      throw Error(Error::Kind::settings, std::string(property) + " names the column " +
+                                             excerpt(condition.column) + ", but the columns are " +
+                                             names);
+    }
+  }
+}
+
+RowFilter::RowFilter(std::span<const Condition> conditions, std::span<const Column> columns)
+    : conditions_(conditions) {
+  for (const Condition& condition : conditions) {
+    cells_.push_back(std::ranges::find(columns, condition.column, &Column::name) - columns.begin());
+  }
+}
+
+bool RowFilter::passes(std::span<const double> row) const {
+  for (std::size_t n = 0; n < cells_.size(); ++n) {
+    if (!conditions_[n].holds(row[cells_[n]])) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace cudavision

@@ -2,11 +2,13 @@
 // "COLUMN OP NUMBER;...", which picks rows of a table.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gst/properties/list_file.h"
+#include "gst/results/table.h"
 
 namespace cudavision {
 
@@ -30,5 +32,22 @@ inline constexpr ListForm conditions_form{"\"COLUMN OP NUMBER;...\"", ListForm::
 
 /// Throws Error.
 std::vector<Condition> parse_conditions(std::string_view text);
+
+/// Throws an Error that lists the columns, if a condition of `property` names another.
+void require_columns(std::string_view property, std::span<const Condition> conditions,
+                     std::span<const Column> columns);
+
+/// Conditions, which must outlive it, on a table that has all their columns.
+class RowFilter {
+ public:
+  RowFilter(std::span<const Condition> conditions, std::span<const Column> columns);
+
+  /// Reads only the cells that the conditions name.
+  [[nodiscard]] bool passes(std::span<const double> row) const;
+
+ private:
+  std::span<const Condition> conditions_;
+  std::vector<std::size_t> cells_;
+};
 
 }  // namespace cudavision

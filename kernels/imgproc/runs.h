@@ -22,6 +22,24 @@ CUDAVISION_HOST_DEVICE inline unsigned count_bits(unsigned bits) {
 
 CUDAVISION_HOST_DEVICE inline unsigned lowest_bit(unsigned bits) { return bits & (0U - bits); }
 
+/// Of the lowest bit that is set, of which there is one.
+CUDAVISION_HOST_DEVICE inline unsigned first_position(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+/// The same for the highest.
+CUDAVISION_HOST_DEVICE inline unsigned last_position(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return word_bits - 1 - __clz(bits);
+#else
+  return word_bits - 1 - __builtin_clz(bits);
+#endif
+}
+
 /// Removes the lowest unbroken row of ones from `bits`, and returns it.
 CUDAVISION_HOST_DEVICE inline unsigned take_run(unsigned& bits) {
   const unsigned run = bits & ~(bits + lowest_bit(bits));

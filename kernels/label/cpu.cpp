@@ -124,36 +124,29 @@ void join_seams(const LabelMap& map, bool diagonals) {
   }
 }
 
-void write_rows(const LabelMap& map, const auto& writer) {
+/// Writes those of row `y` that are not 0.
+void read_ids(const LabelMap& map, int y, unsigned* ids) {
   const Strips& strips = map.strips;
-  parallel_for(writer.output.height(), rows_per_task(writer.output), [&](int begin, int end) {
-    // A copy of its own, which the compiler knows that the picture does not overlap.
-    const auto own_writer = writer;
-    std::vector<unsigned> ids(writer.output.width());
-    for (int y = begin; y < end; ++y) {
-      std::ranges::fill(ids, 0);
-      if (const int row = y - strips.roi.y; row >= 0 && row < strips.roi.height) {
-        const Word* const words = map.words_of(0, row);
-        for (int w = 0, count = strips.words_per_row(); w < count; ++w) {
-          for_each_run(words[w], strips.left() + w * word_bits,
-                       [&](unsigned run, int x, int length) {
-                         std::fill_n(&ids[x], length, map.id_of(row / strips.rows, run));
-                       });
-        }
-      }
-      for (int pass = 0; pass < own_writer.passes(); ++pass) {
-        for (int x = 0; const unsigned id : ids) {
-          own_writer.write(pass, x++, y, id);
-        }
-      }
+  if (const int row = y - strips.roi.y; row >= 0 && row < strips.roi.height) {
+    const Word* const words = map.words_of(0, row);
+    for (int w = 0, count = strips.words_per_row(); w < count; ++w) {
+      for_each_run(words[w], strips.left() + w * word_bits, [&](unsigned run, int x, int length) {
+        std::fill_n(&ids[x], length, map.id_of(row / strips.rows, run));
+      });
     }
-  });
+  }
+}
+
+void read_ids(const IdPlane& plane, int y, unsigned* ids) {
+  if (const Rect& roi = plane.roi; y >= roi.y && y < roi.y + roi.height) {
+    std::copy_n(&plane(roi.x, y), roi.width, ids + roi.x);
+  }
 }
 
 }  // namespace
 
 Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& parameters,
-                       Workspace& workspace) {
+                       Workspace& workspace, Table /*table*/) {
   const Rect& roi = parameters.roi;
   const Strips strips{roi, std::min(roi.height, Strips::max_runs / divide_up(roi.width, 2))};
   const std::size_t strip_count = strips.count();
@@ -206,12 +199,27 @@ Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& par
   return {{regions, count}, map};
 }
 
-void write_output(const Cpu& /*cpu*/, const LabelMap& map, const ColorWriter& writer) {
-  write_rows(map, writer);
+template <class Ids, class Writer>
+void write_output(const Cpu& /*cpu*/, const Ids& ids, const Writer& writer) {
+  parallel_for(writer.output.height(), rows_per_task(writer.output), [&](int begin, int end) {
+    // A copy of its own, which the compiler knows that the picture does not overlap.
+    const auto own_writer = writer;
+    std::vector<unsigned> row(writer.output.width());
+    for (int y = begin; y < end; ++y) {
+      std::ranges::fill(row, 0);
+      read_ids(ids, y, row.data());
+      for (int pass = 0; pass < own_writer.passes(); ++pass) {
+        for (int x = 0; const unsigned id : row) {
+          own_writer.write(pass, x++, y, id);
+        }
+      }
+    }
+  });
 }
 
-void write_output(const Cpu& /*cpu*/, const LabelMap& map, const LabelWriter& writer) {
-  write_rows(map, writer);
-}
+template void write_output(const Cpu&, const LabelMap&, const ColorWriter&);
+template void write_output(const Cpu&, const LabelMap&, const LabelWriter&);
+template void write_output(const Cpu&, const IdPlane&, const ColorWriter&);
+template void write_output(const Cpu&, const IdPlane&, const LabelWriter&);
 
 }  // namespace cudavision::label

@@ -26,7 +26,7 @@ Strips choose_strips(const Gpu& gpu, const Rect& roi) {
 }
 
 Job make_job(const Gpu& gpu, const Strips& strips, const Parameters& parameters,
-             Workspace& workspace) {
+             Workspace& workspace, Table table) {
   const std::size_t count = strips.count();
   const unsigned piece_capacity =
       std::min<unsigned>(workspace.piece_capacity, strips.run_capacity());
@@ -42,7 +42,9 @@ Job make_job(const Gpu& gpu, const Strips& strips, const Parameters& parameters,
           .sums = workspace.sums.reserve<RegionSums>(gpu, pieces),
           .counts = workspace.counts.reserve<StripCounts>(gpu, count),
           .outcome = workspace.counts.reserve_pinned<Outcome>(1),
-          .regions = workspace.regions.reserve_pinned<Region>(workspace.region_capacity),
+          .regions = table == Table::host
+                         ? workspace.regions.reserve_pinned<Region>(workspace.region_capacity)
+                         : workspace.regions.reserve<Region>(gpu, workspace.region_capacity),
           .region_capacity = workspace.region_capacity};
 }
 
@@ -86,7 +88,7 @@ Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
 }  // namespace
 
 Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& parameters,
-                       Workspace& workspace) {
+                       Workspace& workspace, Table table) {
   constexpr unsigned first_piece_capacity = 1024;
   constexpr unsigned first_region_capacity = 16384;
   workspace.piece_capacity = std::max(workspace.piece_capacity, first_piece_capacity);
@@ -94,7 +96,7 @@ Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& par
   const Strips strips = choose_strips(gpu, parameters.roi);
   // Room grows by half beyond the need, so that a stream soon stops coming round again.
   for (;;) {
-    const Job job = make_job(gpu, strips, parameters, workspace);
+    const Job job = make_job(gpu, strips, parameters, workspace, table);
     const Outcome outcome = run(gpu, input, job);
     if (outcome.max_pieces > job.map.piece_capacity) {
       workspace.piece_capacity = outcome.max_pieces + outcome.max_pieces / 2;

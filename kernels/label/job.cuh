@@ -24,9 +24,8 @@ struct Job {
   RegionSums* sums;  ///< For each piece. In the end, a root's are its whole region's.
   StripCounts* counts;
 
-  // In pinned host memory.
-  Outcome* outcome;
-  Region* regions;
+  Outcome* outcome;  ///< In pinned host memory.
+  Region* regions;   ///< There too, unless further kernels read them.
   unsigned region_capacity;
 
   [[nodiscard]] __device__ unsigned pieces_kept(int strip) const {

@@ -12,15 +12,14 @@
 //   write_colors    LabelMap -> the output picture, if any; or write_labels
 //
 // The LabelMap (label_map.h) leads from a pixel to its run, piece, root and id. A frame with more
-// pieces or regions than there is room for is done again with more. tracking.h follows regions over
-// frames.
+// pieces or regions than there is room for is done again with more. analysis.h is the way in, and
+// tracking.h follows regions over frames.
 //
 // All sums are integers. A strip has at most 2^16 runs, so that a run's number fits 16 bits and a
 // piece's sums 32; a region's have 64. A set's root is its lowest member, so ids are in raster
 // order on both back ends, whatever the order of threads.
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include "kernels/core/executor.h"
@@ -78,25 +77,6 @@ struct Parameters {
   bool diagonals = true;   ///< Whether pixels that share only a corner are connected.
   AreaLimits area;
   LabelOutput output = LabelOutput::none;
-};
-
-/// Keeps its working memory between frames. Once used on a GPU, it must be destroyed with that
-/// context current.
-class Labeller {
- public:
-  Labeller();
-  ~Labeller();
-  Labeller(const Labeller&) = delete;
-  Labeller& operator=(const Labeller&) = delete;
-
-  /// The regions within the area limits, by their first pixel in raster order; a region's id is
-  /// its index plus one. They are in host memory, valid until the next call. On a GPU the call
-  /// waits for them, but only queues the writing of `output`.
-  std::span<const Region> label(const Executor& executor, const Image& input, const Image& output,
-                                const Parameters& parameters);
-
- private:
-  std::unique_ptr<struct Workspace> workspace_;
 };
 
 }  // namespace cudavision::label

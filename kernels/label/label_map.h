@@ -57,13 +57,8 @@ using RegionSums = BasicSums<unsigned long long>;  // The type that CUDA's atomi
 
 /// Of the pixels, at least one, that `bits` marks in a word that starts at (x, y).
 CUDAVISION_HOST_DEVICE inline PieceSums sums_of(unsigned bits, unsigned x, unsigned y) {
-#ifdef __CUDA_ARCH__
-  const unsigned first = __ffs(bits) - 1;
-  const unsigned last = word_bits - 1 - __clz(bits);
-#else
-  const unsigned first = __builtin_ctz(bits);
-  const unsigned last = word_bits - 1 - __builtin_clz(bits);
-#endif
+  const unsigned first = imgproc::first_position(bits);
+  const unsigned last = imgproc::last_position(bits);
   const unsigned area = count_bits(bits);
   // Each mask holds the positions that have one binary digit set.
   const unsigned positions = count_bits(bits & 0xAAAAAAAA) + 2 * count_bits(bits & 0xCCCCCCCC) +

@@ -4,6 +4,7 @@
 
 #include "kernels/core/scratch.h"
 #include "kernels/label/label_map.h"
+#include "kernels/label/planes.h"
 #include "kernels/label/writers.h"
 
 namespace cudavision::label {
@@ -29,16 +30,23 @@ struct Labelling {
   LabelMap map;  ///< Complete only if the parameters ask for an output picture.
 };
 
+/// Whose memory the regions go to.
+enum class Table { host, processor };
+
+// `Ids` is LabelMap or IdPlane.
+
 Labelling find_regions(const Cpu& cpu, const Image& input, const Parameters& parameters,
-                       Workspace& workspace);
-void write_output(const Cpu& cpu, const LabelMap& map, const ColorWriter& writer);
-void write_output(const Cpu& cpu, const LabelMap& map, const LabelWriter& writer);
+                       Workspace& workspace, Table table);
+template <class Ids, class Writer>
+void write_output(const Cpu& cpu, const Ids& ids, const Writer& writer);
 
 #ifdef CUDAVISION_HAVE_CUDA
 Labelling find_regions(const Gpu& gpu, const Image& input, const Parameters& parameters,
-                       Workspace& workspace);
-void write_output(const Gpu& gpu, const LabelMap& map, const ColorWriter& writer);
-void write_output(const Gpu& gpu, const LabelMap& map, const LabelWriter& writer);
+                       Workspace& workspace, Table table);
+template <class Ids>
+void write_output(const Gpu& gpu, const Ids& ids, const ColorWriter& writer);
+template <class Ids>
+void write_output(const Gpu& gpu, const Ids& ids, const LabelWriter& writer);
 #endif
 
 }  // namespace cudavision::label

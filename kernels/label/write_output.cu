@@ -16,6 +16,7 @@ __device__ int own_x() { return blockIdx.x * tile_width + threadIdx.x * quad_siz
 __device__ int tile_top() { return blockIdx.y * tile_rows; }
 
 /// Four pixels hold parts of two runs at most.
+template <class Ids>
 struct QuadIds {
   unsigned bits[2] = {};
   unsigned ids[2] = {};
@@ -23,10 +24,44 @@ struct QuadIds {
   [[nodiscard]] __device__ unsigned operator[](int pixel) const {
     return (bits[0] >> pixel & 1) != 0 ? ids[0] : (bits[1] >> pixel & 1) != 0 ? ids[1] : 0;
   }
+
+  /// A byte for each pixel.
+  [[nodiscard]] __device__ unsigned colors() const {
+    const auto colored = [&](int run) {
+      // The product moves bit n to byte n.
+      return (bits[run] * 0x00204081 & 0x01010101) * ColorWriter::color_of(ids[run]);
+    };
+    return colored(0) + colored(1);
+  }
 };
 
+/// Unless regions touch.
+template <>
+struct QuadIds<IdPlane> {
+  uint4 ids;
+
+  [[nodiscard]] __device__ unsigned operator[](int pixel) const {
+    return pixel == 0 ? ids.x : pixel == 1 ? ids.y : pixel == 2 ? ids.z : ids.w;
+  }
+
+  [[nodiscard]] __device__ unsigned colors() const {
+    return ColorWriter::color_of(ids.x) | ColorWriter::color_of(ids.y) << 8 |
+           ColorWriter::color_of(ids.z) << 16 | ColorWriter::color_of(ids.w) << 24;
+  }
+};
+
+__device__ void find_ids(const IdPlane& plane, QuadIds<IdPlane> (&quads)[tile_rows]) {
+  const int x = own_x();
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) {
+    const int y = tile_top() + i;
+    quads[i].ids = {plane.or_zero(x, y), plane.or_zero(x + 1, y), plane.or_zero(x + 2, y),
+                    plane.or_zero(x + 3, y)};
+  }
+}
+
 /// Step by step for all rows, so that their loads are in flight together.
-__device__ void find_ids(const LabelMap& map, QuadIds (&quads)[tile_rows]) {
+__device__ void find_ids(const LabelMap& map, QuadIds<LabelMap> (&quads)[tile_rows]) {
   const Strips& strips = map.strips;
   const int x = own_x();
   const int first_row = tile_top() - strips.roi.y;
@@ -45,7 +80,7 @@ __device__ void find_ids(const LabelMap& map, QuadIds (&quads)[tile_rows]) {
   for (int i = 0; i < tile_rows; ++i) {
     strip += first_row + i == (strip + 1) * strips.rows ? 1 : 0;
     first_pieces[i] = map.first_piece(strip);
-    QuadIds& quad = quads[i];
+    auto& quad = quads[i];
     quad.bits[1] = words[i].bits >> x % word_bits & 0xF;
     quad.bits[0] = take_run(quad.bits[1]);
     const std::uint16_t* pieces =
@@ -70,10 +105,10 @@ __device__ void find_ids(const LabelMap& map, QuadIds (&quads)[tile_rows]) {
   look_up([&](int /*i*/, unsigned root) { return map.ids[root]; });
 }
 
-__global__ void __launch_bounds__(write_threads)
-    write_labels(const LabelMap map, const Plane plane) {
-  QuadIds quads[tile_rows];
-  find_ids(map, quads);
+template <class Ids>
+__global__ void __launch_bounds__(write_threads) write_labels(const Ids ids, const Plane plane) {
+  QuadIds<Ids> quads[tile_rows];
+  find_ids(ids, quads);
   const int offset = own_x() * word_bytes;
   const int bytes = min(plane.row_bytes - offset, static_cast<int>(sizeof(uint4)));
 #pragma unroll
@@ -81,7 +116,7 @@ __global__ void __launch_bounds__(write_threads)
     if (tile_top() + i >= plane.rows) {
       return;
     }
-    const QuadIds& quad = quads[i];
+    const auto& quad = quads[i];
     std::uint8_t* const to = plane.row(tile_top() + i) + offset;
     const auto address = reinterpret_cast<std::uintptr_t>(to);
     if (bytes == sizeof(uint4) && address % sizeof(uint4) == 0) {
@@ -202,23 +237,19 @@ __device__ void write_words(const OutputPlane& plane, int position, int offset,
   }
 }
 
+template <class Ids>
 __global__ void __launch_bounds__(write_threads)
-    write_colors(const LabelMap map, const __grid_constant__ ColorJob job) {
+    write_colors(const Ids ids, const __grid_constant__ ColorJob job) {
   __shared__ unsigned palette[ColorJob::palette_words];
   __shared__ unsigned quad_colors[tile_rows][write_threads];
   if (threadIdx.x < ColorJob::palette_words) {
     palette[threadIdx.x] = job.palette[threadIdx.x];
   }
-  QuadIds quads[tile_rows];
-  find_ids(map, quads);
+  QuadIds<Ids> quads[tile_rows];
+  find_ids(ids, quads);
 #pragma unroll
   for (int i = 0; i < tile_rows; ++i) {
-    const auto colored = [&](int run) {
-      // The product moves bit n to byte n.
-      return (quads[i].bits[run] * 0x00204081 & 0x01010101) *
-             ColorWriter::color_of(quads[i].ids[run]);
-    };
-    quad_colors[i][threadIdx.x] = colored(0) + colored(1);
+    quad_colors[i][threadIdx.x] = quads[i].colors();
   }
   __syncthreads();
 
@@ -248,7 +279,8 @@ LaunchShape shape_over(const Image& image) {
 
 }  // namespace
 
-void write_output(const Gpu& gpu, const LabelMap& map, const ColorWriter& writer) {
+template <class Ids>
+void write_output(const Gpu& gpu, const Ids& ids, const ColorWriter& writer) {
   ColorJob job;
   for (int c = 0; c < writer.output.channel_count; ++c) {
     if (leads_plane(writer.output, c)) {
@@ -256,11 +288,17 @@ void write_output(const Gpu& gpu, const LabelMap& map, const ColorWriter& writer
     }
   }
   std::memcpy(job.palette, writer.words, sizeof job.palette);
-  launch(gpu, write_colors, shape_over(writer.output), map, job);
+  launch(gpu, write_colors<Ids>, shape_over(writer.output), ids, job);
 }
 
-void write_output(const Gpu& gpu, const LabelMap& map, const LabelWriter& writer) {
-  launch(gpu, write_labels, shape_over(writer.output), map, plane_of(writer.output, 0));
+template <class Ids>
+void write_output(const Gpu& gpu, const Ids& ids, const LabelWriter& writer) {
+  launch(gpu, write_labels<Ids>, shape_over(writer.output), ids, plane_of(writer.output, 0));
 }
+
+template void write_output(const Gpu&, const LabelMap&, const ColorWriter&);
+template void write_output(const Gpu&, const LabelMap&, const LabelWriter&);
+template void write_output(const Gpu&, const IdPlane&, const ColorWriter&);
+template void write_output(const Gpu&, const IdPlane&, const LabelWriter&);
 
 }  // namespace cudavision::label
