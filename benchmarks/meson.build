@@ -36,6 +36,7 @@ benchmark_sources = files(
   'peers/match.cpp',
   'peers/morphology.cpp',
   'peers/subset_correlation.cpp',
+  'peers/watershed.cpp',
 )
 foreach name : elements + ['pipelines', 'cameras']
   benchmark_sources += files('cases' / name + '.cpp')

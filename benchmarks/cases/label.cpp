@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Labelling, up to the table in host memory, beside NPP's labels alone and CV-CUDA.
+// Labelling, up to the table in host memory, beside NPP's labels alone and CV-CUDA; and with
+// measuring or splitting.
 #include <nppi_filtering_functions.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <utility>
 
@@ -10,12 +12,13 @@
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/peers/cvcuda.h"
 #include "benchmarks/peers/npp.h"
-#include "kernels/label/label.h"
+#include "benchmarks/peers/watershed.h"
+#include "kernels/label/analysis.h"
 
 namespace cudavision::bench {
 namespace {
 
-enum class Content { picture, noise, white, spiral };
+enum class Content { picture, noise, white, spiral, discs };
 
 struct Work {
   Content content = Content::picture;
@@ -26,7 +29,30 @@ struct Work {
   label::AreaLimits area{};
   label::LabelOutput output = label::LabelOutput::none;
   bool peer_statistics = false;  ///< Whether CV-CUDA is also timed with them, which is slower.
+  bool measures = false;
+  bool splits = false;
 };
+
+constexpr int disc_count = 2000;
+
+/// They fill a 4K frame, in staggered rows. Each overlaps its six neighbours a little.
+bool is_in_a_disc(int x, int y) {
+  constexpr int columns = 57;
+  constexpr double pitch = 65.3;
+  constexpr double row_pitch = 56.6;
+  constexpr double radius = 33.6;
+  constexpr double margin = 40;
+  const auto row_above = static_cast<int>(std::floor((y - margin) / row_pitch));
+  for (int row = std::max(row_above, 0); row <= row_above + 1; ++row) {
+    const double along = x - margin - row % 2 * pitch / 2;
+    const int column = std::clamp<int>(std::lround(along / pitch), 0, columns - 1);
+    if (row * columns + column < disc_count &&
+        std::hypot(along - column * pitch, y - margin - row * row_pitch) < radius) {
+      return true;
+    }
+  }
+  return false;
+}
 
 HostFrame mask_of(const Work& work, const auto& is_foreground) {
   HostFrame frame(Video{GST_VIDEO_FORMAT_GRAY8, work.width, work.height}.info());
@@ -47,6 +73,8 @@ HostFrame input_for(const Bench& bench, const Work& work) {
       });
     case Content::white:
       return mask_of(work, [](int, int) { return true; });
+    case Content::discs:
+      return mask_of(work, is_in_a_disc);
     case Content::spiral:
       // Rings one pixel wide, each cut below its top left corner and led on to the next.
       return mask_of(work, [&](int x, int y) {
@@ -96,7 +124,8 @@ void add_cvcuda_peers(CvCuda& cvcuda, const HostFrame& mask, bool with_statistic
                       std::vector<Peer>& peers) {
   const label::Parameters parameters{
       .roi = {0, 0, mask.info.width, mask.info.height}, .diagonals = false, .area = {}};
-  const std::size_t regions = label::Labeller().label(Cpu{}, mask.image(), {}, parameters).size();
+  const std::size_t regions =
+      label::Labeller().label(Cpu{}, mask.image(), {}, parameters).regions.size();
   const auto add = [&](const std::string& name, double max_regions) {
     const CvCuda::Timed timed = cvcuda.run("label", mask, {max_regions});
     require_label_count(mask, timed, regions);
@@ -105,6 +134,17 @@ void add_cvcuda_peers(CvCuda& cvcuda, const HostFrame& mask, bool with_statistic
   add("labels alone", 0);
   if (with_statistics) {
     add("with statistics", static_cast<double>(regions + 1));
+  }
+}
+
+void require_same(const label::Findings& actual, const label::Findings& expected, bool measures) {
+  if (!std::ranges::equal(actual.regions, expected.regions)) {
+    throw std::runtime_error("The regions differ from the CPU's");
+  }
+  for (std::size_t n = 0; measures && n < expected.regions.size(); ++n) {
+    if (actual.shape(n) != expected.shape(n) || actual.intensity(n) != expected.intensity(n)) {
+      throw std::runtime_error("The measurements differ from the CPU's");
+    }
   }
 }
 
@@ -117,22 +157,32 @@ Result run_label(const Bench& bench, const Work& work) {
                                      .area = work.area,
                                      .output = work.output};
   const HostFrame painted(input.info);
+  const auto options_for = [&](const Image& picture) {
+    return label::Options{.split_depth = work.splits ? std::optional(1.0F) : std::nullopt,
+                          .measures_shape = work.measures,
+                          .intensities = work.measures ? &picture : nullptr};
+  };
   label::Labeller on_cpu;
-  const auto expected = on_cpu.label(Cpu{}, pixels, painted.image(), parameters);
+  const auto expected =
+      on_cpu.label(Cpu{}, pixels, painted.image(), parameters, options_for(pixels));
+  if (work.content == Content::discs && expected.regions.size() != disc_count) {
+    throw std::runtime_error("The discs are not parted");
+  }
 
   label::Labeller on_gpu;
-  std::span<const label::Region> regions;
+  label::Findings found;
   KernelTimer timer(bench.gpu, input);
   const double ours = timer.median_us([&](const Image& from, const Image& to) {
-    regions = on_gpu.label(bench.gpu, from, to, parameters);
+    found = on_gpu.label(bench.gpu, from, to, parameters, options_for(from));
   });
-  if (!std::ranges::equal(regions, expected)) {
-    throw std::runtime_error("The regions differ from the CPU's");
-  }
+  require_same(found, expected, work.measures);
   if (work.output != label::LabelOutput::none) {
     require_close(timer.output(), painted, 0);
   }
 
+  if (work.splits) {
+    return {ours, {npp_watershed(bench.gpu, input)}};
+  }
   // The peers join equal values, so they are given the mask ready made.
   const HostFrame mask =
       mask_of(work, [&](int x, int y) { return pixels.intensity(x, y) > parameters.threshold; });
@@ -144,9 +194,11 @@ Result run_label(const Bench& bench, const Work& work) {
 }
 
 void add_cases(std::vector<Case>& cases) {
+  const auto add_named = [&](const std::string& name, const Work& work) {
+    cases.push_back({name, [=](const Bench& bench) { return run_label(bench, work); }});
+  };
   const auto add = [&](const std::string& variant, const Work& work) {
-    cases.push_back(
-        {"label-" + variant, [=](const Bench& bench) { return run_label(bench, work); }});
+    add_named("label-" + variant, work);
   };
   add("picture", {.peer_statistics = true});
   add("noise", {.content = Content::noise, .peer_statistics = true});
@@ -165,6 +217,11 @@ void add_cases(std::vector<Case>& cases) {
   add("colors-nv12", {.format = GST_VIDEO_FORMAT_NV12, .output = label::LabelOutput::colors});
   add("colors-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .output = label::LabelOutput::colors});
   add("labels-rgba", {.format = GST_VIDEO_FORMAT_RGBA, .output = label::LabelOutput::labels});
+  add_named("measure-shape", {.measures = true});
+  add_named("measure-shape-white", {.content = Content::white, .measures = true});
+  add_named("measure-shape-specks",
+            {.content = Content::noise, .diagonals = false, .measures = true});
+  add_named("measure-split", {.content = Content::discs, .splits = true});
   add_element_cases(cases, {.name = "label"});
 }
 

@@ -166,13 +166,17 @@ CUDAVISION_HOST_DEVICE Hull measure_hull(const Group& group, const Outline& outl
     group.sync();
   }
 
-  const Chain top{outline.corners, outline.sizes[0]};
-  const Chain bottom{outline.corners + count, outline.sizes[count]};
+  const auto chain_at = [&](int first) {
+    return Chain{outline.corners + first, outline.sizes[first]};
+  };
+  const int top_edges = chain_at(0).size - 1;
+  const int edges = top_edges + chain_at(count).size - 1;
   Hull hull{};
-  for (int edge = group.rank(); edge < top.size + bottom.size - 2; edge += group.size()) {
-    const bool is_top = edge < top.size - 1;
-    merge(hull, measure_edge(is_top ? top : bottom, is_top ? bottom : top,
-                             is_top ? edge : edge - (top.size - 1)));
+  for (int edge = group.rank(); edge < edges; edge += group.size()) {
+    const bool is_top = edge < top_edges;
+    const int side = is_top ? 0 : count;
+    merge(hull,
+          measure_edge(chain_at(side), chain_at(count - side), is_top ? edge : edge - top_edges));
   }
   return hull;
 }

@@ -45,6 +45,8 @@ struct Shape {
   double feret;
   double solidity;
   int holes;
+
+  bool operator==(const Shape&) const = default;
 };
 
 struct Intensity {
@@ -52,6 +54,8 @@ struct Intensity {
   unsigned min;
   unsigned max;
   double stddev;
+
+  bool operator==(const Intensity&) const = default;
 };
 
 Shape shape_of(const Region& region, const ShapeSums& sums, const Hull& hull);

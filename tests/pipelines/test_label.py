@@ -4,27 +4,9 @@
 import cv2
 import numpy as np
 import pytest
-from launch import analyse_grey
+from label_tables import label_image, run_label, scipy_labels
 from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
-
-
-def run_label(settings, frames, folder, sink="fakesink"):
-    """Sends grey frames through cudalabel, and returns its CSV as a structured array."""
-    path = analyse_grey(f"cudalabel {settings}", frames, folder, sink)
-    header, *rows = path.read_text().splitlines()
-    columns = [(name, float) for name in header.split(",")]
-    return np.loadtxt(rows, columns, delimiter=",", ndmin=1) if rows else np.empty(0, columns)
-
-
-def label_image(settings, pixels, folder):
-    sink = f'filesink location="{folder}/out.raw"'
-    table = run_label(f"{settings} output=labels", [pixels], folder, sink)
-    return np.fromfile(folder / "out.raw", "<u4").reshape(pixels.shape), table
-
-
-def scipy_labels(mask, connectivity):
-    return ndimage.label(mask, ndimage.generate_binary_structure(2, connectivity // 4))[0]
 
 
 def expect_as_others(backend, mask, connectivity, folder):
