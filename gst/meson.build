@@ -74,7 +74,7 @@ base_dep = declare_dependency(
 sources = files('plugin.cpp', 'elements/results.cpp')
 foreach element : elements
   sources += files('elements' / element + '.cpp')
-  # For an element that reads the results of others.
+  # For an element whose tables, read or written, need a file of their own.
   if fs.exists('elements' / element + '_results.cpp')
     sources += files('elements' / element + '_results.cpp')
   endif

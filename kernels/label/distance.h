@@ -150,12 +150,16 @@ class DistanceTransform {
     run_grid_step(processor, {0, 0, per_row, roi.height}, 4 * light_work,
                   PackBackground{foreground, words});
     run_step(processor, 2 * roi.height, light_work * per_row, SweepRow{words});
-    const auto in_row = RoiPlane<std::uint16_t>::in(processor, spare, roi);
+    // An odd number of cache lines, so that the rows of a column do not evict each other.
+    constexpr int line = 32;
+    const int stride = (divide_up(roi.x + roi.width, line) | 1) * line;
+    const RoiPlane<std::uint16_t> in_row{
+        spare.reserve<std::uint16_t>(processor, stride * (roi.y + roi.height)), stride, roi};
     run_grid_step(processor, roi, light_work, MeasureAlongRow{words, in_row});
 
     constexpr int step = SearchColumn::level_shift;
-    auto* const nearest_rows = nearest_rows_.reserve<std::uint16_t>(
-        processor, in_row.stride * divide_up(roi.height, 1 << step));
+    auto* const nearest_rows =
+        nearest_rows_.reserve<std::uint16_t>(processor, stride * divide_up(roi.height, 1 << step));
     const int first_shift = (std::bit_width(static_cast<unsigned>(roi.height)) - 1) / step * step;
     for (int shift = first_shift; shift >= 0; shift -= step) {
       run_grid_step(processor, {roi.x, 0, roi.width, divide_up(roi.height, 1 << shift)},

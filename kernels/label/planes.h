@@ -21,7 +21,7 @@ struct RoiPlane {
             stride, roi};
   }
 
-  /// Below 2^28, and in raster order.
+  /// In raster order. Below 2^28 in a plane from in().
   [[nodiscard]] CUDAVISION_HOST_DEVICE int index(int x, int y) const { return y * stride + x; }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Value& operator()(int x, int y) const {

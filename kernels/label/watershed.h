@@ -283,9 +283,7 @@ class Watershed {
   Parts split(const auto& processor, const Foreground& foreground, bool diagonals, float depth,
               Scratch& storage) {
     const Rect& roi = foreground.region.roi;
-    // As large as they will ever be, before they are lent.
     const auto plane = IdPlane::in(processor, storage, roi);
-    unsigned* const divides = IdPlane::in(processor, divides_, roi).values;
     const auto heights = DistancePlane::in(processor, heights_, roi);
     const auto distances = diagonals ? heights : DistancePlane::in(processor, storage, roi);
     transform_.run(processor, foreground, distances, divides_);
@@ -303,6 +301,7 @@ class Watershed {
     run_grid_step(processor, roi, light_work, StartBasin{heights, basins});
     run_grid_step(processor, roi, 2 * light_work, FindBasin{plane});
 
+    auto* const divides = divides_.reserve<unsigned>(processor, roi.width * roi.height);
     const int directions = diagonals ? Crossing::directions : 2;
     run_grid_step(processor, {roi.x, 0, roi.width, divide_up(roi.height, ListDivides::rows)},
                   ListDivides::rows * light_work,

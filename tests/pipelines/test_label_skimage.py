@@ -41,7 +41,9 @@ def test_measures_as_regionprops_does(backend, settings, tmp_path):
 @pytest.mark.parametrize("depth", [0, 1, 2.5])
 def test_splits_from_the_maxima_that_reconstruction_finds(backend, depth, tmp_path):
     mask = smooth_mask(np.random.default_rng(4), (300, 333), 7)
-    labels, _ = label_image(f"backend={backend} split=true split-depth={depth}", mask * 255, tmp_path)
+    labels, _ = label_image(
+        f"backend={backend} split=true split-depth={depth}", mask * 255, tmp_path
+    )
 
     heights = ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
     heights[~mask] = -9
