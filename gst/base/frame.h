@@ -27,6 +27,8 @@ struct Frame {
   Executor executor = {};
   Image input = {};
   Image output = {};
+  /// For a plan that reads it: the picture from before it became a mask, or else the input.
+  Image original = {};
   Size size;  ///< Of the input, also when that is empty.
   int level_bits = 0;
   double rate = 0;              ///< Frames a second, or 0 if the caps give none.

@@ -11,7 +11,7 @@ namespace cudavision {
 struct OutputSpec {
   enum class Kind {
     image,
-    mask,         ///< The base class keeps the input for a cudadraw downstream.
+    mask,         ///< The base class keeps the input for an element downstream that wants it.
     passthrough,  ///< Frame::output is empty, and the base class passes the picture on.
   };
 
@@ -54,6 +54,8 @@ struct Plan {
   Lookahead lookahead = {};
   /// Without, a picture that is passed through is never mapped, and the work runs on the CPU.
   bool reads_picture = true;
+  /// Whether Frame::original is wanted beside the input.
+  bool reads_original = false;
 };
 
 }  // namespace cudavision

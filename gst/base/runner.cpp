@@ -270,6 +270,9 @@ FrameOutcome Runner::process(const PendingFrame& pending, const Buffers& buffers
   const auto work = [&](const Executor& executor, const Image& from, const Image& to) {
     frame.executor = executor;
     frame.input = from;
+    if (frame.original.channel_count == 0) {
+      frame.original = from;
+    }
     if (!passes_through(pending.configuration.plan)) {
       frame.output = to;
     } else if (buffers.target != nullptr) {
@@ -287,8 +290,23 @@ FrameOutcome Runner::process(const PendingFrame& pending, const Buffers& buffers
       reporter_->prepare(*report);
     }
   };
+  const GstVideoInfo& info = conversions_->source_info();
+  GstBuffer* const original =
+      pending.configuration.plan.reads_original ? original_of(buffers.metas, info) : nullptr;
   conversions_->produce(buffers.target, [&](const VideoBuffer& target) {
-    backend_->run({buffers.source, conversions_->source_info()}, target, work, while_waiting);
+    const auto run = [&] { backend_->run({buffers.source, info}, target, work, while_waiting); };
+    if (original == nullptr) {
+      run();
+      return;
+    }
+    // This keeps the original mapped until the work within has ended.
+    backend_->run(
+        {backend_->stage_input({original, info}).get(), info}, {nullptr, info},
+        [&](const Executor& /*same*/, const Image& picture, const Image& /*none*/) {
+          frame.original = picture;
+          run();
+        },
+        nullptr);
   });
   return outcome;
 }

@@ -190,7 +190,7 @@ bool Transform::set_caps(GstCaps* input, GstCaps* output) {
 
 void Transform::share_plan() {
   const Plan& plan = runner_->plan();
-  wants_original_ = plan.input == InputChoice::original;
+  wants_original_ = plan.input == InputChoice::original || plan.reads_original;
   const GstClockTime latency =
       GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.lookahead.frames * frame_duration_ : 0;
   if (latency_.exchange(latency) != latency) {

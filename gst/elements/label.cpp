@@ -150,6 +150,7 @@ class Label {
     if (settings.output == LabelOutput::labels) {
       plan.output.format = GST_VIDEO_FORMAT_RGBA;
     }
+    plan.reads_original = settings.table().has_intensity;
     return plan;
   }
 
@@ -187,7 +188,7 @@ class Label {
          .split_depth = settings.split ? std::optional<float>(settings.split_depth) : std::nullopt,
          .excludes_border = settings.exclude_border,
          .measures_shape = table.has_shape,
-         .intensities = table.has_intensity ? &frame.input : nullptr});
+         .intensities = table.has_intensity ? &frame.original : nullptr});
 
     const std::optional<count::Line>& line = settings.count_line.value;
     std::vector<label::TrackedRegion> tracked;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The picture from before it became a mask, on its way to cudadraw.
+// The picture from before it became a mask, on its way to cudadraw or cudalabel.
 #pragma once
 
 #include <gst/video/video.h>
@@ -8,7 +8,7 @@
 
 namespace cudavision {
 
-/// Asks downstream of `src_pad` whether an element draws on the original.
+/// Asks downstream of `src_pad` whether an element reads the original.
 bool original_is_wanted(GstPad* src_pad);
 /// Whether this is that question.
 bool asks_about_original(GstQuery* query);

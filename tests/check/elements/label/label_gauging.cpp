@@ -228,6 +228,21 @@ GST_START_TEST(measures_stored_intensities_in_every_format) {
 }
 GST_END_TEST
 
+GST_START_TEST(measures_the_picture_from_before_the_mask) {
+  for (const char* format : {"GRAY8", "GRAY16_BE", "NV12", "BGRx", "v308"}) {
+    const Samples input = random_samples(format, 90, 60);
+    const Table expected = measured("measure=intensity", input);
+    fail_unless(expected.at("stddev") != std::vector<double>(expected.at("id").size(), 0));
+    for (const char* chain :
+         {"cudathreshold ! cudalabel measure=intensity",
+          "cudathreshold backend=cpu ! cudalabel measure=intensity output=labels",
+          "cudathreshold ! cudamorphology size=1 ! cudalabel measure=intensity ! cudadraw"}) {
+      fail_unless(table_of(send(Harness(chain), input)) == expected, "%s on %s", chain, format);
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(treats_a_rectangular_region_as_that_roi) {
   for (const std::string settings : combinations) {
     expect_same(Harness("cudalabel roi=35,7,131,60 " + settings),
@@ -333,6 +348,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, measures_a_region_that_fills_the_largest_frame);
   tcase_add_test(tests, measures_more_regions_than_there_was_room_for);
   tcase_add_test(tests, measures_stored_intensities_in_every_format);
+  tcase_add_test(tests, measures_the_picture_from_before_the_mask);
   tcase_add_test(tests, treats_a_rectangular_region_as_that_roi);
   tcase_add_test(tests, has_a_border_and_no_hole_where_the_region_has_a_hole);
   tcase_add_test(tests, fills_then_splits_then_drops);
