@@ -23,6 +23,7 @@ foreach library : ['cufft', 'nppif', 'nppim', 'nppist', 'npps']
 endforeach
 
 benchmark_sources = files(
+  'cases/template_match_pose.cpp',
   'harness/element.cpp',
   'harness/feeder.cpp',
   'harness/host_frame.cpp',

@@ -165,14 +165,17 @@ void ImageFile::read(const std::string& path) {
   }
 }
 
-unsigned ImageFile::intensity_in(const Image& stream, int x, int y) const {
+std::array<double, 3> ImageFile::color_in(const Image& stream, int x, int y) const {
   const Colorimetry& levels = stream.colorimetry;
   const auto stored = [&](double value) {
     return levels.black + value * (levels.white - levels.black) / full;
   };
-  const double red = stored(at(x, y).red);
-  const double green = stored(at(x, y).green);
-  const double blue = stored(at(x, y).blue);
+  return {stored(at(x, y).red), stored(at(x, y).green), stored(at(x, y).blue)};
+}
+
+unsigned ImageFile::intensity_in(const Image& stream, int x, int y) const {
+  const Colorimetry& levels = stream.colorimetry;
+  const auto [red, green, blue] = color_in(stream, x, y);
   if (stream.channel_count > 1 && !stream.is_rgb()) {
     return std::lround(green + levels.red_share * (red - green) +
                        levels.blue_share * (blue - green));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ class ImageFile {
 
   /// The intensity that a pixel would have in the format and colorimetry of `stream`.
   [[nodiscard]] unsigned intensity_in(const Image& stream, int x, int y) const;
+
+  /// Its red, green and blue, each from the black to the white of `stream`.
+  [[nodiscard]] std::array<double, 3> color_in(const Image& stream, int x, int y) const;
 
  private:
   static constexpr int full = UINT16_MAX;

@@ -71,7 +71,9 @@ struct Tile {
 void score_by_products(Tile& tile) {
   const Scorer& scorer = tile.job.scorer;
   const std::vector<Moments> windows = tile.moments();
-  const std::vector<std::uint64_t> products = fastest_products(tile.scene(), tile.job.pattern);
+  const std::vector<std::uint64_t> products =
+      scorer.own.sum == 0 ? std::vector<std::uint64_t>(windows.size())
+                          : fastest_products(tile.scene(), tile.job.pattern);
   const bool estimates = scorer.estimate_scale > 0;
   float cutoff = estimates ? scorer.cutoff(-INFINITY) : 0;
   std::size_t i = 0;
@@ -256,7 +258,11 @@ std::vector<Candidate> non_max_suppression(const Job& job, double* costs) {
       matches.push_back(best);
       const Rect area = job.overlapping(best.position);
       for (int y = area.y; y < area.y + area.height; ++y) {
-        std::fill_n(costs + y * across + area.x, area.width, no_match);
+        for (int x = area.x; x < area.x + area.width; ++x) {
+          if (job.suppresses(best.position, x, y)) {
+            costs[y * across + x] = no_match;
+          }
+        }
       }
     }
     best = best_of_row(static_cast<int>(best.position / across));
@@ -273,6 +279,15 @@ std::vector<Candidate> find_candidates(const Cpu& cpu, const Job& job, Workspace
   }
   auto* const costs = workspace.costs.reserve<double>(cpu, job.positions());
   score_all(job, costs);
+  return non_max_suppression(job, costs);
+}
+
+void score_positions(const Cpu& /*cpu*/, const Job& job, double* costs, Workspace& /*workspace*/) {
+  score_all(job, costs);
+}
+
+std::vector<Candidate> pick_candidates(const Cpu& /*cpu*/, const Job& job, double* costs,
+                                       Workspace& /*workspace*/) {
   return non_max_suppression(job, costs);
 }
 

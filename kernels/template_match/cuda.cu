@@ -192,9 +192,26 @@ Method method_for(const Job& job) {
   return is_few || tiled.work_per_block > max_work_per_block ? directly<Metric::ssd>(job) : tiled;
 }
 
-/// Returns how many of `matches` it has filled.
-int suppress(const Gpu& gpu, const Job& job, const TileResults& results, Candidate* matches,
-             Progress* progress) {
+TileResults tile_results(const Gpu& gpu, const Job& job, Size tile, double* costs,
+                         Workspace& workspace) {
+  const dim3 tiles(divide_up(job.across(), tile.width), divide_up(job.down(), tile.height));
+  return {tile.width, tile.height, tiles,
+          workspace.candidates.reserve<Candidate>(gpu, std::size_t{tiles.x} * tiles.y), costs};
+}
+
+TileResults score(const Gpu& gpu, const Job& job, double* costs, Workspace& workspace) {
+  const Method method = method_for(job);
+  const TileResults results =
+      tile_results(gpu, job, {method.tile_width, method.tile_height}, costs, workspace);
+  launch_in_bands(gpu, method.kernel, {results.tiles, dim3(method.threads)}, method.work_per_block,
+                  job, results);
+  return results;
+}
+
+std::vector<Candidate> suppress(const Gpu& gpu, const Job& job, const TileResults& results,
+                                Workspace& workspace) {
+  auto* const matches = workspace.candidates.reserve_pinned<Candidate>(job.max_matches);
+  auto* const progress = workspace.costs.reserve_pinned<Progress>(1);
   // It has one multiprocessor, which mostly waits for memory.
   constexpr double work_per_cell = 64;
   const double cells =
@@ -206,7 +223,7 @@ int suppress(const Gpu& gpu, const Job& job, const TileResults& results, Candida
            progress->matches, rounds, progress);
     wait(gpu, "match the template");
     if (progress->is_done) {
-      return progress->matches;
+      return {matches, matches + progress->matches};
     }
     throw_if_cancelled();
   }
@@ -215,18 +232,23 @@ int suppress(const Gpu& gpu, const Job& job, const TileResults& results, Candida
 }  // namespace
 
 std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace& workspace) {
-  const Method method = method_for(job);
-  const dim3 tiles(divide_up(job.across(), method.tile_width),
-                   divide_up(job.down(), method.tile_height));
-  const TileResults results{
-      method.tile_width, method.tile_height, tiles,
-      workspace.candidates.reserve<Candidate>(gpu, std::size_t{tiles.x} * tiles.y),
-      job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.positions()) : nullptr};
-  auto* const matches = workspace.candidates.reserve_pinned<Candidate>(job.max_matches);
-  auto* const progress = workspace.costs.reserve_pinned<Progress>(1);
-  launch_in_bands(gpu, method.kernel, {tiles, dim3(method.threads)}, method.work_per_block, job,
-                  results);
-  return {matches, matches + suppress(gpu, job, results, matches, progress)};
+  double* const costs =
+      job.max_matches > 1 ? workspace.costs.reserve<double>(gpu, job.positions()) : nullptr;
+  return suppress(gpu, job, score(gpu, job, costs, workspace), workspace);
+}
+
+void score_positions(const Gpu& gpu, const Job& job, double* costs, Workspace& workspace) {
+  score(gpu, job, costs, workspace);
+}
+
+std::vector<Candidate> pick_candidates(const Gpu& gpu, const Job& job, double* costs,
+                                       Workspace& workspace) {
+  constexpr Size tile{128, 64};
+  constexpr double work_per_tile = 16 * tile.width * tile.height;
+  const TileResults results = tile_results(gpu, job, tile, costs, workspace);
+  launch_in_bands(gpu, find_tile_bests, {results.tiles, dim3(suppression_threads)}, work_per_tile,
+                  job, results);
+  return suppress(gpu, job, results, workspace);
 }
 
 }  // namespace cudavision::template_match

@@ -12,6 +12,8 @@
 //   non_max_suppression  one block: TileResults -> the matches, best first, in host memory
 //
 // TileResults holds the best Candidate of each tile and, if several matches are wanted, every cost.
+// In colour, each channel is scored so, and the steps of color_costs.h join their costs. The search
+// for turned and scaled templates is in pose/.
 //
 // All sums are exact integers of up to 64 bits, and Scorer combines them in 128 before anything is
 // rounded. Estimates in floats only rule out positions that lose by more than their error. So both
@@ -36,12 +38,16 @@ CUDAVISION_HOST_DEVICE constexpr bool is_similarity(Metric metric) {
 
 inline constexpr int max_match_count = 65536;
 
-/// Stored intensities in raster order, at the depth of the pictures to search.
+/// Stored values in raster order, at the depth of the pictures to search: intensities, or all the
+/// reds, then the greens and the blues.
 struct Template {
   int width = 0;
   int height = 0;
   std::vector<std::uint16_t> values;
-  std::vector<bool> counts;  ///< For each value, whether it takes part. At least one does.
+  std::vector<bool> counts;  ///< For each pixel, whether it takes part. At least one does.
+  int channels = 1;          ///< 3 only for pictures that have colours.
+
+  [[nodiscard]] bool is_flat() const;
 };
 
 struct Parameters {
@@ -50,6 +56,7 @@ struct Parameters {
   double min_score = -1;        ///< For a similarity.
   double max_score = INFINITY;  ///< For the other metrics.
   int max_matches = 1;
+  double max_overlap = 0;  ///< The share of a match's area that a better one may cover.
 };
 
 struct Match {
@@ -72,9 +79,8 @@ class Matcher {
   /// `sample_bytes` is that of the pictures to search.
   void set_template(const Executor& executor, const Template& wanted, int sample_bytes);
 
-  [[nodiscard]] bool template_is_flat() const;
-
-  /// Best first, ties in raster order, each the best that overlaps no earlier one. Waits for a GPU.
+  /// Best first, ties in raster order, each the best that overlaps no earlier one by too much.
+  /// Waits for a GPU.
   std::vector<Match> find(const Executor& executor, const Image& input,
                           const Parameters& parameters);
 

@@ -52,12 +52,35 @@ __device__ void for_each_cell(const Rect& area, const Visit& visit) {
   }
 }
 
+__device__ inline Candidate best_of_tile(const Job& job, const TileResults& results, int column,
+                                         int row) {
+  Candidate best;
+  for_each_cell(results.tile(job, column, row), [&](int x, int y) {
+    const unsigned position = y * job.across() + x;
+    best.improve({results.costs[position], position});
+  });
+  return block_arg_min(best);
+}
+
+/// For costs that are all written.
+static __global__ void __launch_bounds__(suppression_threads)
+    find_tile_bests(const Band band, const Job job, const TileResults results) {
+  results.store_best(band, best_of_tile(job, results, band.x(), band.y()));
+}
+
 /// Takes the positions that overlap a match out of the search. A tile that keeps some of its
 /// positions keeps its best too, for non_max_suppression() to find out.
 __device__ inline void suppress_overlaps(const Job& job, const TileResults& results,
                                          unsigned match) {
   const Rect area = job.overlapping(match);
-  for_each_cell(area, [&](int x, int y) { results.costs[y * job.across() + x] = no_match; });
+  for_each_cell(area, [&](int x, int y) {
+    if (job.suppresses(match, x, y)) {
+      results.costs[y * job.across() + x] = no_match;
+    }
+  });
+  if (job.max_shared_pixels > 0) {
+    return;
+  }
   const int left = divide_up(area.x, results.tile_width);
   const int top = divide_up(area.y, results.tile_height);
   const Rect covered{left, top, max((area.x + area.width) / results.tile_width - left, 0),
@@ -97,12 +120,7 @@ static __global__ void __launch_bounds__(suppression_threads)
     }
     const int column = static_cast<int>(best.position % job.across()) / results.tile_width;
     const int row = static_cast<int>(best.position / job.across()) / results.tile_height;
-    Candidate next;
-    for_each_cell(results.tile(job, column, row), [&](int x, int y) {
-      const unsigned position = y * job.across() + x;
-      next.improve({results.costs[position], position});
-    });
-    if (next = block_arg_min(next); threadIdx.x == 0) {
+    if (const Candidate next = best_of_tile(job, results, column, row); threadIdx.x == 0) {
       results.bests[row * results.tiles.x + column] = next;
     }
     __syncthreads();

@@ -2,12 +2,10 @@
 // What each back end provides.
 #pragma once
 
-#include "kernels/imgproc/samples.h"
+#include "kernels/template_match/planes.h"
 #include "kernels/template_match/scorer.h"
 
 namespace cudavision::template_match {
-
-using imgproc::Samples;
 
 struct Job {
   Samples scene;    ///< At least as large as the pattern.
@@ -15,6 +13,7 @@ struct Job {
   Samples mask;     ///< A byte of 1 for each sample that takes part, padded in the same way.
   Scorer scorer;
   int max_matches = 1;
+  int max_shared_pixels = 0;  ///< Of two matches. Less than the pattern's area.
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE int across() const {
     return scene.width - pattern.width + 1;
@@ -38,22 +37,47 @@ struct Job {
     return {left, top, replicate(x + pattern.width - 1, across()) - left + 1,
             replicate(y + pattern.height - 1, down()) - top + 1};
   }
+
+  /// Whether `match` rules out a position that it overlaps.
+  [[nodiscard]] CUDAVISION_HOST_DEVICE bool suppresses(unsigned match, int x, int y) const {
+    const int dx = x - static_cast<int>(match % across());
+    const int dy = y - static_cast<int>(match / across());
+    return (pattern.width - max_of(dx, -dx)) * (pattern.height - max_of(dy, -dy)) >
+           max_shared_pixels;
+  }
+};
+
+/// A channel of the template.
+struct Pattern {
+  Job job;  ///< What the template decides of it.
+  Scratch storage;
 };
 
 struct Workspace {
-  Job job;  ///< What the template decides of it.
-  Scratch pattern;
+  int channels = 1;
+  Pattern patterns[max_channels];
+  Pattern black;  ///< For colour: its difference from a window is that window's own spread.
   Scratch mask;
-  Scratch intensities;
+  Scratch scene;
   Scratch costs;
+  Scratch channel_costs;
+  Scratch spreads;
   Scratch candidates;
 };
 
 /// The matches, best first.
 std::vector<Candidate> find_candidates(const Cpu& cpu, const Job& job, Workspace& workspace);
 
+/// Its two halves. The first writes every cost only if the scorer has no limit and no estimate.
+void score_positions(const Cpu& cpu, const Job& job, double* costs, Workspace& workspace);
+std::vector<Candidate> pick_candidates(const Cpu& cpu, const Job& job, double* costs,
+                                       Workspace& workspace);
+
 #ifdef CUDAVISION_HAVE_CUDA
 std::vector<Candidate> find_candidates(const Gpu& gpu, const Job& job, Workspace& workspace);
+void score_positions(const Gpu& gpu, const Job& job, double* costs, Workspace& workspace);
+std::vector<Candidate> pick_candidates(const Gpu& gpu, const Job& job, double* costs,
+                                       Workspace& workspace);
 #endif
 
 }  // namespace cudavision::template_match

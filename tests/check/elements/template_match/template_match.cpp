@@ -75,6 +75,7 @@ struct Trial {
   bool deep = false;
   bool masked = false;
   int max_matches = 1;
+  double max_overlap = 0;
 };
 
 void expect_as_defined(const Trial& trial) {
@@ -92,8 +93,8 @@ void expect_as_defined(const Trial& trial) {
   }
   const std::vector<Row> rows = find(
       trial.masked ? with_alpha(grey, is_opaque) : grey, frame,
-      "min-score=-1 metric=" + trial.metric + " max-matches=" + std::to_string(trial.max_matches));
-  expect_best_matches(rows, trial.metric, frame.components[0], wanted, trial.max_matches);
+      "min-score=-1 metric=" + trial.metric + " max-matches=" + std::to_string(trial.max_matches) + " max-overlap=" + std::to_string(trial.max_overlap));
+  expect_best_matches(rows, trial.metric, frame.components, {&wanted, 1}, trial.max_matches, trial.max_overlap);
 }
 
 GST_START_TEST(matches_the_definition_of_each_metric) {
@@ -109,6 +110,37 @@ GST_START_TEST(matches_the_definition_with_large_templates) {
   expect_as_defined({"zncc", 100, 670, 2, 2});
   expect_as_defined({"zncc", 131, 3, 9, 9});
   expect_as_defined({"zsad", 131, 3, 9, 9, true, true, 2});
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_of_overlap) {
+  expect_as_defined({"zncc", 8, 6, 30, 20, false, false, 999, 0.25});
+  expect_as_defined({"sad", 7, 5, 9, 6, true, true, 99, 1});
+  // A match covers whole tiles of the GPU's.
+  expect_as_defined({"sad", 130, 9, 140, 30, false, false, 20, 0.75});
+}
+GST_END_TEST
+
+GST_START_TEST(matches_the_definition_in_colour) {
+  const std::string metric = metrics.at(__i__);
+  for (const bool deep : {false, true}) {
+    const Samples frame = noise(deep ? "GBR_12LE" : "BGRx", deep ? 14 : 140, 12);
+    const Samples picture = noise(deep ? "RGBA" : "RGB", 6, 4);
+    std::vector<Wanted> wanted;
+    for (int c = 0; c < 3; ++c) {
+      Wanted& own = wanted.emplace_back(Wanted{picture.components[c], {}});
+      for (int& value : own.values.values) {
+        own.counts.push_back(!deep || picture.components[3].values[own.counts.size()] > 127);
+        value = std::lround(value * frame.max_value() / 255.0);
+      }
+    }
+    const int max_matches = deep ? 1 : 12;
+    const std::vector<Row> rows =
+        find(picture, frame,
+             "color=true min-score=-1 max-overlap=0.5 metric=" + metric +
+                 " max-matches=" + std::to_string(max_matches));
+    expect_best_matches(rows, metric, frame.components, wanted, max_matches, 0.5);
+  }
 }
 GST_END_TEST
 
@@ -152,7 +184,7 @@ GST_START_TEST(is_exact_with_large_sums) {
       find(with_alpha(grey, is_opaque), frame, "metric=ssd max-matches=50");
   fail_unless_equals_int(rows.size(), 50);
   for (const Row& row : rows) {
-    fail_unless(row[4] == defined_score("ssd", frame.components[0], wanted, row[0], row[1]));
+    fail_unless(row[4] == defined_score("ssd", frame.components, {&wanted, 1}, row[0], row[1]));
   }
 }
 GST_END_TEST
@@ -321,6 +353,8 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, finds_a_template_that_is_written_after_it_is_named);
   tcase_add_loop_test(tests, matches_the_definition_of_each_metric, 0, metrics.size());
   tcase_add_test(tests, matches_the_definition_with_large_templates);
+  tcase_add_test(tests, matches_the_definition_of_overlap);
+  tcase_add_loop_test(tests, matches_the_definition_in_colour, 0, metrics.size());
   tcase_add_loop_test(tests, agrees_at_random_sizes, 0, metrics.size());
   tcase_add_loop_test(tests, takes_templates_from_one_pixel_to_the_frame, 0, metrics.size());
   tcase_add_test(tests, is_exact_with_large_sums);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #pragma once
 
+#include <span>
+
 #include "tests/check/support/results.h"
 #include "tests/check/support/samples.h"
 
@@ -12,13 +14,14 @@ struct Wanted {
   std::vector<bool> counts;
 };
 
-/// The score of one place, sample by sample in long double.
-double defined_score(const std::string& metric, const Component& frame, const Wanted& wanted, int x,
-                     int y);
+/// The score of one place over the channels of `wanted`, sample by sample in long double.
+double defined_score(const std::string& metric, std::span<const Component> frame,
+                     std::span<const Wanted> wanted, int x, int y);
 
-/// Fails unless each row is a best place among those that overlap no earlier row, with its score,
-/// and there are `max_matches` rows or no place is left.
+/// Fails unless each row is a best place among those that no earlier row covers by more than
+/// `max_overlap`, with its score, and there are `max_matches` rows or no place is left.
 void expect_best_matches(const std::vector<Row>& rows, const std::string& metric,
-                         const Component& frame, const Wanted& wanted, std::size_t max_matches);
+                         std::span<const Component> channels, std::span<const Wanted> wanted,
+                         std::size_t max_matches, double max_overlap);
 
 }  // namespace cudavision::test
