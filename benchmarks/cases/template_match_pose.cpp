@@ -26,7 +26,10 @@ Template cut_mirrored(const Image& image, int left, int top) {
 
 PoseMatch pose_of_copy(int index) {
   return {{300.3 + 351.37 * index, 250.6 + 171.19 * (index * 7 % copies)},
-          -170 + 37.3 * index, 1, 0, {}};
+          -170 + 37.3 * index,
+          1,
+          0,
+          {}};
 }
 
 void paste(const Template& wanted, const PoseMatch& pose, const Channel& to) {
@@ -93,7 +96,8 @@ Result run_rotated(const Bench& bench, int left, int top) {
 void add_cases(std::vector<Case>& cases) {
   // Of the test photographs, a face; and the patch of zncc-64, which is one thin line at its border
   // and so survives little shrinking.
-  cases.push_back({"match-rotated", [](const Bench& bench) { return run_rotated(bench, 200, 100); }});
+  cases.push_back(
+      {"match-rotated", [](const Bench& bench) { return run_rotated(bench, 200, 100); }});
   cases.push_back(
       {"match-rotated-edge", [](const Bench& bench) { return run_rotated(bench, 1280, 720); }});
 }

@@ -51,8 +51,8 @@ SharedImageFile read_template(std::string_view path) {
 template_match::Template template_for(const Image& stream, const ImageFile& picture, bool color) {
   const int channels = color && stream.channel_count >= 3 ? 3 : 1;
   const std::size_t area = std::size_t{1} * picture.width() * picture.height();
-  template_match::Template made{picture.width(), picture.height(),
-                                std::vector<std::uint16_t>(channels * area), {}, channels};
+  template_match::Template made{
+      picture.width(), picture.height(), std::vector<std::uint16_t>(channels * area), {}, channels};
   for (int y = 0; y < made.height; ++y) {
     for (int x = 0; x < made.width; ++x) {
       for (int c = 0; c < channels; ++c) {

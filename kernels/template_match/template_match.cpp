@@ -140,7 +140,8 @@ std::vector<Match> Matcher::find(const Executor& executor, const Image& input,
   job.max_matches = parameters.max_matches;
   // A share that is typed in decimals may be stored a little too small.
   const int area = job.pattern.width * job.pattern.height;
-  job.max_shared_pixels = std::min(static_cast<int>(parameters.max_overlap * area + 1e-6), area - 1);
+  job.max_shared_pixels =
+      std::min(static_cast<int>(parameters.max_overlap * area + 1e-6), area - 1);
   const std::vector<Candidate> candidates = std::visit(
       [&](const auto& processor) {
         const Planes scene = planes_of(processor, input, roi, workspace.channels, workspace.scene);

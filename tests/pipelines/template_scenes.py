@@ -136,7 +136,10 @@ def parts(random):
     grain = texture(random, (64, 64), 2)
     ring = drawn(64, 64, lambda x, y: (np.hypot(x, y) < 31) & (np.hypot(x - 5, y) > 14))
     return {
-        "bracket": (drawn(70, 50, lambda x, y: (abs(x) < 28) & (abs(y) < 19) & ((x < -14) | (y > 6))), 360),
+        "bracket": (
+            drawn(70, 50, lambda x, y: (abs(x) < 28) & (abs(y) < 19) & ((x < -14) | (y > 6))),
+            360,
+        ),
         "gear": (drawn(72, 72, gear), 30),
         "bolt": (drawn(120, 16, bolt), 360),
         "washer": (drawn(90, 84, marked_washer), 360),

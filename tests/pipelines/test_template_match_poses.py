@@ -63,12 +63,14 @@ def test_loses_no_match_of_an_exhaustive_search(backend, blur, tmp_path):
 
 def test_finds_the_24_balls_of_a_bearing(backend, data, tmp_path):
     frame, template = grey(data("parts/scene4.png")), data("parts/template4.png")
-    table = find_table(f"backend={backend} angle-range=180 max-matches=99", frame, template, tmp_path)
+    table = find_table(
+        f"backend={backend} angle-range=180 max-matches=99", frame, template, tmp_path
+    )
     assert len(table) == 24
     x, y = table["cx"] - table["cx"].mean(), table["cy"] - table["cy"].mean()
     assert np.ptp(np.hypot(x, y)) < 4
-    # The template is from the bottom of the ring.
-    assert abs((np.degrees(np.arctan2(y, x)) - 90 - table["angle"] + 180) % 360 - 180).max() < 10
+    # The template is from the right of the ring.
+    assert abs((np.degrees(np.arctan2(y, x)) - table["angle"] + 180) % 360 - 180).max() < 10
 
 
 def test_finds_three_clips_of_which_two_overlap(backend, data, tmp_path):
@@ -121,10 +123,17 @@ def test_places_a_faint_16_bit_part(backend, tmp_path):
 
 @pytest.mark.parametrize(
     ("side", "scales", "excess"),
-    [(40, "0.25,4", "products for each frame"), (300, "0.25,4", "views")],
+    [
+        (40, "0.8,1.25", "products for each frame"),
+        (40, "0.25,4", "2^26 pixels"),
+        (150, "0.25,4", "16384 views"),
+    ],
 )
 def test_refuses_too_much_work(side, scales, excess, tmp_path):
-    stripes = np.indices((side, side)).sum(0) % 2 * 200 + texture(np.random.default_rng(5), (side, side), 0) // 8
+    stripes = (
+        np.indices((side, side)).sum(0) % 2 * 200
+        + texture(np.random.default_rng(5), (side, side), 0) // 8
+    )
     cv2.imwrite(str(tmp_path / "template.png"), stripes.astype(np.uint8))
     process = launch(
         "fakesrc num-buffers=1 sizetype=fixed sizemax=36000000 filltype=zero",

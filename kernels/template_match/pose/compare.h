@@ -166,7 +166,9 @@ class Comparer {
   static constexpr int shared_sums = 3;
 
   /// In 64ths of a stored unit.
-  CUDAVISION_HOST_DEVICE static int fixed_point(float value) { return static_cast<int>(64 * value); }
+  CUDAVISION_HOST_DEVICE static int fixed_point(float value) {
+    return static_cast<int>(64 * value);
+  }
 
   CUDAVISION_HOST_DEVICE static float catmull_rom(const float (&p)[4], float t) {
     const float cubic = 3 * (p[1] - p[2]) + p[3] - p[0];
@@ -191,7 +193,8 @@ class Comparer {
                                                std::int64_t* sums) const {
     const int count = sampling_.count;
     const float pitch = sampling_.pitch / sampling_.radius;
-    const Offset first{sampling_.origin.x / sampling_.radius, sampling_.origin.y / sampling_.radius};
+    const Offset first{sampling_.origin.x / sampling_.radius,
+                       sampling_.origin.y / sampling_.radius};
     const Offset axis{across_.x / sampling_.pitch, across_.y / sampling_.pitch};
     for (int i = group.rank(); i < count; i += group.size()) {
       const FitSample sample = samples_[channel * count + i];

@@ -33,7 +33,8 @@ Outline outline_of(const Template& wanted) {
   Outline outline;
   for (int i = 0; i < Outline::max_corners; ++i) {
     // A little off the axes, so that both ends of a straight side are found.
-    const Pose direction = pose_at(2 * pi * (i + (i % 2 == 0 ? 1e-3 : 0)) / Outline::max_corners, 1);
+    const Pose direction =
+        pose_at(2 * pi * (i + (i % 2 == 0 ? 1e-3 : 0)) / Outline::max_corners, 1);
     const Offset corner =
         std::ranges::max(row_ends, {}, [&](Offset end) { return direction.unturned(end).x; });
     if (i == 0 || corner.x != outline.corners[outline.count - 1].x ||
@@ -78,7 +79,8 @@ std::vector<ViewPixel> pixels_of(const BoxMeans& picture, const Outline& outline
   std::vector<ViewPixel> pixels;
   for (int y = bounds.y; y < bounds.y + bounds.height; ++y) {
     for (int x = bounds.x; x < bounds.x + bounds.width; ++x) {
-      const Offset own = pose.unturned({x * factor + middle - pose.x, y * factor + middle - pose.y});
+      const Offset own =
+          pose.unturned({x * factor + middle - pose.x, y * factor + middle - pose.y});
       if (picture.opacity({own.x, own.y}, footprint.side) >= footprint.lowest_opacity) {
         pixels.push_back({x, y, picture.mean({own.x, own.y}, plan.blur * pitch)});
       }
@@ -120,7 +122,8 @@ Drawing draw(const std::vector<ViewPixel>& pixels, const Pose& pose, int channel
     for (const ViewPixel& pixel : pixels) {
       const std::uint64_t value =
           std::lround((pixel.color[c] - lowest[c]) / range * format.max_value());
-      std::uint8_t* const row = &made.planes[std::size_t{1} * (pixel.y - view.window.y) * view.stride];
+      std::uint8_t* const row =
+          &made.planes[std::size_t{1} * (pixel.y - view.window.y) * view.stride];
       row[pixel.x - left.x] = 1;
       format.store_word(row + (c + 1) * plane_bytes + (pixel.x - left.x) * bytes, value);
       moments.sum += value;
@@ -236,7 +239,8 @@ Model make_model(const Template& wanted, int sample_bytes, const PoseRange& rang
     const auto first_view = static_cast<int>(model.views.size());
     model.searches.push_back({plan.level, first_view, static_cast<int>(plan.angles.size()),
                               static_cast<int>(plan.scales.size()),
-                              add_views(model, picture, plan, sample_bytes), plan.survival, static_cast<float>(plan.peak_tolerance),
+                              add_views(model, picture, plan, sample_bytes), plan.survival,
+                              static_cast<float>(plan.peak_tolerance),
                               static_cast<int>(model.stages.size()), plan.roundness});
     if (texture.width == 0 || texture.pitch != static_cast<float>(plan.final_pitch)) {
       texture = add_texture(model, picture, plan.final_pitch);

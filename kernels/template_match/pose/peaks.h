@@ -61,9 +61,9 @@ struct ViewScore {
   /// As the volume holds it. 0 is for no score, as of a flat window.
   [[nodiscard]] CUDAVISION_HOST_DEVICE std::uint16_t stored(float own_spread) const {
     // Two roots, since the product of the spreads can pass the largest float.
-    return spread > 0
-               ? static_cast<std::uint16_t>(zero + unit * cross / (sqrtf(spread) * sqrtf(own_spread)))
-               : 0;
+    return spread > 0 ? static_cast<std::uint16_t>(zero + unit * cross /
+                                                              (sqrtf(spread) * sqrtf(own_spread)))
+                      : 0;
   }
 };
 
@@ -155,8 +155,8 @@ struct FindPeaks {
     }
   }
 
-  int lowest_stored = static_cast<int>(ViewScore::zero +
-                                       ViewScore::unit * survival.lowest(lowest_prospect));
+  int lowest_stored =
+      static_cast<int>(ViewScore::zero + ViewScore::unit * survival.lowest(lowest_prospect));
 
  private:
   /// Whether a cell stands against those round it in a view. Of equal scores, the first in memory

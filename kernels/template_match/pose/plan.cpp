@@ -273,10 +273,10 @@ class Planner {
     double lowest = 1;
     for (const Point phase : {Point{0, 0}, Point{0.5, 0}, Point{0, 0.5}, Point{0.5, 0.5}}) {
       const Point before{phase.x * pixel, phase.y * pixel};
-      lowest = std::min(lowest, agreement(wanted, trial.sample([&](Point at) {
-                          return mean_of_four(at, pixel, before,
-                                              {pixel - before.x, pixel - before.y});
-                        })));
+      lowest =
+          std::min(lowest, agreement(wanted, trial.sample([&](Point at) {
+                     return mean_of_four(at, pixel, before, {pixel - before.x, pixel - before.y});
+                   })));
     }
     return survival_of(trial.energy(wanted), lowest);
   }
@@ -311,7 +311,10 @@ class Planner {
     const Trial top = view_trial(made.level);
     const double view_step = 2 * turn_ / made.angles.size();
     Roundness round;
-    round.pivot = SteepestDescent(top.lattice(), picture_.channels(), [&](Point at) { return picture_.mean(at, top.pitch()); }, {.angle = true}).pivot();
+    round.pivot =
+        SteepestDescent(top.lattice(), picture_.channels(),
+                        [&](Point at) { return picture_.mean(at, top.pitch()); }, {.angle = true})
+            .pivot();
     const auto is_alike = [&](double turn) {
       return top.agreement_after({}, turn, 1, round.pivot) >= alike;
     };

@@ -35,11 +35,11 @@ struct SearchPlan {
   int level = 0;
   std::vector<double> angles;  ///< Of the views, in radians.
   std::vector<double> scales;
-  bool is_thin = false;  ///< Whether it cannot spare its outermost pixels.
-  double blur = 1;  ///< A pixel of a view is the mean of a square this many pixels wide.
-  Survival survival;  ///< In the nearest view.
+  bool is_thin = false;       ///< Whether it cannot spare its outermost pixels.
+  double blur = 1;            ///< A pixel of a view is the mean of a square this many pixels wide.
+  Survival survival;          ///< In the nearest view.
   double peak_tolerance = 0;  ///< See FindPeaks.
-  double final_pitch = 1;  ///< Of the frame's pixels on the template, or of its own if greater.
+  double final_pitch = 1;     ///< Of the frame's pixels on the template, or of its own if greater.
   std::vector<StagePlan> stages;  ///< From `level` down to 0, which has two.
   Roundness roundness;
 };

@@ -34,7 +34,7 @@ struct PoseWorkspace {
   Scratch match_count;
   Scratch match_count_result;
   Scratch turned;
-  int capacity = 1 << 16;  ///< For candidates. It grows when a frame has more.
+  int capacity = 1 << 14;  ///< For candidates. It grows when a frame has more.
 };
 
 namespace {
@@ -122,9 +122,9 @@ class FrameSearch {
     }
     const int finer = finer_level(level);
     shrink_to(finer);
-    levels[level] = reserve_planes(processor_, workspace_.levels[level], model_.channels,
-                                   size_on(level, size_of(parameters_.roi)),
-                                   levels[0].channels[0].bytes);
+    levels[level] =
+        reserve_planes(processor_, workspace_.levels[level], model_.channels,
+                       size_on(level, size_of(parameters_.roi)), levels[0].channels[0].bytes);
     const Shrink shrink{levels[finer], levels[level], factor_of(level) / factor_of(finer)};
     run_step(processor_, shrink.count(), work_per_run * model_.channels, shrink);
   }
@@ -156,9 +156,15 @@ class FrameSearch {
       volume.scores = workspace_.scores.reserve<std::uint16_t>(processor_, volume.size());
       fill_zero(processor_, volume.scores, volume.size(), action);
       score_views(processor_, level, volume, search.largest_view);
-      const FindPeaks peaks{volume,          area,   factor_of(search.level),
-                            search.first_stage, search.survival, search.peak_tolerance,
-                            lowest_prospect, census, candidates_,
+      const FindPeaks peaks{volume,
+                            area,
+                            factor_of(search.level),
+                            search.first_stage,
+                            search.survival,
+                            search.peak_tolerance,
+                            lowest_prospect,
+                            census,
+                            candidates_,
                             workspace_.capacity};
       run_step(processor_, peaks.count(), work_per_index, peaks);
     }
@@ -202,8 +208,8 @@ class FrameSearch {
 
   /// Those that reach the fitter's lowest prospect at the full size.
   std::vector<Hypothesis> fit_to_the_end(const Hypothesis* from, int count) {
-    auto* const matches = reserve_result<Hypothesis>(
-        processor_, workspace_.matches, std::max(count, workspace_.capacity));
+    auto* const matches = reserve_result<Hypothesis>(processor_, workspace_.matches,
+                                                     std::max(count, workspace_.capacity));
     int* const counter = workspace_.match_count.reserve<int>(processor_, 1);
     int* const found = reserve_result<int>(processor_, workspace_.match_count_result, 1);
     fill_zero(processor_, counter, 1, action);
@@ -308,15 +314,13 @@ PoseMatch describe(const Hypothesis& match, Size size, const Rect& roi) {
   const double down = std::abs(pose.sine) * pose.scale;
   const Point half{(across * size.width + down * size.height) / 2,
                    (down * size.width + across * size.height) / 2};
-  const auto edge = [](double position) { return static_cast<int>(std::floor(position + 1)); };
-  const int left = edge(centre.x - half.x);
-  const int top = edge(centre.y - half.y);
+  const auto nearest = [](double number) { return static_cast<int>(std::floor(number + 0.5)); };
   return {centre,
           angle <= -180 ? 180 : angle,
           rounded(pose.scale),
           rounded(match.score),
-          {left, top, std::max(edge(centre.x + half.x) - left, 1),
-           std::max(edge(centre.y + half.y) - top, 1)}};
+          {nearest(centre.x + 0.5 - half.x), nearest(centre.y + 0.5 - half.y), nearest(2 * half.x),
+           nearest(2 * half.y)}};
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 // Finds a template at any angle and scale, to a fraction of a pixel, by ZNCC.
 //
 // A shrunk frame is searched exhaustively with views of the template, turned and scaled in steps.
-// Each peak is then fitted, level by level up to the full size, by damped Gauss-Newton steps: forwards
-// additive ones, and inverse compositional ones at the end (Baker and Matthews, "Lucas-Kanade 20
-// years on", IJCV 2004).
+// Each peak is then fitted, level by level up to the full size, by damped Gauss-Newton steps:
+// forwards additive ones, and inverse compositional ones at the end (Baker and Matthews,
+// "Lucas-Kanade 20 years on", IJCV 2004).
 //
 //   plan.h        once: how far to shrink, and the steps, from how the template survives both
 //   model.h       once: the views and the samples of each fit, in the processor's memory

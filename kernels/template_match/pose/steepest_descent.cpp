@@ -64,7 +64,8 @@ SteepestDescent::SteepestDescent(const Lattice& lattice, int channels,
   take_out(value);
   // A change of sharpness that is much like one of the pose would leave too little to go by.
   const auto is_distinct = [&](int k) {
-    return std::pow(product(k, laplacian), 2) <= 0.2 * product(k, k) * product(laplacian, laplacian);
+    return std::pow(product(k, laplacian), 2) <=
+           0.2 * product(k, k) * product(laplacian, laplacian);
   };
   if (std::ranges::all_of(std::array{x, y, angle, scale}, is_distinct)) {
     take_out(laplacian);

@@ -23,7 +23,7 @@ const ElementRegistration registration({
     // poses is refused too, and template_match_poses.cpp changes its settings.
     .fuzz = {.ranges = {{"max-matches", {1, 20}}},
              .values = {{"metric", {"sad", "zsad", "lsad", "ssd", "zssd", "lssd", "ncc", "shd"}},
-             {"scale-range", {"1,1", "", "0.5,2", "2,1", "1"}}}},
+                        {"scale-range", {"1,1", "", "0.5,2", "2,1", "1"}}}},
 });
 
 }  // namespace

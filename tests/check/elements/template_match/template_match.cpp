@@ -91,10 +91,12 @@ void expect_as_defined(const Trial& trial) {
     value *= frame.max_value() / grey.max_value();
     wanted.counts.push_back(is_opaque(index % trial.width, index / trial.width));
   }
-  const std::vector<Row> rows = find(
-      trial.masked ? with_alpha(grey, is_opaque) : grey, frame,
-      "min-score=-1 metric=" + trial.metric + " max-matches=" + std::to_string(trial.max_matches) + " max-overlap=" + std::to_string(trial.max_overlap));
-  expect_best_matches(rows, trial.metric, frame.components, {&wanted, 1}, trial.max_matches, trial.max_overlap);
+  const std::vector<Row> rows = find(trial.masked ? with_alpha(grey, is_opaque) : grey, frame,
+                                     "min-score=-1 metric=" + trial.metric +
+                                         " max-matches=" + std::to_string(trial.max_matches) +
+                                         " max-overlap=" + std::to_string(trial.max_overlap));
+  expect_best_matches(rows, trial.metric, frame.components, {&wanted, 1}, trial.max_matches,
+                      trial.max_overlap);
 }
 
 GST_START_TEST(matches_the_definition_of_each_metric) {
@@ -135,10 +137,9 @@ GST_START_TEST(matches_the_definition_in_colour) {
       }
     }
     const int max_matches = deep ? 1 : 12;
-    const std::vector<Row> rows =
-        find(picture, frame,
-             "color=true min-score=-1 max-overlap=0.5 metric=" + metric +
-                 " max-matches=" + std::to_string(max_matches));
+    const std::vector<Row> rows = find(picture, frame,
+                                       "color=true min-score=-1 max-overlap=0.5 metric=" + metric +
+                                           " max-matches=" + std::to_string(max_matches));
     expect_best_matches(rows, metric, frame.components, wanted, max_matches, 0.5);
   }
 }

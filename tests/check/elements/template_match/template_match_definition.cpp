@@ -67,7 +67,7 @@ double defined_score(const std::string& metric, std::span<const Component> frame
 
 void expect_best_matches(const std::vector<Row>& rows, const std::string& metric,
                          std::span<const Component> channels, std::span<const Wanted> wanted,
-  std::size_t max_matches, double max_overlap) {
+                         std::size_t max_matches, double max_overlap) {
   const Component& frame = channels[0];
   const int width = wanted[0].values.width;
   const int height = wanted[0].values.height;

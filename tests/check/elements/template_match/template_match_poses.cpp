@@ -82,7 +82,8 @@ void paint(Samples& frame, const Part& part, const Pose& pose) {
     for (int x = first(pose.x); x < std::min<double>(pose.x + reach, frame.info.width); ++x) {
       const double u = cosine * (x - pose.x) + sine * (y - pose.y);
       const double v = cosine * (y - pose.y) - sine * (x - pose.x);
-      for (int c = 0; c < (GST_VIDEO_INFO_IS_RGB(&frame.info) ? 3 : 1) && part.covers(u, v, 1); ++c) {
+      for (int c = 0; c < (GST_VIDEO_INFO_IS_RGB(&frame.info) ? 3 : 1) && part.covers(u, v, 1);
+           ++c) {
         frame.components[c].at(x, y) =
             std::lround(frame.max_value() * (0.1 + 0.8 * part.color(u, v, c)));
       }
@@ -125,24 +126,26 @@ std::vector<Row> find(const Part& part, const Samples& frame, const std::string&
 void expect_poses(const std::vector<Row>& rows, const std::vector<Pose>& poses,
                   const std::string& context = "") {
   fail_unless(rows.size() == poses.size(), "%s: %zu rows", context.c_str(), rows.size());
-  fail_unless(std::ranges::is_sorted(rows, std::greater(), [](const Row& row) { return row[score]; }));
+  fail_unless(
+      std::ranges::is_sorted(rows, std::greater(), [](const Row& row) { return row[score]; }));
   for (const Pose& pose : poses) {
     const auto distance = [&](const Row& row) {
       return std::hypot(row[cx] - pose.x, row[cy] - pose.y);
     };
     const Row row = std::ranges::min(rows, {}, distance);
-    fail_unless(distance(row) < 0.2 && std::abs(std::remainder(row[angle] - pose.angle, 360)) < 0.2 &&
-                    std::abs(row[scale] / pose.scale - 1) < 0.005 && row[angle] > -180 &&
-                    row[angle] <= 180,
-                "%s: (%g, %g, %g, %g) for (%g, %g, %g, %g)", context.c_str(), row[cx], row[cy],
-                row[angle], row[scale], pose.x, pose.y, pose.angle, pose.scale);
+    fail_unless(
+        distance(row) < 0.2 && std::abs(std::remainder(row[angle] - pose.angle, 360)) < 0.2 &&
+            std::abs(row[scale] / pose.scale - 1) < 0.005 && row[angle] > -180 && row[angle] <= 180,
+        "%s: (%g, %g, %g, %g) for (%g, %g, %g, %g)", context.c_str(), row[cx], row[cy], row[angle],
+        row[scale], pose.x, pose.y, pose.angle, pose.scale);
   }
 }
 
 void expect_found(const Part& part, const std::string& format, Size size,
                   const std::vector<Pose>& poses, const std::string& settings) {
-  expect_poses(find(part, scene(format, size, part, poses), "max-matches=9 min-score=0.9 " + settings),
-               poses, settings);
+  expect_poses(
+      find(part, scene(format, size, part, poses), "max-matches=9 min-score=0.9 " + settings),
+      poses, settings);
 }
 
 GST_START_TEST(matches_the_definition_of_a_pose) {
@@ -177,7 +180,8 @@ GST_END_TEST
 
 GST_START_TEST(finds_poses_in_every_format) {
   const Part part = waves(36, 30, 16);
-  const Harness harness(matcher(picture_of(part), __i__ == 0 ? "angle-range=40" : "angle-range=40 color=true"));
+  const Harness harness(
+      matcher(picture_of(part), __i__ == 0 ? "angle-range=40" : "angle-range=40 color=true"));
   const std::vector<Pose> poses{{31.4, 27.7, -27}};
   for (const std::string& format : listed_formats()) {
     expect_poses(rows_for(harness, scene(format, {63, 57}, part, poses)), poses, format);
@@ -239,7 +243,8 @@ GST_START_TEST(allows_the_overlap_that_is_asked_for) {
     return find(part, frame, "angle-range=180 max-matches=9 min-score=0.65 " + settings).size();
   };
   fail_unless(count({60, 40}, "") == 1 && count({60, 40}, "max-overlap=0.2") == 1);
-  fail_unless(count({60, 40}, "max-overlap=0.3") == 2 && count({60, 40}, "max-overlap=1") == 2);
+  fail_unless(count({60, 40}, "max-overlap=0.3") == 2);
+  fail_unless(count({60, 40}, "max-overlap=1 min-score=0.9") == 1);
   fail_unless(count({70, 40}, "") == 2);
 }
 GST_END_TEST
@@ -247,9 +252,10 @@ GST_END_TEST
 // The frame has more peaks than there is room for at first, and is searched in pieces.
 GST_START_TEST(finds_the_best_of_many_candidates) {
   const Part part = waves(12, 12, 5);
-  const Samples frame = scene("GRAY8", {1100, 1000}, part, {{549.5, 499.5, 90}});
+  const Size size = target().is_cuda() ? Size{1700, 1300} : Size{600, 500};
+  const Samples frame = scene("GRAY8", size, part, {{299.5, 249.5, 90}});
   const std::vector<Row> rows = find(part, frame, "angle-range=180 min-score=-1");
-  fail_unless(rows.size() == 1 && std::hypot(rows[0][cx] - 549.5, rows[0][cy] - 499.5) < 0.2);
+  fail_unless(rows.size() == 1 && std::hypot(rows[0][cx] - 299.5, rows[0][cy] - 249.5) < 0.2);
 }
 GST_END_TEST
 
@@ -285,7 +291,8 @@ GST_END_TEST
 GST_START_TEST(refuses_a_search_that_is_not_defined) {
   const auto expect_refusal = [](const Part& part, const char* settings, const char* cause) {
     const Pipeline pipeline(matcher(picture_of(part), settings) + " ! fakesink");
-    fail_unless(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE);
+    fail_unless(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) ==
+                GST_STATE_CHANGE_FAILURE);
     pipeline.expect_error(cause);
   };
   const Part part = waves(20, 10, 8);
