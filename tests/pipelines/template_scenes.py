@@ -96,7 +96,7 @@ def peaks(best, lowest, reach):
 
 
 def errors(table, poses, symmetry=360):
-    """For each pose, how far the nearest row is off: in pixels, degrees, and shares of the scale."""
+    """For each pose, how far the nearest row is off: in pixels, degrees and shares of scale."""
     found = []
     for pose in poses:
         distances = np.hypot(table["cx"] - pose.cx, table["cy"] - pose.cy)

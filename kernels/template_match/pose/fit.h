@@ -8,12 +8,11 @@
 
 namespace cudavision::template_match {
 
-/// Stages follow each other down to level 0, and climb by the frame's slopes. One more on that
-/// level settles the pose by the template's.
+/// Stages follow each other down to level 0, which has one of each purpose.
 struct FitStage {
   int level = 0;
   int factor = 1;
-  bool is_last = false;
+  Purpose purpose = Purpose::climb;
   Sampling sampling;
   Survival survival;
   Texture texture;
@@ -32,13 +31,13 @@ struct Fitter {
 
   /// Moves a pose to its best place on a stage. Returns its prospect, or Hypothesis::given_up.
   template <class Group>
-  CUDAVISION_HOST_DEVICE float fit(const Group& group, const FitStage& stage, bool is_last,
+  CUDAVISION_HOST_DEVICE float fit(const Group& group, const FitStage& stage, bool settles,
                                    Pose& pose) const {
     // In pixels of the level.
-    const float tolerance = is_last ? 0.004F : 0.1F;
+    const float tolerance = settles ? 0.004F : 0.1F;
     constexpr float close = 0.4F;
     // Interpolation smooths noise, so the best score can lie a little beside the true pose. Close
-    // to the best, the last stage may give up this share of what the score lacks.
+    // to the best, settling may give up this share of what the score lacks.
     constexpr float allowed_loss = 0.25F;
     constexpr float most_left_to_gain = 0.05F;
     const Size roi{pyramid.levels[0].width(), pyramid.levels[0].height()};
@@ -50,15 +49,15 @@ struct Fitter {
     Comparison here;
     Pose best_pose = tried;
     float best = -2;
-    float damping = is_last ? 0 : first_damping;
+    float damping = settles ? 0 : first_damping;
     for (int n = 0; n < max_iterations; ++n) {
       const Comparer comparer(stage.sampling, samples, static_cast<float>(stage.factor), tried);
       const Planes& level = pyramid.levels[stage.level];
-      const Comparison there = is_last ? comparer.by_template_slopes(group, level)
+      const Comparison there = settles ? comparer.by_template_slopes(group, level)
                                        : comparer.by_frame_slopes(group, level);
       const float gained = max_of(there.score - best, 0.0F);
       const float slack =
-          is_last && distance(stage, best_pose, tried) < close ? allowed_loss * (1 - best) : 0;
+          settles && distance(stage, best_pose, tried) < close ? allowed_loss * (1 - best) : 0;
       if (there.score >= best - slack) {
         // The Hessian makes too little of fine detail, and then the steps overshoot.
         damping = has_overshot(here, there) ? max_of(4 * damping, 0.2F) : damping / 4;
@@ -122,7 +121,7 @@ struct Fitter {
     const Sampling& sampling = stage.sampling;
     constexpr int size = pose_parameters;
     // This holds still what a level leaves open, such as a disc's angle.
-    const float least_damping = stage.is_last ? 5e-4F : 0.01F;
+    const float least_damping = stage.purpose == Purpose::settle ? 5e-4F : 0.01F;
     float rows[size][size + 1];
     CUDAVISION_UNROLL
     for (int k = 0; k < size; ++k) {
@@ -192,32 +191,36 @@ struct FitToTheEnd {
 
   template <class Group>
   CUDAVISION_HOST_DEVICE void operator()(const Group& group, int index) const {
-    Hypothesis own = from[index];
-    // About the most that the last stage adds to a score.
-    constexpr float last_gain = 0.05F;
+    // About the most that settling adds to a score.
+    constexpr float settling_gain = 0.05F;
     const float lowest = fitter.lowest_prospect;
+    Hypothesis own = from[index];
     Hypothesis climbed;
-    for (; own.score >= lowest; ++own.stage) {
+    for (bool goes_on = own.score >= lowest; goes_on; ++own.stage) {
       const FitStage& stage = fitter.stages[own.stage];
-      const float prospect = fitter.fit(group, stage, stage.is_last, own.pose);
-      own.score = prospect;
-      if (stage.level > 0 || (prospect < lowest && !stage.is_last)) {
+      const float prospect = fitter.fit(group, stage, stage.purpose == Purpose::settle, own.pose);
+      if (stage.purpose == Purpose::climb && prospect < lowest) {
+        return;
+      }
+      if (stage.level > 0) {
         continue;
       }
       own.score = final_score(group, fitter.pyramid.levels[0], stage.texture, fitter.texels,
                               fitter.limits.outline, own.pose);
-      if (stage.is_last) {
-        // The last stage leaves out the template's border, on which a poor match may depend.
-        const Hypothesis match = own.score >= lowest ? own : climbed;
-        group.once([&] {
-          if (match.score >= lowest) {
-            matches[atomic_increment(*count)] = match;
-          }
-        });
+      if (stage.purpose == Purpose::climb) {
+        climbed = own;
+        own.stage += own.score + settling_gain < lowest ? 1 : 0;
+        continue;
+      }
+      if (own.score < lowest) {
+        own.pose = climbed.pose;
+        own.score = climbed.score;
+      }
+      if (own.score >= lowest) {
+        group.once([&] { matches[atomic_increment(*count)] = own; });
         return;
       }
-      climbed = own;
-      own.score += last_gain;
+      goes_on = stage.purpose == Purpose::settle;
     }
   }
 };

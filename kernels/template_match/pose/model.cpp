@@ -251,9 +251,9 @@ Model make_model(const Template& wanted, int sample_bytes, const PoseRange& rang
       stage.factor = factor_of(planned.level);
       stage.survival = planned.survival;
       stage.texture = texture;
-      stage.texture.lowest_opacity = plan.is_thin ? 0.75F : 0.98F;
+      stage.texture.lowest_opacity = plan.lowest_opacity;
       stage.sampling = planned.descent.append_to(model.samples);
-      stage.is_last = &planned == &plan.stages.back();
+      stage.purpose = planned.purpose;
     }
   }
   return model;

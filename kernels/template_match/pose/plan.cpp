@@ -118,12 +118,17 @@ class Planner {
     }
     made.final_pitch = final_pitch_;
     made.is_thin = is_thin_;
+    // Too few pixels would score well by chance.
+    const bool is_all_border = 4 * inner_lattice(1, 1).count < full_.lattice().count;
+    made.lowest_opacity = is_all_border ? 0.5F : is_thin_ ? 0.9F : 0.98F;
     made.peak_tolerance = peak_tolerance_for(made);
     for (int level = made.level; level > 0; level = finer_level(level)) {
       made.stages.push_back(coarse_stage(level));
     }
-    made.stages.push_back(full_size_stage(0, false));
-    made.stages.push_back(full_size_stage(is_thin_ ? 0 : can_spare(2, 0.5) ? 2 : 1, true));
+    const int border = is_thin_ ? 0 : 1;
+    made.stages.push_back(full_size_stage(Purpose::climb, border));
+    made.stages.push_back(full_size_stage(Purpose::settle, can_spare(2, 0.5) ? 2 : border));
+    made.stages.push_back(full_size_stage(Purpose::reclimb, 0));
     made.roundness = roundness_for(made);
     return made;
   }
@@ -291,17 +296,20 @@ class Planner {
     };
     const Trial trial(picture_, lattice(trial_nodes));
     return {level,
+            Purpose::climb,
             {lattice(max_fit_samples / 4), picture_.channels(), color_at, {turn_ > 0, scales_}},
             survival_on(level, trial, trial.sample(color_at))};
   }
 
-  [[nodiscard]] StagePlan full_size_stage(int border, bool is_last) const {
+  [[nodiscard]] StagePlan full_size_stage(Purpose purpose, int border) const {
     const auto color_at = [&](Point at) { return picture_.mean(at, final_pitch_); };
     const Lattice lattice = inner_lattice(border, max_fit_samples);
     const Trial trial(picture_, lattice);
-    return {0,
-            {lattice, picture_.channels(), color_at, {turn_ > 0, scales_, is_last}},
-            survival_on(0, trial, trial.sample(color_at))};
+    return {
+        0,
+        purpose,
+        {lattice, picture_.channels(), color_at, {turn_ > 0, scales_, purpose == Purpose::settle}},
+        survival_on(0, trial, trial.sample(color_at))};
   }
 
   [[nodiscard]] Roundness roundness_for(const SearchPlan& made) const {

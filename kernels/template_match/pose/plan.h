@@ -11,6 +11,7 @@ namespace cudavision::template_match {
 /// A fit on one level.
 struct StagePlan {
   int level = 0;
+  Purpose purpose = Purpose::climb;
   SteepestDescent descent;
   Survival survival;
 };
@@ -36,11 +37,12 @@ struct SearchPlan {
   std::vector<double> angles;  ///< Of the views, in radians.
   std::vector<double> scales;
   bool is_thin = false;       ///< Whether it cannot spare its outermost pixels.
+  float lowest_opacity = 1;   ///< Of the pixels in the final score.
   double blur = 1;            ///< A pixel of a view is the mean of a square this many pixels wide.
   Survival survival;          ///< In the nearest view.
   double peak_tolerance = 0;  ///< See FindPeaks.
   double final_pitch = 1;     ///< Of the frame's pixels on the template, or of its own if greater.
-  std::vector<StagePlan> stages;  ///< From `level` down to 0, which has two.
+  std::vector<StagePlan> stages;  ///< From `level` down to 0, which has three.
   Roundness roundness;
 };
 

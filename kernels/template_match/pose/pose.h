@@ -123,6 +123,14 @@ struct Survival {
   }
 };
 
+/// Of a stage of a fit. The frame mixes the template's border with what lies round it, so that is
+/// left out at first.
+enum class Purpose {
+  climb,    ///< To the best score, by the frame's slopes.
+  settle,   ///< To the exact pose, by the template's.
+  reclimb,  ///< With the border, for a pose that scores too low: a poor match may depend on it.
+};
+
 struct Hypothesis {
   static constexpr float given_up = -1e9F;
 

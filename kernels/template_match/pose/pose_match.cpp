@@ -200,7 +200,7 @@ class FrameSearch {
     double work = 0;
     for (const FitStage& stage : model_.stages) {
       work = std::max(work, work_per_sample * model_.channels * stage.sampling.count *
-                                (to_the_end ? 3 * Fitter::max_iterations : 2));
+                                (to_the_end ? 4 * Fitter::max_iterations : 2));
     }
     const double reach = 2 * model_.limits.outline.radius * model_.limits.max_scale;
     return work + (to_the_end ? work_per_sample * model_.channels * reach * reach : 0) + 1;
