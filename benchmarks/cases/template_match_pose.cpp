@@ -32,7 +32,7 @@ PoseMatch pose_of_copy(int index) {
           {}};
 }
 
-void paste(const Template& wanted, const PoseMatch& pose, const Channel& to) {
+void paste(const Template& wanted, const PoseMatch& pose, HostFrame& to) {
   const double cosine = std::cos(pose.angle * std::numbers::pi / 180);
   const double sine = std::sin(pose.angle * std::numbers::pi / 180);
   for (int i = 0; i < 4 * side * side; ++i) {
@@ -50,7 +50,7 @@ void paste(const Template& wanted, const PoseMatch& pose, const Channel& to) {
       };
       return std::lerp(at(std::floor(u)), at(std::floor(u) + 1), u - std::floor(u));
     };
-    *to.at(x, y) = std::lround(
+    to.bytes[y * to.info.stride[0] + x] = std::lround(
         std::lerp(along_row(std::floor(v)), along_row(std::floor(v) + 1), v - std::floor(v)));
   }
 }
@@ -61,7 +61,7 @@ Result run_rotated(const Bench& bench, int left, int top) {
   const Image pixels = input.image();
   const Template wanted = cut_mirrored(pixels, left, top);
   for (int index = 0; index < copies; ++index) {
-    paste(wanted, pose_of_copy(index), pixels.channels[0]);
+    paste(wanted, pose_of_copy(index), input);
   }
   const template_match::Parameters parameters{.roi = {0, 0, pixels.width(), pixels.height()},
                                               .metric = template_match::Metric::zncc,

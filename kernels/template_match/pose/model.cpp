@@ -155,7 +155,8 @@ void check_views(const std::vector<SearchPlan>& plans, const Model& model) {
   double pixels = 0;
   std::size_t views = 0;
   for (const SearchPlan& plan : plans) {
-    if ((views += plan.angles.size() * plan.scales.size()) > max_views) {
+    views += plan.angles.size() * plan.scales.size();
+    if (views > max_views) {
       refuse_search("more than " + std::to_string(max_views) + " views of the template");
     }
     for (const Pose& pose : view_poses(plan, model.size)) {
