@@ -90,5 +90,5 @@ void score_views(const Gpu& gpu, const Planes& level, const Volume& volume, Size
 
 CUDAVISION_GPU_STEP(cudavision::template_match::Shrink);
 CUDAVISION_GPU_STEP(cudavision::template_match::FindPeaks);
-CUDAVISION_GPU_LANE_STEP(cudavision::template_match::FitOnce);
+CUDAVISION_GPU_GROUP_STEP(cudavision::template_match::FitOnce);
 CUDAVISION_GPU_GROUP_STEP(cudavision::template_match::FitToTheEnd);

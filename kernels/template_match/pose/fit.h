@@ -159,7 +159,7 @@ struct Fitter {
   }
 };
 
-/// A lane step that fits each hypothesis of at least `lowest_tried` with the stage that it is at.
+/// A group step that fits each hypothesis of at least `lowest_tried` with the stage that it is at.
 struct FitOnce {
   Fitter fitter;
   const Hypothesis* from;

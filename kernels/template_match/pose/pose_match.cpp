@@ -226,8 +226,8 @@ class FrameSearch {
     }
     fitter_.lowest_prospect = lowest;
     auto* const fitted = workspace_.fitted.reserve<Hypothesis>(processor_, workspace_.capacity);
-    run_lane_step(processor_, census_.count, fit_work(false),
-                  FitOnce{fitter_, candidates_, fitted, lowest_tried});
+    run_group_step(processor_, census_.count, fit_work(false),
+                   FitOnce{fitter_, candidates_, fitted, lowest_tried});
     // From here on, a round template may suffer from a wrong angle.
     fitter_.lowest_prospect = std::min(lowest, lowest * chance_agreement_);
     std::vector<Hypothesis> matches = fit_to_the_end(fitted, census_.count);
@@ -279,8 +279,8 @@ class FrameSearch {
       auto* const turned =
           reserve_result<Hypothesis>(processor_, workspace_.turned, std::bit_ceil(all.size()));
       std::ranges::copy(all, turned);
-      run_lane_step(processor_, static_cast<int>(all.size()), fit_work(false),
-                    FitOnce{fitter_, turned, turned, Hypothesis::given_up});
+      run_group_step(processor_, static_cast<int>(all.size()), fit_work(false),
+                     FitOnce{fitter_, turned, turned, Hypothesis::given_up});
       wait(processor_, action);
       Hypothesis* kept = turned;
       for (Hypothesis* begin = turned; const std::size_t end : ends) {
