@@ -127,6 +127,8 @@ class Planner {
     }
     const int border = is_thin_ ? 0 : 1;
     made.stages.push_back(full_size_stage(Purpose::climb, border));
+    // The trials know nothing of what lies round the template, which a thin one's fit sees.
+    made.stages.back().survival.agreement *= is_thin_ ? 0.7F : 1;
     made.stages.push_back(full_size_stage(Purpose::settle, can_spare(2, 0.5) ? 2 : border));
     made.stages.push_back(full_size_stage(Purpose::reclimb, 0));
     made.roundness = roundness_for(made);
@@ -248,9 +250,10 @@ class Planner {
     const int pixels = top.lattice().count;
     const double independent = pixels * (1 - std::abs(top.agreement_after({top.pitch(), 0}))) *
                                (1 - std::abs(top.agreement_after({0, top.pitch()})));
-    const double least_energy = pixels < 4 * fewest_view_pixels ? 0.45 : 0.3;
-    return (score >= 0.45 && survival.energy >= least_energy) ||
-           (survival.agreement >= 0.35 && score * std::sqrt(independent) >= 4);
+    // For a long reach, the next level's views would cost more than this one's false peaks.
+    const bool is_long = top.radius() >= 11 * top.pitch();
+    return (score >= (is_long ? 0.28 : 0.45) && survival.energy >= (is_long ? 0.25 : 0.45)) ||
+           (survival.agreement >= 0.35 && score * std::sqrt(independent) >= 3);
   }
 
   /// The mean of pixels of `side` at the corners of a square.
