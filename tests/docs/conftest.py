@@ -4,6 +4,8 @@ import pathlib
 import subprocess
 
 import pytest
+from pages import recipe
+from shell import typed
 
 # None of these reaches a network or a device, so no pipeline that runs here can.
 PLUGINS = """compositor coreelements deinterlace imagefreeze isomp4 jpeg libav matroska multifile
@@ -68,5 +70,22 @@ def play(gst, tmp_path):
         assert "CRITICAL" not in process.stdout, process.stdout
         lines = process.stdout.splitlines()
         return [line for line in lines if "WARN" in line and "No usable GPU" not in line]
+
+    return run
+
+
+@pytest.fixture
+def follow(environment, gst, tmp_path):
+    """Runs a recipe in `tmp_path`, and returns what it printed."""
+
+    def run(title, stand_ins=None):
+        if "x264enc" in recipe(title) and gst("inspect", "--exists", "x264enc").returncode != 0:
+            pytest.skip("needs x264enc")
+        command = typed(title, stand_ins or {})
+        printed = subprocess.check_output(
+            command, cwd=tmp_path, env=environment, text=True, timeout=120
+        )
+        assert printed.count("WARNING") == printed.count("Running on the CPU"), printed
+        return printed
 
     return run

@@ -6,7 +6,7 @@ import re
 import shlex
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-# test_recipes.py runs these in a shell.
+# test_recipes.py and test_gauging.py run these in a shell.
 SHELL_RECIPES = [
     "Keep the sound",
     "A phone's clip",
@@ -16,6 +16,10 @@ SHELL_RECIPES = [
     "Results into a pipe",
     "A file for each hour",
     "Results over MQTT",
+    "Gauge parts, and send the rejects on",
+    "Count touching cells at 16 bits",
+    "Sort by colour",
+    "Find parts at any angle",
 ]
 
 
@@ -46,7 +50,8 @@ def commands(text):
 def recipe(title):
     """The shell commands under that heading."""
     assert title in SHELL_RECIPES
-    section = (ROOT / "docs" / "recipes.md").read_text().split(f"### {title}\n")[1]
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("recipes.md", "gauging.md"))
+    section = pages.split(f"### {title}\n")[1]
     return re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
 
 

@@ -3,14 +3,12 @@
 its camera, its display and the names of its hosts."""
 
 import contextlib
-import csv
 import itertools
 import json
 import os
 import pathlib
 import re
 import runpy
-import shutil
 import signal
 import socket
 import subprocess
@@ -21,53 +19,16 @@ import cv2
 import footage
 import numpy as np
 import pytest
-from pages import ROOT, commands, recipe
+from pages import ROOT, commands
+from shell import PLAIN, require, rows_in, typed
 
 CAMERA = "v4l2src device=/dev/video0"
-# The tools that are not under test use neither this plugin's GStreamer nor a sanitizer.
-PLAIN = {"PATH": "/usr/sbin:/usr/bin:/bin"}
-
-
-def require(*tools):
-    for tool in tools:
-        if not shutil.which(tool, path=PLAIN["PATH"]):
-            pytest.skip(f"needs {tool}")
-
-
-def typed(title, stand_ins):
-    text = recipe(title)
-    for name, stand_in in stand_ins.items():
-        assert name in text
-        text = text.replace(name, stand_in)
-    return ["bash", "-e", "-o", "pipefail", "-c", text]
-
-
-@pytest.fixture
-def follow(environment, gst, tmp_path):
-    """Runs a recipe in `tmp_path`, and returns what it printed."""
-
-    def run(title, stand_ins=None):
-        if "x264enc" in recipe(title) and gst("inspect", "--exists", "x264enc").returncode != 0:
-            pytest.skip("needs x264enc")
-        command = typed(title, stand_ins or {})
-        printed = subprocess.check_output(
-            command, cwd=tmp_path, env=environment, text=True, timeout=120
-        )
-        assert printed.count("WARNING") == printed.count("Running on the CPU"), printed
-        return printed
-
-    return run
 
 
 def ffmpeg(arguments, folder, **options):
     require("ffmpeg")
     command = ["ffmpeg", "-v", "error", *arguments.split()]
     return subprocess.check_output(command, cwd=folder, env=PLAIN, **options)
-
-
-def rows_in(path):
-    with path.open() as file:
-        return list(csv.DictReader(file))
 
 
 def wait_until(condition):
