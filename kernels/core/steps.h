@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <type_traits>
 
 #include "kernels/core/executor.h"
 #include "kernels/core/group.h"
@@ -68,8 +69,8 @@ CUDAVISION_HOST_DEVICE inline void atomic_set(unsigned& flag) {
 #endif
 }
 
-CUDAVISION_HOST_DEVICE inline void atomic_max(unsigned long long& highest,
-                                              unsigned long long value) {
+template <class Value>
+CUDAVISION_HOST_DEVICE void atomic_max(Value& highest, std::type_identity_t<Value> value) {
 #ifdef __CUDA_ARCH__
   atomicMax(&highest, value);
 #else

@@ -9,8 +9,6 @@
 
 namespace cudavision::label {
 
-using cudavision::atomic_max;
-
 using Wide = unsigned long long;  // The type that CUDA's atomics take.
 
 /// Gives the value from before.
@@ -28,17 +26,6 @@ CUDAVISION_HOST_DEVICE inline void atomic_or(unsigned& bits, unsigned more) {
   atomicOr(&bits, more);
 #else
   std::atomic_ref(bits).fetch_or(more, std::memory_order_relaxed);
-#endif
-}
-
-CUDAVISION_HOST_DEVICE inline void atomic_max(unsigned& highest, unsigned value) {
-#ifdef __CUDA_ARCH__
-  atomicMax(&highest, value);
-#else
-  const std::atomic_ref shared(highest);
-  for (auto seen = shared.load(std::memory_order_relaxed);
-       seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed);) {
-  }
 #endif
 }
 
