@@ -80,22 +80,6 @@ ScaleRange parse_scale_range(std::string_view text) {
   return {ends[0], ends[1]};
 }
 
-constexpr const char* unscaled = "1,1";
-
-template <class Settings>
-Property scale_range_property(Parsed<ScaleRange> Settings::* member) {
-  Property property =
-      list(member, parse_scale_range, "\"min,max\"",
-           {"scale-range", "Scale range",
-            "The sizes of a match over the template's, as \"min,max\" from 0.25 to 4, for zncc"});
-  property.make_spec = [make_blank = property.make_spec] {
-    GParamSpec* const spec = make_blank();
-    G_PARAM_SPEC_STRING(spec)->default_value = g_strdup(unscaled);
-    return spec;
-  };
-  return property;
-}
-
 class TemplateMatch {
  public:
   static constexpr ElementMetadata metadata{
@@ -114,7 +98,7 @@ class TemplateMatch {
     int max_matches = 1;
     Roi roi;
     double angle_range = 0;
-    Parsed<ScaleRange> scale_range{unscaled};
+    Parsed<ScaleRange> scale_range{"1,1"};
     bool subpixel = false;
     double max_overlap = 0;
     bool color = false;
@@ -144,7 +128,10 @@ class TemplateMatch {
           number(&Settings::angle_range, 0, 180,
                  {"angle-range", "Angle range",
                   "How far a match may be turned either way, in degrees, for zncc"}),
-          scale_range_property(&Settings::scale_range),
+          list(&Settings::scale_range, parse_scale_range, "\"min,max\"",
+               {"scale-range", "Scale range",
+                "The sizes of a match over the template's, as \"min,max\" from 0.25 to 4, for "
+                "zncc"}),
           flag(&Settings::subpixel,
                {"subpixel", "Sub-pixel", "Place matches to a fraction of a pixel, for zncc"}),
           number(&Settings::max_overlap, 0, 1,
