@@ -71,12 +71,14 @@ std::string value_of(GstElement* element, GParamSpec* spec) {
   return text ? text.get() : "";
 }
 
+/// No position in time: GstBaseTransform answers that from its segment without a lock, and logs a
+/// critical message if a flush comes between its check and its use.
 void query_at_random(GstElement* element, Random& random) {
   const auto pad = adopt(gst_element_get_static_pad(element, random.one_in(2) ? "src" : "sink"));
   const auto query = adopt(random.one_in(8)            ? gst_query_new_caps(nullptr)
                            : random.one_in(2)          ? gst_query_new_context("gst.cuda.context")
                            : GST_PAD_IS_SRC(pad.get()) ? gst_query_new_latency()
-                                                       : gst_query_new_position(GST_FORMAT_TIME));
+                                                       : gst_query_new_position(GST_FORMAT_BYTES));
   gst_pad_query(pad.get(), query.get());
 }
 
