@@ -10,6 +10,7 @@ import pathlib
 import re
 import subprocess
 import tempfile
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 
 WIDTH, HEIGHT = 720, 400
 PAGE = pathlib.Path(__file__).with_name("gauging.md")
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 
 
 def cover(outline: list[complex], centre: complex, degrees: float, width: int = WIDTH) -> Array:
