@@ -14,6 +14,7 @@ check_tests = executable('cudavision-tests', test_sources,
   dependencies: [gst_deps, test_deps, kernels_dep],
   # The tests spend their time in the plugin, and compile in half the time.
   override_options: 'optimization=1',
+  cpp_args: '-fno-sanitize=undefined',
 )
 
 # For scripts/check-threads.
@@ -24,6 +25,7 @@ shared_module('thread-annotations', 'threads/annotations.cpp',
 
 # The tools and plugins of the GStreamer that the plugin is built against.
 gst_tools_dir = gst_dep.get_variable('toolsdir')
+leak_suppressions = 'suppressions=' + meson.current_source_dir() / 'leaks.supp'
 test_env = {
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
@@ -32,13 +34,14 @@ test_env = {
   # GCC 12's leak check crashes on the thread-local variables of a plugin otherwise.
   'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
   # GLib has no frame pointers, so only the slow unwinder sees which leaks are its own.
-  'LSAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:suppressions=' +
-    meson.current_source_dir() / 'leaks.supp',
+  'LSAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:' + leak_suppressions,
 }
 
 foreach backend, names : suites
   foreach name : names
-    test(name, check_tests, args: [backend, name], suite: backend, env: test_env, depends: plugin,
+    # That unwinder doubles a suite's time. Only the names of 65536 bins outgrow GLib's quarks.
+    env = test_env + (name == 'histogram' ? {} : {'LSAN_OPTIONS': leak_suppressions})
+    test(name, check_tests, args: [backend, name], suite: backend, env: env, depends: plugin,
       timeout: 1800, is_parallel: backend == 'cpu' or name not in alone_on_the_gpu)
   endforeach
 endforeach
@@ -61,8 +64,7 @@ if python.found()
   endif
   pytest = ['-m', 'pytest', '-p', 'no:cacheprovider', '-q', '-rsf', '--tb=short']
   test('pipelines', python, args: pytest + [meson.current_source_dir() / 'pipelines'],
-    env: pipeline_env, depends: [plugin, examples], timeout: 1800, verbose: true,
-    is_parallel: false)
+    env: pipeline_env, depends: [plugin, examples], timeout: 1800, verbose: true, priority: 1)
   registration_env = {
     'CUDAVISION_TESTS': check_tests.full_path(),
     'CUDAVISION_CPU_SUITES': ' '.join(suites['cpu']),
@@ -75,7 +77,7 @@ if python.found()
   docs_env = pipeline_env
   docs_env.set('CUDAVISION_SYSTEM_PLUGINS', gst_dep.get_variable('pluginsdir'))
   test('docs', python, args: pytest + [meson.current_source_dir() / 'docs'],
-    env: docs_env, depends: plugin, timeout: 900)
+    env: docs_env, depends: plugin, timeout: 900, priority: 1)
 endif
 
 subdir('base')

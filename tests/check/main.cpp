@@ -10,6 +10,14 @@
 #include "tests/check/support/harness.h"
 #include "tests/check/support/suite.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+// GLib and other plugins leak as they load, and the fast unwinder cannot tell those leaks from
+// ours. So the check starts after gst_check_init(). This runs before any library's constructor.
+[[gnu::section(".preinit_array"), gnu::used]] void (*const pause_leak_check)() = __lsan_disable;
+#endif
+
 namespace cudavision::test {
 namespace {
 
@@ -81,6 +89,9 @@ int main(int argc, char** argv) {
   // CUDA does not survive a fork.
   g_setenv("CK_FORK", "no", TRUE);
   gst_check_init(&argc, &argv);
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_enable();
+#endif
   if (argc < 2 || !(g_str_equal(argv[1], "cpu") || g_str_equal(argv[1], "cuda"))) {
     std::puts("Usage: cudavision-tests cpu|cuda [except] [SUITE...]\n       cudavision-tests list");
     return EXIT_FAILURE;
