@@ -24,14 +24,17 @@ Peer npp_watershed(const Gpu& gpu, const HostFrame& mask) {
   const int height_stride = size.width * static_cast<int>(sizeof(Npp16u));
   const int label_stride = size.width * static_cast<int>(sizeof(Npp32u));
   const NppStreamContext context = npp_context(gpu);
-  const double us = KernelTimer(gpu, mask).median_us([&](const Image& from, const Image& /*to*/) {
+  const DeviceBytes input = upload(std::as_bytes(std::span(mask.bytes)));
+  // A frame takes seconds, so only one is timed.
+  const double us = wall_us([&] {
     check_npp(nppiDistanceTransformPBA_8u16u_C1R_Ctx(
-        from.channels[0].data, static_cast<int>(from.channels[0].row_stride), 0, 0, nullptr, 0,
-        nullptr, 0, nullptr, 0, heights, height_stride, size, transform_scratch.get(), context));
+        reinterpret_cast<Npp8u*>(input.get()), mask.info.stride[0], 0, 0, nullptr, 0, nullptr, 0,
+        nullptr, 0, heights, height_stride, size, transform_scratch.get(), context));
     check_npp(nppsNot_16u_I_Ctx(heights, pixels, context));
     check_npp(nppiSegmentWatershed_16u_C1IR_Ctx(
         heights, height_stride, reinterpret_cast<Npp32u*>(labels.get()), label_stride, nppiNormInf,
         NPP_WATERSHED_SEGMENT_BOUNDARIES_NONE, size, watershed_scratch.get(), context));
+    check(cudaStreamSynchronize(gpu.stream), "run NPP's watershed");
   });
   return {"NPP DistanceTransformPBA and SegmentWatershed", us};
 }
