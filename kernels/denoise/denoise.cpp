@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "kernels/denoise/denoise.h"
+
+#include <array>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "kernels/denoise/motion.h"
+#include "kernels/denoise/noise_meter.h"
+#include "kernels/denoise/rules.h"
+
+namespace cudavision::denoise {
+namespace {
+
+/// Calls `take(arena)` once to learn the size, and again with that much of `memory`.
+auto lay_out(const auto& processor, Scratch& memory, const auto& take) {
+  Arena sizes;
+  take(sizes);
+  Arena arena(memory.reserve<std::uint8_t>(processor, sizes.used()));
+  return take(arena);
+}
+
+/// The planes of RGB are mixed, so one layer of a step has them all.
+int layers_of(const Image& image) { return image.is_rgb() ? 1 : Picture::plane_count(image); }
+
+}  // namespace
+
+class Denoiser::State {
+ public:
+  void push(const auto& processor, const Image& input) {
+    if (planes_ == 0) {
+      start(processor, input);
+    }
+    waiting_.push_back(spare_picture(processor, input));
+    run_grid(processor, layers_of(input), ReadImage{input, waiting_.back()});
+  }
+
+  void pop(const auto& processor, const Image& output, const Parameters& parameters) {
+    Picture frame = waiting_.front();
+    waiting_.pop_front();
+    if (history_) {
+      compare(processor, frame, *history_, -1);
+      measure(processor, frame, &work_.comparison, parameters);
+      frame = merge(processor, frame, frame);
+      spare_.push_back(*history_);
+    } else {
+      work_.motion.build_pyramids(processor, frame.planes[0], frame.planes[0]);
+      measure(processor, frame, nullptr, parameters);
+    }
+    history_ = frame;
+
+    if (!waiting_.empty()) {
+      const Picture copy = spare_picture(processor, output);
+      for (int frames = 0; const Picture& later : waiting_) {
+        compare(processor, frame, later, ++frames);
+        frame = merge(processor, frame, copy);
+      }
+      spare_.push_back(copy);
+    }
+
+    Picture result;
+    std::ranges::copy(work_.comparison.differences, result.planes);
+    filter_patches(processor, planes_, ShrinkRule{frame, result, brightness_, work_.meter.model()});
+    run_grid(processor, layers_of(output), WriteImage{result, output});
+  }
+
+  [[nodiscard]] bool has_waiting_frames() const { return !waiting_.empty(); }
+
+  [[nodiscard]] double measured_noise() const {
+    if (!history_) {
+      return 0;
+    }
+#ifdef CUDAVISION_HAVE_CUDA
+    if (has_measured_) {
+      check(cudaEventSynchronize(has_measured_.get()), "measure the noise");
+    }
+#endif
+    return std::sqrt(is_rgb_ ? (measured_[0] + measured_[1] + measured_[2]) / 3 : measured_[0]);
+  }
+
+  void reset() {
+    planes_ = 0;
+    pictures_ = 0;
+    history_.reset();
+    waiting_.clear();
+    spare_.clear();
+  }
+
+ private:
+  /// What does not depend on how many frames are waiting.
+  struct Workspace {
+    MotionSearch motion;
+    Comparison comparison;
+    NoiseMeter meter;
+  };
+
+  void start(const auto& processor, const Image& like) {
+    work_ = lay_out(processor, work_memory_, [&](Arena& arena) {
+      return Workspace{MotionSearch(arena, like.size()), Comparison::take(arena, like),
+                       NoiseMeter(arena)};
+    });
+    measured_ = reserve_result<float>(processor, measured_memory_, max_planes);
+    is_rgb_ = like.is_rgb();
+    const float white =
+        static_cast<float>(like.channels[0].sample.max_value()) / (is_rgb_ ? root_third : 1);
+    brightness_.cell_means = work_.motion.cell_means();
+    std::ranges::copy(work_.comparison.subsampling, brightness_.subsampling);
+    brightness_.per_sum = brightness_bins * brightness_bins / (4 * white);
+    planes_ = Picture::plane_count(like);
+  }
+
+  Picture spare_picture(const auto& processor, const Image& like) {
+    if (spare_.empty()) {
+      spare_.push_back(lay_out(processor, picture_memory_.at(pictures_),
+                               [&](Arena& arena) { return Picture::take(arena, like); }));
+      ++pictures_;
+    }
+    Picture picture = spare_.back();
+    spare_.pop_back();
+    picture.is_merged = false;
+    return picture;
+  }
+
+  void compare(const auto& processor, const Picture& target, const Picture& other, int frames) {
+    const float* const noise = &work_.meter.model()->typical;
+    fill_zero(processor, work_.comparison.changed_cells, 1, "clear a count");
+    work_.motion.build_pyramids(processor, target.planes[0], other.planes[0]);
+    const Field field = work_.motion.search(processor, noise, frames);
+    run_grid(processor, planes_, CompareCells{target, other, field, noise, work_.comparison});
+  }
+
+  void measure(const auto& processor, const Picture& frame, const Comparison* comparison,
+               const Parameters& parameters) {
+    // Far above any sample, and far below where squares overflow.
+    const double noise = std::min(parameters.noise, 1e6);
+    work_.meter.measure(processor, planes_, frame, comparison, brightness_);
+    work_.meter.fit(processor, planes_, static_cast<float>(noise < 0 ? -1 : noise * noise),
+                    static_cast<float>(parameters.strength * parameters.strength), measured_);
+    note_measured(processor);
+  }
+
+  static void note_measured(const Cpu& /*cpu*/) {}
+
+#ifdef CUDAVISION_HAVE_CUDA
+  void note_measured(const Gpu& gpu) {
+    if (!has_measured_) {
+      has_measured_ = make_event();
+    }
+    record(has_measured_, gpu.stream);
+  }
+#endif
+
+  /// Of `target` and the picture that it was last compared with.
+  Picture merge(const auto& processor, const Picture& target, Picture result) {
+    result.is_merged = true;
+    filter_patches(processor, planes_,
+                   MergeRule{work_.comparison, target, result, brightness_, work_.meter.model()});
+    run_grid(processor, planes_, FillMargins{result});
+    return result;
+  }
+
+  int planes_ = 0;  ///< 0 before the first frame.
+  bool is_rgb_ = false;
+  Scratch work_memory_;
+  Workspace work_;
+  Brightness brightness_;
+
+  std::array<Scratch, max_lookahead + 2> picture_memory_;
+  std::size_t pictures_ = 0;
+  std::optional<Picture> history_;
+  std::deque<Picture> waiting_;
+  std::vector<Picture> spare_;
+
+  Scratch measured_memory_;
+  float* measured_ = nullptr;
+#ifdef CUDAVISION_HAVE_CUDA
+  Event has_measured_;
+#endif
+};
+
+Denoiser::Denoiser() : state_(std::make_unique<State>()) {}
+
+Denoiser::~Denoiser() = default;
+
+void Denoiser::push(const Executor& executor, const Image& input) {
+  std::visit([&](const auto& processor) { state_->push(processor, input); }, executor);
+}
+
+void Denoiser::pop(const Executor& executor, const Image& output, const Parameters& parameters) {
+  std::visit([&](const auto& processor) { state_->pop(processor, output, parameters); }, executor);
+}
+
+bool Denoiser::has_waiting_frames() const { return state_->has_waiting_frames(); }
+
+double Denoiser::measured_noise() const { return state_->measured_noise(); }
+
+void Denoiser::reset() { state_->reset(); }
+
+}  // namespace cudavision::denoise

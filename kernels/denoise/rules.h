@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The two rules for patch_filter.h. Powers are in units of what noise alone would give.
+#pragma once
+
+#include "kernels/denoise/noise_model.h"
+#include "kernels/denoise/patch_filter.h"
+
+namespace cudavision::denoise {
+
+// The evidence that a coefficient has really changed is a sum of four terms. The constants of this
+// file were fitted to the clips that benchmarks/denoise_accuracy.py marks as tuned.
+inline constexpr float by_frequency = 0.42F;  ///< The power of the coefficient and its neighbours.
+inline constexpr float by_patch = 0.78F;      ///< The patch's mean power.
+inline constexpr float by_excess =
+    2.5F;  ///< The square of what that exceeds `most_power_by_chance`.
+inline constexpr float by_speed = 1.3F;  ///< Up to a sample a frame: moving things change more.
+inline constexpr float most_power_by_chance = 1.35F;
+inline constexpr float evidence_of_noise = 2.25F;  ///< This much of the sum means no change.
+inline constexpr float change_per_evidence = 0.55F;
+
+/// The least error that a history is believed to have, which limits how long it is.
+inline constexpr float least_error = 0.03F;
+/// With this share of the picture changed, it is another shot.
+inline constexpr float share_of_a_cut = 0.4F;
+
+/// Over time: a Kalman filter for each coefficient, whose process noise is the change that the
+/// noise cannot explain. It moves the target towards the other picture.
+struct MergeRule {
+  static constexpr bool is_spatial = false;
+
+  Comparison comparison;
+  Picture base;
+  Picture result;
+  Brightness brightness;
+  const NoiseModel* noise = nullptr;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const FloatPlane& source(int plane) const {
+    return comparison.differences[plane];
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const float* weights(int plane) const {
+    return noise->merge_weights[plane];
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Gain<float> gain(int plane, int x, int y) const {
+    const PatchMatch match = comparison.matches[plane].at(x, y);
+    const float errors = match.target_error + match.other_error;
+    const float variance = interpolate(noise->variances[plane], brightness.bin_at(plane, x, y));
+    const float per_power = 1 / (variance * errors);
+
+    const Grid<PatchMatch>& cells = comparison.matches[plane];
+    const float energy = (cells.at(x, y).energy + cells.at(x + 1, y).energy) +
+                         (cells.at(x, y + 1).energy + cells.at(x + 1, y + 1).energy);
+    const float power = energy * per_power / patch_area;
+    const float excess = clamp_to(power - most_power_by_chance, 0.0F, 1e3F);
+    const float evidence = by_patch * power + by_excess * excess * excess +
+                           by_speed * min_of(match.speed, 1.0F) - evidence_of_noise;
+    const bool is_cut = static_cast<float>(*comparison.changed_cells) >
+                        share_of_a_cut * static_cast<float>(comparison.probed_cells);
+    return {change_per_evidence * by_frequency * per_power, 1 + change_per_evidence * evidence,
+            is_cut ? 0 : match.target_error * variance * per_power};
+  }
+
+  CUDAVISION_HOST_DEVICE void record(int plane, int x, int y, float share, float kept) const {
+    const float before = comparison.matches[plane].at(x, y).target_error;
+    result.errors[plane].at(x, y) = max_of(before * (1 - share * kept / patch_area), least_error);
+  }
+};
+
+// The signal's power is taken as a share of what a coefficient has over a threshold.
+inline constexpr float power_of_noise = 2.5F;
+inline constexpr float signal_per_power = 0.8F;
+
+/// Over space: a Wiener filter for the noise that the merge has left.
+struct ShrinkRule {
+  static constexpr bool is_spatial = true;
+
+  Picture base;
+  Picture result;
+  Brightness brightness;
+  const NoiseModel* noise = nullptr;
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const FloatPlane& source(int plane) const {
+    return base.planes[plane];
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE const float* weights(int plane) const {
+    return noise->shrink_weights[plane];
+  }
+
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Gain<float> gain(int plane, int x, int y) const {
+    const float variance = interpolate(noise->variances[plane], brightness.bin_at(plane, x, y));
+    return {signal_per_power / (variance * base.error(plane, x, y)),
+            1 - signal_per_power * power_of_noise, -1};
+  }
+
+  CUDAVISION_HOST_DEVICE static void record(int /*plane*/, int /*x*/, int /*y*/, float /*share*/,
+                                            float /*kept*/) {}
+};
+
+}  // namespace cudavision::denoise
