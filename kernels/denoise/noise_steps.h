@@ -52,6 +52,8 @@ struct NoiseEvidence {
 
 /// A patch is plain while its coarse band has no more than this many times its variance.
 inline constexpr float plain_coarse_power = 3.0F;
+/// In a patch that moves, the middle bands count as detail too, this many times over.
+inline constexpr float moving_detail = 4.0F;
 /// Noise cannot exceed all that a patch shows, but for chance.
 inline constexpr float most_over_own_power = 1.3F;
 /// This share of a moving patch's power stays in the difference, even without noise.
@@ -81,6 +83,7 @@ struct MeasurePatches {
     const Spectrum own = spectrum_of(picture.planes[plane], x, y);
     Spectrum noise = own;
     float variance = min_of(own.middle(), most_over_fine_power * own.powers[bands - 1]);
+    float detail = own.powers[0];
     if (is_compared) {
       const Spectrum change = spectrum_of(comparison.differences[plane], x, y);
       const PatchMatch match = comparison.matches[plane].at(x, y);
@@ -92,11 +95,12 @@ struct MeasurePatches {
                                       most_over_own_power * own.powers[band]);
       }
       variance = noise.middle();
+      detail = max_of(detail, match.speed > 0 ? moving_detail * own.middle() : 0);
     }
 
     // The 1 gives the flat parts of clean video their votes, although rounding leaves steps there.
     const float plain_power = plain_coarse_power * (variance + 1);
-    const float plainness = plain_power / max_of(own.powers[0], plain_power);
+    const float plainness = plain_power / max_of(detail, plain_power);
     const int votes = 1 + static_cast<int>((most_votes - 1) * plainness * plainness);
     const int bin = min_of(static_cast<int>(brightness.bin_at(plane, x, y)), brightness_bins - 1);
     vote(plane, bin, variance, votes);
@@ -212,8 +216,10 @@ struct FindQuantiles {
   }
 };
 
-/// A brightness that only moving detail has would otherwise seem very noisy.
+// A brightness that only moving detail has would seem very noisy. So its variance is limited, and
+// what it has over the typical one is half believed with this share of the votes.
 inline constexpr float most_over_typical = 3.0F;
+inline constexpr float convincing_share = 0.012F;
 inline constexpr float least_band_power = 0.4F;
 inline constexpr float most_band_power = 8.0F;
 inline constexpr float band_tolerance = 1.1F;  ///< Within this, the noise counts as white.
@@ -258,13 +264,16 @@ struct FitModel {
   template <class Weight>
   CUDAVISION_HOST_DEVICE static float mean_variance(const Quantile* quantiles,
                                                     const Weight& weight_of) {
-    const float most = most_over_typical * quantiles[all_patches].value;
+    const Quantile typical = quantiles[all_patches];
     float sum = 0;
     float total = 1e-20F;
     CUDAVISION_DEVICE_UNROLL
     for (int bin = 0; bin < brightness_bins; ++bin) {
       const float weight = weight_of(bin);
-      sum += weight * min_of(quantiles[bin].value, most);
+      const auto [value, votes] = quantiles[bin];
+      const float belief = (votes + 1) / (votes + 1 + convincing_share * typical.votes);
+      const float excess = min_of(value, most_over_typical * typical.value) - typical.value;
+      sum += weight * min_of(value, typical.value + belief * excess);
       total += weight;
     }
     return sum / total;

@@ -12,7 +12,7 @@
 namespace cudavision::test {
 namespace {
 
-constexpr GstClockTime frame_time = GST_SECOND / 30;
+constexpr GstClockTime frame_time = GST_SECOND / 25;
 
 /// A camera that pans over waves, in levels from 0 to 255.
 struct Scene {
@@ -161,8 +161,7 @@ GST_START_TEST(looks_ahead_with_latency_and_drains) {
       fail_unless_equals_int(gst_harness_buffers_received(harness.gst()),
                              std::max(n - lookahead, 0));
     });
-    fail_unless_equals_uint64(gst_harness_query_latency(harness.gst()),
-                              lookahead * GST_SECOND / 30);
+    fail_unless_equals_uint64(gst_harness_query_latency(harness.gst()), lookahead * frame_time);
     const double before = std::exchange(error, error_of(results[0], scene.clean(0)));
     fail_unless(error < before, "%d: %f after %f", lookahead, error, before);
   }
@@ -188,12 +187,13 @@ GST_END_TEST
 
 GST_START_TEST(starts_afresh_with_a_new_format_or_segment) {
   const Harness harness("cudadenoise");
-  for (const char* format : {"GRAY8", "RGB", "P010_10LE", "GRAY8"}) {
+  for (int segments = 0; const char* format : {"GRAY8", "RGB", "P010_10LE", "GRAY8"}) {
     const Scene scene{format};
     const Samples expected = play(Harness("cudadenoise"), scene, 2);
     fail_unless(largest_difference(play(harness, scene, 2), expected) == 0, "%s", format);
     GstSegment segment;
     gst_segment_init(&segment, GST_FORMAT_TIME);
+    segment.base = ++segments * GST_SECOND;
     fail_unless(gst_harness_push_event(harness.gst(), gst_event_new_segment(&segment)));
     fail_unless(largest_difference(play(harness, scene, 2), expected) == 0, "%s", format);
   }
