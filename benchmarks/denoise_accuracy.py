@@ -22,14 +22,14 @@ Clip: TypeAlias = NDArray[Any]
 
 FRAMES, WIDTH, HEIGHT = 20, 320, 240
 SCORED = slice(14, 18)
-# cudadenoise's constants were fitted to these, to boxes/basketball.webm, to another part of the
-# cockatoo and to pans over photographs.
+ELEMENTS = ["identity", "cudadenoise", "cudadenoise lookahead=2"]
+# cudadenoise's constants were fitted to these, to basketball, car4 and crossing of boxes/, to other
+# parts of the cockatoo and to pans over photographs.
 TUNED = ["highway", "room", "cockatoo"]
 # Each with its first frame.
 HELD_OUT = {
     "video/car-detection.mp4": 60,
     "video/conveyor-bolts.mp4": 0,
-    "boxes/car4.webm": 180,
     "boxes/david.webm": 150,
     "boxes/dragonbaby.webm": 20,
     "boxes/jogging.webm": 50,
@@ -104,8 +104,7 @@ def best_nl_means(noisy: Clip, truth: Clip) -> float:
 
 
 def scores(noisy: Clip, truth: Clip) -> list[float]:
-    elements = ["identity", "cudadenoise", "cudadenoise lookahead=2"]
-    plain, *ours = (psnr(through(e, noisy)[SCORED], truth[SCORED]) for e in elements)
+    plain, *ours = (psnr(through(e, noisy)[SCORED], truth[SCORED]) for e in ELEMENTS)
     return [plain, best_nl_means(noisy, truth), *ours]
 
 
@@ -113,8 +112,7 @@ def thermal(clip: Clip) -> list[float]:
     """A hundred counts near 8000. OpenCV gets the same counts as bytes."""
     truth, offset = 50 + 0.4 * clip, 7950
     noisy = with_noise(truth + offset, 3, np.uint16)
-    elements = ["identity", "cudadenoise", "cudadenoise lookahead=2"]
-    plain, *ours = (psnr(through(e, noisy)[SCORED], truth[SCORED] + offset) for e in elements)
+    plain, *ours = (psnr(through(e, noisy)[SCORED], truth[SCORED] + offset) for e in ELEMENTS)
     return [plain, best_nl_means((noisy - offset).astype(np.uint8), truth), *ours]
 
 

@@ -59,10 +59,12 @@ class Denoiser::State {
       spare_.push_back(copy);
     }
 
-    Picture result;
-    std::ranges::copy(work_.comparison.differences, result.planes);
-    filter_patches(processor, planes_, ShrinkRule{frame, result, brightness_, work_.meter.model()});
-    run_grid(processor, layers_of(output), WriteImage{result, output});
+    ShrinkRule shrink{false, frame, work_.cleaned, brightness_, work_.meter.model()};
+    filter_patches(processor, planes_, shrink);
+    fill_margins(processor, work_.cleaned.half);
+    shrink.is_coarse = true;
+    filter_patches(processor, planes_, shrink);
+    run_grid(processor, layers_of(output), WriteImage{work_.cleaned, output});
   }
 
   [[nodiscard]] bool has_waiting_frames() const { return !waiting_.empty(); }
@@ -93,12 +95,20 @@ class Denoiser::State {
     MotionSearch motion;
     Comparison comparison;
     NoiseMeter meter;
+    Cleaned cleaned;
   };
 
   void start(const auto& processor, const Image& like) {
     work_ = lay_out(processor, work_memory_, [&](Arena& arena) {
-      return Workspace{MotionSearch(arena, like.size()), Comparison::take(arena, like),
-                       NoiseMeter(arena)};
+      Workspace made{
+          MotionSearch(arena, like.size()), Comparison::take(arena, like), NoiseMeter(arena), {}};
+      for (int p = 0; p < Picture::plane_count(like); ++p) {
+        // The differences are no longer needed by then.
+        made.cleaned.fine[p] = made.comparison.differences[p];
+        made.cleaned.half[p] = FloatPlane::take(arena, halved(made.cleaned.fine[p].size));
+        made.cleaned.corrections[p] = FloatPlane::take(arena, made.cleaned.half[p].size);
+      }
+      return made;
     });
     measured_ = reserve_result<float>(processor, measured_memory_, max_planes);
     is_rgb_ = like.is_rgb();
@@ -156,8 +166,12 @@ class Denoiser::State {
     result.is_merged = true;
     filter_patches(processor, planes_,
                    MergeRule{work_.comparison, target, result, brightness_, work_.meter.model()});
-    run_grid(processor, planes_, FillMargins{result});
+    fill_margins(processor, result.planes);
     return result;
+  }
+
+  void fill_margins(const auto& processor, const FloatPlane (&planes)[max_planes]) const {
+    run_grid(processor, planes_, FillMargins{{planes[0], planes[1], planes[2]}});
   }
 
   int planes_ = 0;  ///< 0 before the first frame.

@@ -11,7 +11,7 @@
 //            noise_meter.h     the noise, from that difference and from the frame
 //            MergeRule         frame + what of the difference is noise -> the new history
 //            (the same merge with each later frame, into a copy)
-//            ShrinkRule        the noise that is left -> output
+//            ShrinkRule        the noise that is left, at full and half size -> output
 //
 // The history is never smoothed in space, so that fine detail builds up in it. Both processors run
 // the same unfused arithmetic in the same order, and give the same bits: in a recursion with

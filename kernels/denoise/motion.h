@@ -21,7 +21,7 @@ class MotionSearch {
   MotionSearch(Arena& arena, Size size) : levels_(1) {
     constexpr int top_side = 12;
     while (levels_.size() <= cell_level || max_of(size.width, size.height) > top_side) {
-      size = {divide_up(size.width, 2), divide_up(size.height, 2)};
+      size = halved(size);
       levels_.push_back({FloatPlane::take(arena, size), FloatPlane::take(arena, size),
                          arena.take_grid<Vector>(cells_in(size))});
     }

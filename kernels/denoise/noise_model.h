@@ -13,9 +13,10 @@ inline constexpr int brightness_bins = 32;
 /// Lies in the processor's memory.
 struct alignas(16) NoiseModel {
   /// What takes a squared coefficient of transform_patch() to units of the noise's variance, for
-  /// the merge and for the spatial filter.
+  /// the merge and for the spatial filter's two passes.
   float merge_weights[max_planes][patch_area];
   float shrink_weights[max_planes][patch_area];
+  float coarse_weights[max_planes][patch_area];
   float variances[max_planes][brightness_bins];
   float typical;  ///< The standard deviation in the first plane.
 };

@@ -243,6 +243,9 @@ struct FitModel {
     const float bias = 0.84F + 1 / static_cast<float>(1 + frequency);
     model->merge_weights[plane][n] = n == 0 ? weight : weight * bias;
     model->shrink_weights[plane][n] = weight;
+    // The first pass has left noise mostly at its lowest frequencies.
+    const float coarse_colour = given < 0 ? band_power(quantiles[first_band]) : 1;
+    model->coarse_weights[plane][n] = 1 / (white_power(n) * coarse_colour);
 
     if (n < brightness_bins) {
       constexpr float least_variance = 1e-6F;

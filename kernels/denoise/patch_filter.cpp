@@ -43,7 +43,7 @@ struct Overlap {
 /// Makes the cells of rows `top` to `bottom`, which is excluded.
 template <class Rule>
 void filter_band(const Rule& rule, int plane, int top, int bottom) {
-  const Size cells = cells_in(rule.base.planes[plane].size);
+  const Size cells = cells_in(rule.source(plane).size);
   std::vector<Overlap> overlaps(cells.width / lanes + 1);
   for (int y = top; y <= bottom; ++y) {
     Float4 right_halves[patch_side][cell_side] = {};
@@ -73,6 +73,7 @@ void filter_band(const Rule& rule, int plane, int top, int bottom) {
       }
       finish_columns(patch);
 
+      Cell finished[lanes];
       for (int j = 0; j < cell_side; ++j) {
         Float4* const above = overlaps[x / lanes].rows[j];
         Float4 sums[cell_side];
@@ -81,12 +82,12 @@ void filter_band(const Rule& rule, int plane, int top, int bottom) {
           above[i] = patch[(j + cell_side) * patch_side + i];
         }
         transpose(sums);
-        for (int lane = x == 0 ? 1 : 0; lane < count && y > top; ++lane) {
-          const int left = cell_side * (x + lane - 1);
-          const int row = cell_side * (y - 1) + j;
-          store_aligned(rule.result.planes[plane].at(left, row),
-                        load_aligned(rule.base.planes[plane].at(left, row)) + sums[lane]);
+        for (int lane = 0; lane < lanes; ++lane) {
+          finished[lane][j] = sums[lane];
         }
+      }
+      for (int lane = x == 0 ? 1 : 0; lane < count && y > top; ++lane) {
+        rule.finish(plane, x + lane - 1, y - 1, finished[lane]);
       }
     }
   }
@@ -97,7 +98,7 @@ void filter_band(const Rule& rule, int plane, int top, int bottom) {
 template <class Rule>
 void filter_patches(const Cpu& /*cpu*/, int planes, const Rule& rule) {
   for (int plane = 0; plane < planes; ++plane) {
-    parallel_for(cells_in(rule.base.planes[plane].size).height, cell_rows_per_band,
+    parallel_for(cells_in(rule.source(plane).size).height, cell_rows_per_band,
                  [&](int top, int bottom) {
                    run_vectorised([&] { filter_band(rule, plane, top, bottom); });
                  });

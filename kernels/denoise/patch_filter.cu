@@ -15,7 +15,7 @@ template <class Rule>
 __global__ void __launch_bounds__(warp_size, 16)
     patch_kernel(const __grid_constant__ Rule rule, const int strip_rows) {
   const auto plane = static_cast<int>(blockIdx.z);
-  const Size cells = cells_in(rule.base.planes[plane].size);
+  const Size cells = cells_in(rule.source(plane).size);
   const auto first = static_cast<int>(blockIdx.x) * cells_per_warp;
   const auto top = static_cast<int>(blockIdx.y) * strip_rows;
   if (first >= cells.width || top >= cells.height) {
@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(warp_size, 16)
   const bool has_cell = lane > 0 && first + lane <= cells.width;
   const int bottom = min(top + strip_rows, cells.height);
 
-  Float4 overlap[cell_side] = {};
+  Cell overlap = {};
 #pragma unroll 1
   for (int y = top; y <= bottom; ++y) {
     float patch[patch_area];
@@ -37,12 +37,6 @@ __global__ void __launch_bounds__(warp_size, 16)
       rule.record(plane, x, y, gain.share, kept);
     }
 
-    const int left = cell_side * (x - 1);
-    Float4 base[cell_side];
-#pragma unroll
-    for (int j = 0; j < cell_side; ++j) {
-      base[j] = load_aligned(rule.base.planes[plane].at(left, cell_side * (y - 1) + j));
-    }
 #pragma unroll
     for (int n = 0; n < patch_area; ++n) {
       if (n % patch_side < cell_side) {
@@ -50,13 +44,14 @@ __global__ void __launch_bounds__(warp_size, 16)
       }
     }
     finish_columns(patch);
+    Cell cell;
 #pragma unroll
     for (int j = 0; j < cell_side; ++j) {
-      if (has_cell && y > top) {
-        store_aligned(rule.result.planes[plane].at(left, cell_side * (y - 1) + j),
-                      base[j] + (overlap[j] + load(patch + j * patch_side)));
-      }
+      cell[j] = overlap[j] + load(patch + j * patch_side);
       overlap[j] = load(patch + (j + cell_side) * patch_side);
+    }
+    if (has_cell && y > top) {
+      rule.finish(plane, x - 1, y - 1, cell);
     }
   }
 }
@@ -65,7 +60,7 @@ __global__ void __launch_bounds__(warp_size, 16)
 
 template <class Rule>
 void filter_patches(const Gpu& gpu, int planes, const Rule& rule) {
-  const Size cells = cells_in(rule.base.planes[0].size);
+  const Size cells = cells_in(rule.source(0).size);
   const int strips = divide_up(cells.width, cells_per_warp);
   // Each strip repeats one row of patches, so strips are as long as still fills the GPU.
   constexpr int warps_per_multiprocessor = 16;

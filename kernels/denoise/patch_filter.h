@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The filter that both passes use: it keeps that part of each patch's spectrum which looks like
-// noise, and adds it, scaled, to a picture. Patches overlap by half, and a window blends them.
+// The filter that all passes use: it keeps that part of each patch's spectrum which looks like
+// noise. Patches overlap by half, and a window blends them.
 //
 // A rule says what is filtered and how:
 //
-//   source(plane), base, result       result = base + the filtered source
+//   source(plane)                     a FloatPlane
 //   is_spatial                        see filter_rows()
 //   weights(plane)                    as in NoiseModel
 //   Gain gain(plane, x, y)            for a patch
 //   record(plane, x, y, share, kept)  hears the sum of a patch's attenuations
+//   finish(plane, x, y, cell)         takes what was kept of a cell
 //
 // `Real` is a float on a GPU, and on a CPU it holds four patches that lie side by side.
 #pragma once
@@ -25,6 +26,8 @@ struct Gain {
   Real offset;
   Real share;
 };
+
+using Cell = Float4[cell_side];
 
 inline constexpr std::int32_t twice_the_bits_of_1 = 0x7F000000;
 
@@ -152,7 +155,6 @@ CUDAVISION_HOST_DEVICE void finish_columns(Real (&patch)[patch_area]) {
   }
 }
 
-/// `result` may be `base`, but not `source`.
 template <class Rule>
 void filter_patches(const Cpu& cpu, int planes, const Rule& rule);
 

@@ -24,6 +24,8 @@ CUDAVISION_HOST_DEVICE inline Size grown(Size size, int by) {
   return {size.width + by, size.height + by};
 }
 
+inline Size halved(Size size) { return {divide_up(size.width, 2), divide_up(size.height, 2)}; }
+
 struct FloatPlane {
   static constexpr int margin = 16;
 
@@ -77,6 +79,13 @@ struct Picture {
   [[nodiscard]] CUDAVISION_HOST_DEVICE float error(int plane, int x, int y) const {
     return is_merged ? errors[plane].nearest(x, y) : 1;
   }
+};
+
+/// What the spatial filter makes: a picture, and what is to be added to it, at half size.
+struct Cleaned {
+  FloatPlane fine[max_planes];
+  FloatPlane half[max_planes];  ///< Means of two by two samples of `fine`.
+  FloatPlane corrections[max_planes];
 };
 
 }  // namespace cudavision::denoise

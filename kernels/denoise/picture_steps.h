@@ -65,7 +65,7 @@ struct ReadImage {
 
 /// One place is four samples of a row.
 struct WriteImage {
-  Picture picture;
+  Cleaned cleaned;
   Image image;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Size size(int plane) const {
@@ -88,7 +88,17 @@ struct WriteImage {
 
  private:
   [[nodiscard]] CUDAVISION_HOST_DEVICE Float4 read(int plane, int x, int y) const {
-    return load_aligned(picture.planes[plane].at(x, y)) -
+    // The corrections are enlarged bilinearly.
+    const FloatPlane& half = cleaned.corrections[plane];
+    const float* const near = half.at(x / 2, y / 2);
+    const float* const far = half.at(x / 2, replicate(y / 2 + y % 2 * 2 - 1, half.size.height));
+    const auto row = [&](const float* at) {
+      return Float4{at[x > 0 ? -1 : 0], at[0], at[1], at[x / 2 + 2 < half.size.width ? 2 : 1]};
+    };
+    const Float4 mixed = row(near) * 3.0F + row(far);
+    const Float4 correction = Float4{mixed[1], mixed[1], mixed[2], mixed[2]} * 3.0F +
+                              Float4{mixed[0], mixed[2], mixed[1], mixed[3]};
+    return load_aligned(cleaned.fine[plane].at(x, y)) + correction * (1.0F / 16) -
            Float4{pedestal, pedestal, pedestal, pedestal};
   }
 
@@ -109,16 +119,16 @@ struct WriteImage {
 
 /// The places of a row run along the top and bottom, and then down the sides.
 struct FillMargins {
-  Picture picture;
+  FloatPlane planes[max_planes];
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Size size(int plane) const {
-    const Size inner = picture.planes[plane].size;
+    const Size inner = planes[plane].size;
     return {inner.width + 2 * FloatPlane::margin + inner.height, 2 * FloatPlane::margin};
   }
 
   CUDAVISION_HOST_DEVICE void operator()(int along, int across, int plane) const {
     constexpr int margin = FloatPlane::margin;
-    const FloatPlane& own = picture.planes[plane];
+    const FloatPlane& own = planes[plane];
     const auto [width, height] = own.size;
     const auto outside = [&](int side) { return across - margin + (across < margin ? 0 : side); };
     const int down = along - (width + 2 * margin);

@@ -7,6 +7,21 @@
 
 namespace cudavision::denoise {
 
+CUDAVISION_HOST_DEVICE inline void add_cell(const FloatPlane& plane, int x, int y, Cell& cell) {
+  CUDAVISION_UNROLL
+  for (int j = 0; j < cell_side; ++j) {
+    cell[j] = cell[j] + load_aligned(plane.at(cell_side * x, cell_side * y + j));
+  }
+}
+
+CUDAVISION_HOST_DEVICE inline void store_cell(const FloatPlane& plane, int x, int y,
+                                              const Cell& cell) {
+  CUDAVISION_UNROLL
+  for (int j = 0; j < cell_side; ++j) {
+    store_aligned(plane.at(cell_side * x, cell_side * y + j), cell[j]);
+  }
+}
+
 // The evidence that a coefficient has really changed is a sum of four terms. The constants of this
 // file were fitted to the clips that benchmarks/denoise_accuracy.py marks as tuned.
 inline constexpr float by_frequency = 0.42F;  ///< The power of the coefficient and its neighbours.
@@ -29,8 +44,8 @@ struct MergeRule {
   static constexpr bool is_spatial = false;
 
   Comparison comparison;
-  Picture base;
-  Picture result;
+  Picture target;
+  Picture result;  ///< May be the target.
   Brightness brightness;
   const NoiseModel* noise = nullptr;
 
@@ -65,37 +80,65 @@ struct MergeRule {
     const float before = comparison.matches[plane].at(x, y).target_error;
     result.errors[plane].at(x, y) = max_of(before * (1 - share * kept / patch_area), least_error);
   }
+
+  CUDAVISION_HOST_DEVICE void finish(int plane, int x, int y, Cell& cell) const {
+    add_cell(target.planes[plane], x, y, cell);
+    store_cell(result.planes[plane], x, y, cell);
+  }
 };
 
 // The signal's power is taken as a share of what a coefficient has over a threshold.
-inline constexpr float power_of_noise = 2.5F;
+inline constexpr float power_of_noise = 2.25F;
 inline constexpr float signal_per_power = 0.8F;
 
-/// Over space: a Wiener filter for the noise that the merge has left.
+inline constexpr float coarse_share = 0.12F;  ///< Of the merge's variance, at half size.
+
+/// Over space: a Wiener filter for the noise that the merge has left. It keeps each patch's mean,
+/// so a second pass at half size takes the blotches that this leaves.
 struct ShrinkRule {
   static constexpr bool is_spatial = true;
 
-  Picture base;
-  Picture result;
+  bool is_coarse = false;
+  Picture merged;
+  Cleaned cleaned;
   Brightness brightness;
   const NoiseModel* noise = nullptr;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE const FloatPlane& source(int plane) const {
-    return base.planes[plane];
+    return (is_coarse ? cleaned.half : merged.planes)[plane];
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE const float* weights(int plane) const {
-    return noise->shrink_weights[plane];
+    return (is_coarse ? noise->coarse_weights : noise->shrink_weights)[plane];
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Gain<float> gain(int plane, int x, int y) const {
-    const float variance = interpolate(noise->variances[plane], brightness.bin_at(plane, x, y));
-    return {signal_per_power / (variance * base.error(plane, x, y)),
+    const int scale = is_coarse ? 2 : 1;
+    const float variance =
+        interpolate(noise->variances[plane], brightness.bin_at(plane, scale * x, scale * y)) *
+        merged.error(plane, scale * x, scale * y);
+    return {(is_coarse ? signal_per_power / coarse_share : signal_per_power) / variance,
             1 - signal_per_power * power_of_noise, -1};
   }
 
   CUDAVISION_HOST_DEVICE static void record(int /*plane*/, int /*x*/, int /*y*/, float /*share*/,
                                             float /*kept*/) {}
+
+  CUDAVISION_HOST_DEVICE void finish(int plane, int x, int y, Cell& cell) const {
+    if (is_coarse) {
+      store_cell(cleaned.corrections[plane], x, y, cell);
+      return;
+    }
+    add_cell(merged.planes[plane], x, y, cell);
+    store_cell(cleaned.fine[plane], x, y, cell);
+    CUDAVISION_UNROLL
+    for (int j = 0; j < 2; ++j) {
+      const Float4 sums = cell[2 * j] + cell[2 * j + 1];
+      float* const means = cleaned.half[plane].at(2 * x, 2 * y + j);
+      means[0] = (sums[0] + sums[1]) * 0.25F;
+      means[1] = (sums[2] + sums[3]) * 0.25F;
+    }
+  }
 };
 
 }  // namespace cudavision::denoise

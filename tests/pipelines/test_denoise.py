@@ -48,7 +48,7 @@ def psnr(result, truth):
 
 
 def wiener(frame, deviation):
-    """The spatial filter as the element's page defines it, with exact reciprocals."""
+    """One pass of the spatial filter, with exact reciprocals."""
     padded = np.pad(frame.astype(float), 4, "symmetric")
     patches = np.lib.stride_tricks.sliding_window_view(padded, (8, 8))[::4, ::4]
     spectra = fft.dctn(patches, axes=(2, 3), norm="ortho")
@@ -58,7 +58,7 @@ def wiener(frame, deviation):
     power[..., 0, 0] = power[..., 0, 1]
     for axis in (2, 3):
         power = ndimage.convolve1d(power, [0.25, 0.5, 0.25], axis, mode="nearest")
-    noise = spectra / np.maximum(power + texture - 1, 1)
+    noise = spectra / np.maximum(power + texture - 0.8, 1)
     noise[..., 0, 0] = 0
     window = np.array([0.3, 0.45, 0.55, 0.7, 0.7, 0.55, 0.45, 0.3])
     removed = fft.idctn(noise, axes=(2, 3), norm="ortho") * np.outer(window, window)
@@ -69,8 +69,11 @@ def wiener(frame, deviation):
 
 def test_a_frame_alone_gets_the_wiener_filter(denoise):
     noisy = with_noise(pan(1, 0), 10)
-    difference = denoise(noisy, "noise=10")[0] - wiener(noisy[0], 10)
-    assert rms(difference) < 0.45
+    fine = wiener(noisy[0], 10)
+    half = cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    expected = fine + cv2.resize(wiener(half, 10 * 0.12**0.5) - half, (WIDTH, HEIGHT))
+    difference = denoise(noisy, "noise=10")[0] - expected
+    assert rms(difference) < 0.55
     assert abs(difference).max() < 2.5
 
 
@@ -105,11 +108,13 @@ def test_a_few_counts_of_sixteen_bits_are_cleaned_as_bytes_are(denoise):
 
 @pytest.mark.parametrize("lookahead", [0, 3])
 def test_nothing_shows_through_a_cut(denoise, lookahead):
-    before, after = pan(6, 0), pan(6, 0, seed=5)
-    result = denoise(with_noise(np.concatenate([before, after]), 12), f"lookahead={lookahead}")
-    for frame, own, other in ((5, before[0], after[0]), (6, after[0], before[0])):
-        change = other - own
-        assert abs(np.sum((result[frame] - own) * change) / np.sum(change**2)) < 0.02
+    clean = np.concatenate([pan(6, 0), pan(6, 0, seed=5)])
+    noisy = with_noise(clean, 12)
+    settings = f"lookahead={lookahead}"
+    joined = denoise(noisy, settings)
+    apart = np.concatenate([denoise(shot, settings) for shot in np.split(noisy, 2)])
+    for frame in (5, 6, 7):
+        assert rms(joined[frame] - clean[frame]) < 1.05 * rms(apart[frame] - clean[frame])
 
 
 @pytest.mark.parametrize(("side", "contrast"), [(3, 60), (10, -25), (20, 12)])
@@ -131,7 +136,7 @@ def test_clean_video_stays(denoise, speed):
     assert min(map(psnr, denoise(clean), clean)) > 48
 
 
-@pytest.mark.parametrize(("name", "least"), [("highway", 35), ("room", 43.5), ("cockatoo", 39)])
+@pytest.mark.parametrize(("name", "least"), [("highway", 35), ("room", 44), ("cockatoo", 39)])
 def test_real_clips_in_low_light_and_clean(denoise, data, name, least):
     strip = cv2.imread(str(data(f"denoise/{name}.png")), cv2.IMREAD_GRAYSCALE)
     clean = strip.reshape(24, 240, -1)[:18]
