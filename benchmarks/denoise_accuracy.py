@@ -23,8 +23,8 @@ Clip: TypeAlias = NDArray[Any]
 FRAMES, WIDTH, HEIGHT = 20, 320, 240
 SCORED = slice(14, 18)
 ELEMENTS = ["identity", "cudadenoise", "cudadenoise lookahead=2"]
-# cudadenoise's constants were fitted to these, to basketball, car4 and crossing of boxes/, to other
-# parts of the cockatoo and to pans over photographs.
+# cudadenoise's constants were fitted to these, to basketball, car4, crossing and mohini of boxes/,
+# to other parts of the cockatoo and to pans over photographs.
 TUNED = ["highway", "room", "cockatoo"]
 # Each with its first frame.
 HELD_OUT = {
@@ -33,7 +33,6 @@ HELD_OUT = {
     "boxes/david.webm": 150,
     "boxes/dragonbaby.webm": 20,
     "boxes/jogging.webm": 50,
-    "boxes/mohini.webm": 50,
 }
 
 

@@ -217,9 +217,10 @@ struct FindQuantiles {
 };
 
 // A brightness that only moving detail has would seem very noisy. So its variance is limited, and
-// what it has over the typical one is half believed with this share of the votes.
-inline constexpr float most_over_typical = 3.0F;
-inline constexpr float convincing_share = 0.012F;
+// what it has over the typical one is half believed with a share of the votes. Shot noise grows
+// with brightness, so both doubts are divided by how much brighter it is than the usual patch.
+inline constexpr float most_over_typical = 2.0F;
+inline constexpr float convincing_share = 0.03F;
 inline constexpr float least_band_power = 0.4F;
 inline constexpr float most_band_power = 8.0F;
 inline constexpr float band_tolerance = 1.1F;  ///< Within this, the noise counts as white.
@@ -264,18 +265,34 @@ struct FitModel {
   }
 
  private:
+  CUDAVISION_HOST_DEVICE static float usual_bin(const Quantile* quantiles) {
+    float sum = 1;
+    float total = 1;
+    CUDAVISION_DEVICE_UNROLL
+    for (int bin = 0; bin < brightness_bins; ++bin) {
+      const float votes = quantiles[bin].value > 0 ? quantiles[bin].votes : 0;
+      sum += votes * (static_cast<float>(bin) + 0.5F);
+      total += votes;
+    }
+    return sum / total;
+  }
+
   template <class Weight>
   CUDAVISION_HOST_DEVICE static float mean_variance(const Quantile* quantiles,
                                                     const Weight& weight_of) {
     const Quantile typical = quantiles[all_patches];
+    const float per_usual = 1 / usual_bin(quantiles);
     float sum = 0;
     float total = 1e-20F;
     CUDAVISION_DEVICE_UNROLL
     for (int bin = 0; bin < brightness_bins; ++bin) {
       const float weight = weight_of(bin);
       const auto [value, votes] = quantiles[bin];
-      const float belief = (votes + 1) / (votes + 1 + convincing_share * typical.votes);
-      const float excess = min_of(value, most_over_typical * typical.value) - typical.value;
+      const float root = max_of((static_cast<float>(bin) + 0.5F) * per_usual, 1.0F);
+      const float brighter = root * root;
+      const float support = brighter * votes + 1;
+      const float belief = support / (support + convincing_share * typical.votes);
+      const float excess = min_of(value, most_over_typical * brighter * typical.value) - typical.value;
       sum += weight * min_of(value, typical.value + belief * excess);
       total += weight;
     }
