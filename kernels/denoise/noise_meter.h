@@ -3,7 +3,7 @@
 //
 // Noise is what the history does not predict. Each sampled patch gives the power of that difference
 // at middle frequencies, which codecs keep. Patches vote in a histogram for their brightness, and
-// plain ones count most, since an error of motion shows only in detail. The median is the variance.
+// plain ones count most, since an error of motion shows only in detail. A quantile is the variance.
 // The first frame has no history, and takes a low quantile of its own patches, much as Ponomarenko
 // et al. do ("An automatic approach to lossy compression of AVIRIS images", IGARSS 2007).
 #pragma once
@@ -61,7 +61,8 @@ class NoiseMeter {
   static constexpr int most_patches = 8192;
   static constexpr float memory = 0.75F;  ///< What is left of a vote after a frame.
   static constexpr Rank alone{0.1F, 0.68F};
-  static constexpr Rank with_history{0.5F, 0.96F};
+  /// Above the median, since an encoder leaves noise in some blocks and none in others.
+  static constexpr Rank with_history{0.65F, 1.06F};
 
   NoiseEvidence evidence_;
   NoiseModel* model_ = nullptr;

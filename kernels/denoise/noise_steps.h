@@ -292,7 +292,8 @@ struct FitModel {
       const float brighter = root * root;
       const float support = brighter * votes + 1;
       const float belief = support / (support + convincing_share * typical.votes);
-      const float excess = min_of(value, most_over_typical * brighter * typical.value) - typical.value;
+      const float excess =
+          min_of(value, most_over_typical * brighter * typical.value) - typical.value;
       sum += weight * min_of(value, typical.value + belief * excess);
       total += weight;
     }

@@ -89,11 +89,12 @@ def test_beats_the_best_nl_means(denoise, deviation, speed):
 
 
 def test_noise_that_grows_with_brightness_is_measured_at_each(denoise):
-    clean = pan(8, 0) / 4 + np.where(np.arange(WIDTH) < WIDTH // 2, 0, 150)
-    deviation = np.where(clean < 120, 3, 12)
-    noisy = with_noise(clean, deviation)
+    # A lamp in a dark picture.
+    clean = pan(8, 0) / 8 + np.where(np.arange(WIDTH) < 96, 0, 180)
+    noisy = with_noise(clean, np.sqrt(clean))
     measured = denoise(noisy)
-    for part, truth in ((np.s_[-1, :, :56], 3), (np.s_[-1, :, 72:], 12)):
+    for part in (np.s_[-1, :, :88], np.s_[-1, :, 104:]):
+        truth = np.sqrt(clean[part].mean())
         told = denoise(noisy, f"noise={truth}")
         assert rms((measured - clean)[part]) < 1.1 * rms((told - clean)[part])
 

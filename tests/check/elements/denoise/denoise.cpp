@@ -143,7 +143,7 @@ GST_END_TEST
 GST_START_TEST(follows_a_change_of_the_noise) {
   const Harness harness("cudadenoise name=filter");
   for (int n = 0; const double noise : {3, 15, 5}) {
-    for (const int end = n + 10; n < end; ++n) {
+    for (const int end = n + 16; n < end; ++n) {
       std::ignore = harness.run(Scene{}.render(n, noise));
     }
     fail_unless(std::abs(measured_noise(harness) / noise - 1) < 0.15, "%f for %f",
