@@ -23,16 +23,18 @@ Clip: TypeAlias = NDArray[Any]
 FRAMES, WIDTH, HEIGHT = 20, 320, 240
 SCORED = slice(14, 18)
 ELEMENTS = ["identity", "cudadenoise", "cudadenoise lookahead=2"]
-# cudadenoise's constants were fitted to these, to basketball, car4, crossing and mohini of boxes/,
-# to other parts of the cockatoo and to pans over photographs.
+# cudadenoise's constants were fitted to these, to pans over photographs, and to short parts of the
+# cockatoo, basketball, car4, crossing, dragonbaby, jogging and mohini.
 TUNED = ["highway", "room", "cockatoo"]
-# Each with its first frame.
+# Each with its first frame. No constant was fitted to these parts.
 HELD_OUT = {
-    "video/car-detection.mp4": 60,
+    "video/car-detection.mp4": 320,
     "video/conveyor-bolts.mp4": 0,
-    "boxes/david.webm": 150,
-    "boxes/dragonbaby.webm": 20,
-    "boxes/jogging.webm": 50,
+    "boxes/car4.webm": 40,
+    "boxes/david.webm": 400,
+    "boxes/dragonbaby.webm": 92,
+    "boxes/jogging.webm": 260,
+    "boxes/mohini.webm": 100,
 }
 
 

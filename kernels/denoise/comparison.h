@@ -89,12 +89,12 @@ struct CompareCells {
     const float* const source =
         other.planes[plane].window(x + shift_x - 2, y + shift_y - 2, cell_side + taps - 1);
     Float4 rows[cell_side + taps - 1];
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < cell_side + taps - 1; ++j) {
       rows[j] = weighted(along_x, [&](int n) { return load(source + j * stride + n); });
     }
     Float4 differences[cell_side];
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < cell_side; ++j) {
       differences[j] = weighted(along_y, [&](int n) { return rows[j + n]; }) -
                        load_aligned(target.planes[plane].at(x, y + j));
@@ -104,7 +104,7 @@ struct CompareCells {
                      fabsf(vector.x) + fabsf(vector.y), 0};
     Float4 sum{};
     Float4 energy{};
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < cell_side; ++j) {
       store_aligned(result.differences[plane].at(x, y + j), differences[j]);
       sum = sum + differences[j];
@@ -139,7 +139,7 @@ struct CompareCells {
   CUDAVISION_HOST_DEVICE static Float4 weighted(const float (&weights)[taps],
                                                 const Sample& sample) {
     Float4 sum = sample(0) * weights[0];
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int n = 1; n < taps; ++n) {
       sum = sum + sample(n) * weights[n];
     }
@@ -156,7 +156,7 @@ struct CompareCells {
     const Vector own = field.nearest(block_x, block_y);
     const Vector parts{sub.x == 1 ? 0.25F : 0, sub.y == 1 ? 0.25F : 0};
     Vector blended = own;
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int n = 1; n < 4; ++n) {
       const Vector next = field.nearest(block_x + n % 2 * beside_x, block_y + n / 2 * beside_y);
       const Vector apart{next.x - own.x, next.y - own.y};

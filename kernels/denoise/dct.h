@@ -67,7 +67,7 @@ CUDAVISION_HOST_DEVICE void inverse_dct(Real* line) {
   steps[1] = shared - sine * 2.61312593F - steps[0];
   steps[2] = (plus - minus) * 1.41421356F - steps[1];
   steps[3] = shared - cosine * 1.08239220F - steps[2];
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int n = 0; n < 4; ++n) {
     at(n) = sums[n] + steps[n];
     at(7 - n) = sums[n] - steps[n];
@@ -97,10 +97,10 @@ CUDAVISION_HOST_DEVICE void transform_patch(Real (&patch)[patch_area]) {
 CUDAVISION_HOST_DEVICE inline void load_patch(const FloatPlane& plane, int x, int y,
                                               float (&patch)[patch_area]) {
   const float* const corner = plane.at(cell_side * (x - 1), cell_side * (y - 1));
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int n = 0; n < patch_area; n += 4) {
     const Float4 four = load_aligned(corner + n / patch_side * plane.stride + n % patch_side);
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int i = 0; i < 4; ++i) {
       patch[n + i] = four[i];
     }

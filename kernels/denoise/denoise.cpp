@@ -40,10 +40,11 @@ class Denoiser::State {
     Picture frame = waiting_.front();
     waiting_.pop_front();
     if (history_) {
-      compare(processor, frame, *history_, -1);
+      const Picture history = *history_;
+      compare(processor, frame, history, -1);
       measure(processor, frame, &work_.comparison, parameters);
       frame = merge(processor, frame, frame);
-      spare_.push_back(*history_);
+      spare_.push_back(history);
     } else {
       work_.motion.build_pyramids(processor, frame.planes[0], frame.planes[0]);
       measure(processor, frame, nullptr, parameters);

@@ -42,7 +42,8 @@ CUDAVISION_HOST_DEVICE inline Float4 magnitude(const Float4& a) {
 CUDAVISION_HOST_DEVICE inline Float4 load(const float* at) { return {at[0], at[1], at[2], at[3]}; }
 
 CUDAVISION_HOST_DEVICE inline Float4 load_aligned(const float* at) {
-  return *reinterpret_cast<const Float4*>(at);
+  const float4 four = *reinterpret_cast<const float4*>(at);
+  return {four.x, four.y, four.z, four.w};
 }
 
 CUDAVISION_HOST_DEVICE inline void store_aligned(float* at, const Float4& value) {

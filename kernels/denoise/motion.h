@@ -19,8 +19,8 @@ class MotionSearch {
   MotionSearch() = default;
 
   MotionSearch(Arena& arena, Size size) : levels_(1) {
-    constexpr int top_side = 12;
-    while (levels_.size() <= cell_level || max_of(size.width, size.height) > top_side) {
+    while (levels_.size() <= cell_level ||
+           (levels_.size() <= top_level && max_of(size.width, size.height) > top_side)) {
       size = halved(size);
       levels_.push_back({FloatPlane::take(arena, size), FloatPlane::take(arena, size),
                          arena.take_grid<Vector>(cells_in(size))});
@@ -70,6 +70,9 @@ class MotionSearch {
 
  private:
   static constexpr std::size_t cell_level = 2;
+  // The pyramid ends at either of these. Six levels reach 126 pixels.
+  static constexpr std::size_t top_level = 6;
+  static constexpr int top_side = 12;
 
   struct Level {
     FloatPlane target;

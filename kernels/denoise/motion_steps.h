@@ -50,7 +50,7 @@ struct SearchVectors {
     const int top = cell_side * y - cell_side / 2;
     Block block;
     const float* const own = planes.target.at(left, top);
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < patch_side; ++j) {
       block[j][0] = load(own + j * planes.target.stride);
       block[j][1] = load(own + j * planes.target.stride + 4);
@@ -61,9 +61,9 @@ struct SearchVectors {
     const float* const around =
         planes.other.window(left + start.x - 1, top + start.y - 1, patch_side + 2);
     Float4 costs[3][3] = {};
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < patch_side + 2; ++j) {
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int n = 0; n < 9; ++n) {
         if (const int row = j - n / 3; row >= 0 && row < patch_side) {
           Float4& cost = costs[n / 3][n % 3];
@@ -73,7 +73,7 @@ struct SearchVectors {
     }
     int best = 4;
     float least = sum_of(costs[1][1]) - cost_of_step * unit;
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int n = 0; n < 9; ++n) {
       if (const float cost = sum_of(costs[n / 3][n % 3]); cost < least) {
         least = cost;
@@ -132,7 +132,7 @@ struct SearchVectors {
       }
       const float* const other = planes.other.window(left + shift.x, top + shift.y, patch_side);
       Float4 costs{};
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int j = 0; j < patch_side; ++j) {
         costs = costs + row_cost(block[j], other + j * planes.other.stride);
       }
@@ -156,7 +156,7 @@ struct MedianVectors {
   CUDAVISION_HOST_DEVICE void operator()(int x, int y, int /*layer*/) const {
     float along_x[3][3];
     float along_y[3][3];
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int n = 0; n < 9; ++n) {
       const Vector vector = from.nearest(x + n % 3 - 1, y + n / 3 - 1);
       along_x[n / 3][n % 3] = vector.x;
@@ -174,7 +174,7 @@ struct MedianVectors {
     float low = -INFINITY;
     float high = INFINITY;
     float middles[3];
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < 3; ++j) {
       low = max_of(low, min_of(min_of(rows[j][0], rows[j][1]), rows[j][2]));
       high = min_of(high, max_of(max_of(rows[j][0], rows[j][1]), rows[j][2]));
@@ -224,7 +224,20 @@ struct LineariseBlocks {
       const Float4 upper = between_columns(i, j);
       return upper + (between_columns(i, j + 1) - upper) * part.y;
     };
-    const auto both = [&](int i, int j) { return load(own + j * stride + i) + moved(i, j); };
+    // On a GPU, single floats at this stride would each cost as much as four.
+    float samples[Side + 2][Side + 2];
+    CUDAVISION_DEVICE_UNROLL
+    for (int j = 0; j < Side + 2; ++j) {
+      samples[j][0] = own[j * stride - 1];
+      samples[j][Side + 1] = own[j * stride + Side];
+      CUDAVISION_DEVICE_UNROLL
+      for (int i = 0; i < Side; i += 4) {
+        const Float4 four = load_aligned(own + j * stride + i);
+        memcpy(&samples[j][i + 1], &four, sizeof four);
+      }
+    }
+    const auto unmoved = [&](int i, int j) { return load(&samples[j][i + 1]); };
+    const auto both = [&](int i, int j) { return unmoved(i, j) + moved(i, j); };
 
     Float4 xx{};
     Float4 xy{};
@@ -232,14 +245,14 @@ struct LineariseBlocks {
     Float4 xt{};
     Float4 yt{};
     Float4 tt{};
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 1; j <= Side; ++j) {
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int i = 0; i < Side; i += 4) {
         // Four times the gradient of the mean of both pictures.
         const Float4 along_x = both(i + 1, j) - both(i - 1, j);
         const Float4 along_y = both(i, j + 1) - both(i, j - 1);
-        const Float4 change = load(own + j * stride + i) - moved(i, j);
+        const Float4 change = unmoved(i, j) - moved(i, j);
         xx = xx + along_x * along_x;
         xy = xy + along_x * along_y;
         yy = yy + along_y * along_y;
@@ -275,7 +288,7 @@ struct SolveVectors {
   CUDAVISION_HOST_DEVICE void operator()(int x, int y, int /*layer*/) const {
     const Vector start = equations.at(x, y).start;
     Equations sum{damping, 0, damping, damping * start.x, damping * start.y, 0, start};
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int n = 0; n < 9; ++n) {
       const Equations one = equations.nearest(x + n % 3 - 1, y + n / 3 - 1);
       const Vector apart{one.start.x - start.x, one.start.y - start.y};

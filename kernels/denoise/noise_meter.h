@@ -58,11 +58,11 @@ class NoiseMeter {
   [[nodiscard]] const NoiseModel* model() const { return model_; }
 
  private:
-  static constexpr int most_patches = 8192;
+  static constexpr int most_patches = 4096;
   static constexpr float memory = 0.75F;  ///< What is left of a vote after a frame.
   static constexpr Rank alone{0.1F, 0.68F};
   /// Above the median, since an encoder leaves noise in some blocks and none in others.
-  static constexpr Rank with_history{0.65F, 1.06F};
+  static constexpr Rank with_history{0.6F, 1.025F};
 
   NoiseEvidence evidence_;
   NoiseModel* model_ = nullptr;

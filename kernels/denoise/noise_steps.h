@@ -58,6 +58,9 @@ inline constexpr float moving_detail = 4.0F;
 inline constexpr float most_over_own_power = 1.3F;
 /// This share of a moving patch's power stays in the difference, even without noise.
 inline constexpr float missed_by_motion = 0.01F;
+/// Errors of motion have little fine power. So a patch's variance is at most its fine band's, and
+/// up to this many times more the plainer it is.
+inline constexpr float fall_of_plain_spectrum = 30.0F;
 /// In a frame alone, only the fall of its spectrum tells texture from noise.
 inline constexpr float most_over_fine_power = 1.6F;
 
@@ -89,7 +92,7 @@ struct MeasurePatches {
       const PatchMatch match = comparison.matches[plane].at(x, y);
       const float share = 1 / (1 + match.other_error);
       const float missed = match.speed > 0 ? missed_by_motion : 0;
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int band = 0; band < bands; ++band) {
         noise.powers[band] = clamp_to(share * change.powers[band] - missed * own.powers[band], 0.0F,
                                       most_over_own_power * own.powers[band]);
@@ -100,19 +103,21 @@ struct MeasurePatches {
 
     // The 1 gives the flat parts of clean video their votes, although rounding leaves steps there.
     const float plain_power = plain_coarse_power * (variance + 1);
-    const float plainness = plain_power / max_of(detail, plain_power);
-    const int votes = 1 + static_cast<int>((most_votes - 1) * plainness * plainness);
+    const float ratio = plain_power / max_of(detail, plain_power);
+    const float plainness = ratio * ratio;
+    const int votes = 1 + static_cast<int>((most_votes - 1) * plainness);
+    variance = min_of(variance, noise.powers[bands - 1] * (1 + fall_of_plain_spectrum * plainness));
     const int bin = min_of(static_cast<int>(brightness.bin_at(plane, x, y)), brightness_bins - 1);
     vote(plane, bin, variance, votes);
     if (bin_of(own.middle()) > 0) {
       vote(plane, all_patches, variance, votes);
     }
     const float typical = evidence.quantiles[plane][all_patches].value;
-    if (variance > 0.4F * typical && variance < 2 * typical) {
+    if (const float middle = noise.middle(); middle > 0.4F * typical && middle < 2 * typical) {
       // Votes for plainness would hide coarse noise.
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int band = 0; band < bands; ++band) {
-        vote(plane, first_band + band, noise.powers[band] / variance, most_votes);
+        vote(plane, first_band + band, noise.powers[band] / middle, most_votes);
       }
     }
   }
@@ -132,7 +137,7 @@ struct MeasurePatches {
     load_patch(plane, x, y, patch);
     transform_patch(patch);
     Spectrum spectrum{};
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int n = 1; n < patch_area; ++n) {
       spectrum.powers[band_of(n)] +=
           patch[n] * patch[n] * (1 / (white_power(n) * coefficients_in(band_of(n))));
@@ -220,6 +225,7 @@ struct FindQuantiles {
 // what it has over the typical one is half believed with a share of the votes. Shot noise grows
 // with brightness, so both doubts are divided by how much brighter it is than the usual patch.
 inline constexpr float most_over_typical = 2.0F;
+inline constexpr float most_brighter = 6.0F;
 inline constexpr float convincing_share = 0.03F;
 inline constexpr float least_band_power = 0.4F;
 inline constexpr float most_band_power = 8.0F;
@@ -289,7 +295,7 @@ struct FitModel {
       const float weight = weight_of(bin);
       const auto [value, votes] = quantiles[bin];
       const float root = max_of((static_cast<float>(bin) + 0.5F) * per_usual, 1.0F);
-      const float brighter = root * root;
+      const float brighter = min_of(root * root, most_brighter);
       const float support = brighter * votes + 1;
       const float belief = support / (support + convincing_share * typical.votes);
       const float excess =

@@ -2,7 +2,7 @@
 // The patch filter on a GPU. A thread holds a whole patch in its registers, and a warp walks down
 // a strip of them. Overlaps pass sideways by shuffles and downwards in registers, so there is no
 // shared memory and no barrier.
-#include "kernels/core/launch.cuh"
+#include "kernels/denoise/chained_launch.cuh"
 #include "kernels/denoise/rules.h"
 
 namespace cudavision::denoise {
@@ -10,10 +10,13 @@ namespace {
 
 /// The first lane only supplies its neighbour.
 constexpr int cells_per_warp = warp_size - 1;
+/// On a multiprocessor, which leaves each thread 128 registers.
+constexpr int resident_warps = 16;
 
 template <class Rule>
-__global__ void __launch_bounds__(warp_size, 16)
+__global__ void __launch_bounds__(warp_size, resident_warps)
     patch_kernel(const __grid_constant__ Rule rule, const int strip_rows) {
+  wait_for_earlier_kernels();
   const auto plane = static_cast<int>(blockIdx.z);
   const Size cells = cells_in(rule.source(plane).size);
   const auto first = static_cast<int>(blockIdx.x) * cells_per_warp;
@@ -60,17 +63,24 @@ __global__ void __launch_bounds__(warp_size, 16)
 
 template <class Rule>
 void filter_patches(const Gpu& gpu, int planes, const Rule& rule) {
-  const Size cells = cells_in(rule.source(0).size);
-  const int strips = divide_up(cells.width, cells_per_warp);
-  // Each strip repeats one row of patches, so strips are as long as still fills the GPU.
-  constexpr int warps_per_multiprocessor = 16;
-  int strip_rows =
-      clamp_to(strips * cells.height / (warps_per_multiprocessor * gpu.multiprocessors), 2, 16);
-  if (getenv("ROWS"))
-    strip_rows = atoi(getenv("ROWS"));
-  launch(gpu, patch_kernel<Rule>,
-         {dim3(strips, divide_up(cells.height, strip_rows), planes), dim3(warp_size)}, rule,
-         strip_rows);
+  const auto strips = [&](int plane, int rows) {
+    const Size cells = cells_in(rule.source(plane).size);
+    return dim3(divide_up(cells.width, cells_per_warp), divide_up(cells.height, rows), planes);
+  };
+  const auto warps = [&](int rows) {
+    int count = 0;
+    for (int plane = 0; plane < planes; ++plane) {
+      count += static_cast<int>(strips(plane, rows).x * strips(plane, rows).y);
+    }
+    return count;
+  };
+  // Each strip repeats a row of patches, but short ones even out the load. Two waves are fastest.
+  constexpr int most_rows = 32;
+  int rows = 1;
+  while (rows < most_rows && warps(rows) > 2 * resident_warps * gpu.multiprocessors) {
+    ++rows;
+  }
+  launch_chained(gpu, patch_kernel<Rule>, strips(0, rows), dim3(warp_size), rule, rows);
 }
 
 template void filter_patches(const Gpu&, int, const MergeRule&);

@@ -27,8 +27,6 @@ struct Gain {
   Real share;
 };
 
-using Cell = Float4[cell_side];
-
 inline constexpr std::int32_t twice_the_bits_of_1 = 0x7F000000;
 
 /// 1 / max(1, value), or up to an eighth more: a float's bits are nearly its logarithm.
@@ -59,7 +57,7 @@ CUDAVISION_HOST_DEVICE void smooth_powers(const Real* row, const float* weights,
                                           Real (&smoothed)[patch_side]) {
   const Float4 own_weights[] = {load_aligned(weights), load_aligned(weights + 4)};
   Real powers[patch_side];
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int i = 0; i < patch_side; ++i) {
     powers[i] = row[i] * row[i] * own_weights[i / 4][i % 4];
   }
@@ -68,7 +66,7 @@ CUDAVISION_HOST_DEVICE void smooth_powers(const Real* row, const float* weights,
     powers[0] = powers[1];
   }
   Real before = powers[0] + powers[0];
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int i = 0; i < patch_side; ++i) {
     const Real after = powers[i] + powers[min_of(i + 1, patch_side - 1)];
     smoothed[i] = before + after;
@@ -80,7 +78,7 @@ CUDAVISION_HOST_DEVICE void smooth_powers(const Real* row, const float* weights,
 template <class Real>
 CUDAVISION_HOST_DEVICE Real mean_power(const Real (&patch)[patch_area], const float* weights) {
   Real sums[4] = {};
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int n = 1; n < patch_area; ++n) {
     sums[n % 4] = sums[n % 4] + patch[n] * patch[n] * load_aligned(weights + n / 4 * 4)[n % 4];
   }
@@ -103,14 +101,14 @@ CUDAVISION_HOST_DEVICE Real filter_rows(Real (&patch)[patch_area], const float* 
   }
   const Real slope = gain.slope * (1 / smoothing_sum);
   Real window[cell_side];
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int i = 0; i < cell_side; ++i) {
     window[i] = gain.share * (window_at(i) / patch_area);
   }
   Real own[patch_side];
   Real above[patch_side];
   smooth_powers(patch, weights, true, own);
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int i = 0; i < patch_side; ++i) {
     above[i] = own[i] + own[i];
   }
@@ -121,7 +119,7 @@ CUDAVISION_HOST_DEVICE Real filter_rows(Real (&patch)[patch_area], const float* 
     const int next_row = min_of(j + 1, patch_side - 1) * patch_side;
     Real next[patch_side];
     smooth_powers(patch + next_row, weights + next_row, false, next);
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int i = 0; i < patch_side; ++i) {
       const Real below = own[i] + next[i];
       const bool is_mean = i == 0 && j == 0;
@@ -134,7 +132,7 @@ CUDAVISION_HOST_DEVICE Real filter_rows(Real (&patch)[patch_area], const float* 
       own[i] = next[i];
     }
     inverse_dct<1>(row);
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int i = 0; i < patch_side; ++i) {
       row[i] = row[i] * window[min_of(i, patch_side - 1 - i)];
     }
@@ -148,7 +146,7 @@ CUDAVISION_HOST_DEVICE void finish_columns(Real (&patch)[patch_area]) {
   CUDAVISION_DEVICE_UNROLL
   for (int i = 0; i < cell_side; ++i) {
     inverse_dct<patch_side>(patch + i);
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < patch_side; ++j) {
       patch[j * patch_side + i] = patch[j * patch_side + i] * window_at(j);
     }

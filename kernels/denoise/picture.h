@@ -16,6 +16,8 @@ inline constexpr int max_planes = 3;
 inline constexpr int cell_side = 4;
 inline constexpr int patch_side = 2 * cell_side;
 
+using Cell = Float4[cell_side];
+
 CUDAVISION_HOST_DEVICE inline Size cells_in(Size size) {
   return {divide_up(size.width, cell_side), divide_up(size.height, cell_side)};
 }
@@ -35,7 +37,8 @@ struct FloatPlane {
 
   static FloatPlane take(Arena& arena, Size size) {
     const int stride = round_up(size.width, patch_side) + 2 * margin;
-    return {arena.take_grid<float>({stride, size.height + 2 * margin}).items, stride, size};
+    return {arena.take_grid<float>({stride, round_up(size.height, cell_side) + 2 * margin}).items,
+            stride, size};
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE float* at(int x, int y) const {

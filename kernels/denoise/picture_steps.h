@@ -14,104 +14,158 @@ inline constexpr float root_half = 0.70710678F;
 inline constexpr float root_third = 0.57735027F;
 inline constexpr float root_sixth = 0.40824829F;
 
-/// One place is four samples of a row, in the picture or its margin.
+/// Whether four samples of a row, from a column divisible by four, are one aligned word.
+CUDAVISION_HOST_DEVICE inline bool has_byte_words(const Channel& channel) {
+  return channel.pixel_stride == 1 &&
+         (reinterpret_cast<std::uintptr_t>(channel.data) | channel.row_stride) % 4 == 0;
+}
+
+CUDAVISION_HOST_DEVICE inline bool holds_cell(const Channel& channel, int x, int y) {
+  return x >= 0 && y >= 0 && x + cell_side <= channel.width && y + cell_side <= channel.height;
+}
+
+/// One place is a cell, in the picture or its margin.
 struct ReadImage {
   Image image;
   Picture picture;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Size size(int plane) const {
-    const FloatPlane& to = picture.planes[plane];
-    return {to.stride / 4, to.size.height + 2 * FloatPlane::margin};
+    return grown(cells_in(picture.planes[plane].size), 2 * FloatPlane::margin / cell_side);
   }
 
-  CUDAVISION_HOST_DEVICE void operator()(int quad, int row, int plane) const {
-    const int x = 4 * quad - FloatPlane::margin;
-    const int y = row - FloatPlane::margin;
+  CUDAVISION_HOST_DEVICE void operator()(int column, int row, int plane) const {
+    const int x = cell_side * column - FloatPlane::margin;
+    const int y = cell_side * row - FloatPlane::margin;
+    const Float4 pedestals{pedestal, pedestal, pedestal, pedestal};
+    const auto write = [&](int to, int j, const Float4& values) {
+      store_aligned(picture.planes[to].at(x, y + j), values + pedestals);
+    };
+    Cell first;
+    read(image.channels[plane], x, y, first);
     if (!image.is_rgb()) {
-      write(plane, x, y, read(plane, x, y));
+      CUDAVISION_DEVICE_UNROLL
+      for (int j = 0; j < cell_side; ++j) {
+        write(plane, j, first[j]);
+      }
       return;
     }
-    const Float4 red = read(0, x, y);
-    const Float4 green = read(1, x, y);
-    const Float4 blue = read(2, x, y);
-    write(0, x, y, (red + blue + green) * root_third);
-    write(1, x, y, (red - blue) * root_half);
-    write(2, x, y, (red + blue - green - green) * root_sixth);
+    Cell green;
+    Cell blue;
+    read(image.channels[1], x, y, green);
+    read(image.channels[2], x, y, blue);
+    CUDAVISION_DEVICE_UNROLL
+    for (int j = 0; j < cell_side; ++j) {
+      write(0, j, (first[j] + blue[j] + green[j]) * root_third);
+      write(1, j, (first[j] - blue[j]) * root_half);
+      write(2, j, (first[j] + blue[j] - green[j] - green[j]) * root_sixth);
+    }
   }
 
  private:
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Float4 read(int c, int x, int y) const {
-    const Channel& from = image.channels[c];
-    const int row = FloatPlane::mirrored(y, from.height);
-    const auto value = [&](const std::uint8_t* at) {
-      return static_cast<float>(static_cast<int>(from.sample.load(at)));
-    };
-    if (x < 0 || x + 4 > from.width) {
-      const auto outer = [&](int i) {
-        return value(from.at(FloatPlane::mirrored(x + i, from.width), row));
-      };
-      return Float4{outer(0), outer(1), outer(2), outer(3)};
+  CUDAVISION_HOST_DEVICE static void read(const Channel from, int x, int y, Cell& cell) {
+    const auto real = [](unsigned value) { return static_cast<float>(static_cast<int>(value)); };
+    if (has_byte_words(from) && holds_cell(from, x, y)) {
+      CUDAVISION_DEVICE_UNROLL
+      for (int j = 0; j < cell_side; ++j) {
+        std::uint32_t word = 0;
+        memcpy(&word, __builtin_assume_aligned(from.row(y + j) + x, 4), sizeof word);
+        cell[j] = Float4{real(word & 0xFF), real(word >> 8 & 0xFF), real(word >> 16 & 0xFF),
+                         real(word >> 24)};
+      }
+      return;
     }
-    const std::uint8_t* const at = from.at(x, row);
-    const int step = from.pixel_stride;
-    return Float4{value(at), value(at + step), value(at + 2 * step), value(at + 3 * step)};
-  }
-
-  CUDAVISION_HOST_DEVICE void write(int plane, int x, int y, const Float4& values) const {
-    store_aligned(picture.planes[plane].at(x, y),
-                  values + Float4{pedestal, pedestal, pedestal, pedestal});
+    int offsets[cell_side];
+    CUDAVISION_DEVICE_UNROLL
+    for (int i = 0; i < cell_side; ++i) {
+      offsets[i] = FloatPlane::mirrored(x + i, from.width) * from.pixel_stride;
+    }
+    CUDAVISION_DEVICE_UNROLL
+    for (int j = 0; j < cell_side; ++j) {
+      const std::uint8_t* const row = from.row(FloatPlane::mirrored(y + j, from.height));
+      const auto value = [&](int i) { return real(from.sample.load(row + offsets[i])); };
+      cell[j] = Float4{value(0), value(1), value(2), value(3)};
+    }
   }
 };
 
-/// One place is four samples of a row.
+/// One place is a cell.
 struct WriteImage {
   Cleaned cleaned;
   Image image;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE Size size(int plane) const {
-    return {divide_up(image.channels[plane].width, 4), image.channels[plane].height};
+    return cells_in(cleaned.fine[plane].size);
   }
 
-  CUDAVISION_HOST_DEVICE void operator()(int quad, int y, int plane) const {
-    const int x = 4 * quad;
-    if (!image.is_rgb()) {
-      write(plane, x, y, read(plane, x, y));
-      return;
+  CUDAVISION_HOST_DEVICE void operator()(int column, int row, int plane) const {
+    const int x = cell_side * column;
+    const int y = cell_side * row;
+    Cell first;
+    read(plane, x, y, first);
+    if (image.is_rgb()) {
+      Cell green;
+      Cell blue;
+      read(1, x, y, green);
+      read(2, x, y, blue);
+      CUDAVISION_DEVICE_UNROLL
+      for (int j = 0; j < cell_side; ++j) {
+        const Float4 grey = first[j] * root_third;
+        const Float4 red_less_blue = green[j] * root_half;
+        const Float4 magenta = blue[j] * root_sixth;
+        first[j] = grey + magenta + red_less_blue;
+        green[j] = grey - magenta - magenta;
+        blue[j] = grey + magenta - red_less_blue;
+      }
+      write(image.channels[1], x, y, green);
+      write(image.channels[2], x, y, blue);
     }
-    const Float4 grey = read(0, x, y) * root_third;
-    const Float4 red_less_blue = read(1, x, y) * root_half;
-    const Float4 magenta = read(2, x, y) * root_sixth;
-    write(0, x, y, grey + magenta + red_less_blue);
-    write(1, x, y, grey - magenta - magenta);
-    write(2, x, y, grey + magenta - red_less_blue);
+    write(image.channels[plane], x, y, first);
   }
 
  private:
-  [[nodiscard]] CUDAVISION_HOST_DEVICE Float4 read(int plane, int x, int y) const {
-    // The corrections are enlarged bilinearly.
-    const FloatPlane& half = cleaned.corrections[plane];
-    const float* const near = half.at(x / 2, y / 2);
-    const float* const far = half.at(x / 2, replicate(y / 2 + y % 2 * 2 - 1, half.size.height));
-    const auto row = [&](const float* at) {
-      return Float4{at[x > 0 ? -1 : 0], at[0], at[1], at[x / 2 + 2 < half.size.width ? 2 : 1]};
-    };
-    const Float4 mixed = row(near) * 3.0F + row(far);
-    const Float4 correction = Float4{mixed[1], mixed[1], mixed[2], mixed[2]} * 3.0F +
-                              Float4{mixed[0], mixed[2], mixed[1], mixed[3]};
-    return load_aligned(cleaned.fine[plane].at(x, y)) + correction * (1.0F / 16) -
-           Float4{pedestal, pedestal, pedestal, pedestal};
+  /// The corrections are enlarged bilinearly.
+  CUDAVISION_HOST_DEVICE void read(int plane, int x, int y, Cell& cell) const {
+    const FloatPlane half = cleaned.corrections[plane];
+    const int before = x > 0 ? -1 : 0;
+    const int after = x / 2 + 2 < half.size.width ? 2 : 1;
+    Cell rows;
+    CUDAVISION_DEVICE_UNROLL
+    for (int j = 0; j < cell_side; ++j) {
+      const float* const at = half.at(x / 2, replicate(y / 2 + j - 1, half.size.height));
+      rows[j] = Float4{at[0], at[0], at[1], at[1]} * (3.0F / 16) +
+                Float4{at[before], at[1], at[0], at[after]} * (1.0F / 16);
+    }
+    CUDAVISION_DEVICE_UNROLL
+    for (int j = 0; j < cell_side; ++j) {
+      const Float4 correction = rows[1 + j / 2] * 3.0F + rows[j / 2 + j % 2 * 2];
+      cell[j] = load_aligned(cleaned.fine[plane].at(x, y + j)) + correction -
+                Float4{pedestal, pedestal, pedestal, pedestal};
+    }
   }
 
-  CUDAVISION_HOST_DEVICE void write(int c, int x, int y, const Float4& values) const {
-    const Channel& to = image.channels[c];
+  CUDAVISION_HOST_DEVICE static void write(const Channel to, int x, int y, const Cell& cell) {
     const auto white = static_cast<int>(to.sample.max_value());
-    std::uint8_t* const at = to.at(x, y);
-    CUDAVISION_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      if (x + i < to.width) {
-        // NOLINTNEXTLINE(bugprone-incorrect-roundings): what is negative becomes 0 anyway.
-        const auto rounded = static_cast<int>(values[i] + 0.5F);
-        to.sample.store(at + i * to.pixel_stride, clamp_to(rounded, 0, white));
+    const auto value = [&](int i, int j) -> unsigned {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): what is negative becomes 0 anyway.
+      return min_of(max_of(static_cast<int>(cell[j][i] + 0.5F), 0), white);
+    };
+    if (has_byte_words(to) && holds_cell(to, x, y)) {
+      CUDAVISION_DEVICE_UNROLL
+      for (int j = 0; j < cell_side; ++j) {
+        const std::uint32_t word =
+            value(0, j) | value(1, j) << 8 | value(2, j) << 16 | value(3, j) << 24;
+        memcpy(__builtin_assume_aligned(to.row(y + j) + x, 4), &word, sizeof word);
+      }
+      return;
+    }
+    CUDAVISION_DEVICE_UNROLL
+    for (int j = 0; j < cell_side; ++j) {
+      std::uint8_t* const at = to.at(x, min_of(y + j, to.height - 1));
+      CUDAVISION_DEVICE_UNROLL
+      for (int i = 0; i < cell_side; ++i) {
+        if (x + i < to.width && y + j < to.height) {
+          to.sample.store(at + i * to.pixel_stride, value(i, j));
+        }
       }
     }
   }

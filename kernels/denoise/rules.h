@@ -8,7 +8,7 @@
 namespace cudavision::denoise {
 
 CUDAVISION_HOST_DEVICE inline void add_cell(const FloatPlane& plane, int x, int y, Cell& cell) {
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int j = 0; j < cell_side; ++j) {
     cell[j] = cell[j] + load_aligned(plane.at(cell_side * x, cell_side * y + j));
   }
@@ -16,18 +16,17 @@ CUDAVISION_HOST_DEVICE inline void add_cell(const FloatPlane& plane, int x, int 
 
 CUDAVISION_HOST_DEVICE inline void store_cell(const FloatPlane& plane, int x, int y,
                                               const Cell& cell) {
-  CUDAVISION_UNROLL
+  CUDAVISION_DEVICE_UNROLL
   for (int j = 0; j < cell_side; ++j) {
     store_aligned(plane.at(cell_side * x, cell_side * y + j), cell[j]);
   }
 }
 
 // The evidence that a coefficient has really changed is a sum of four terms. The constants of this
-// file were fitted to the clips that benchmarks/denoise_accuracy.py marks as tuned.
+// folder were fitted to the clips that benchmarks/denoise_accuracy.py names for that.
 inline constexpr float by_frequency = 0.42F;  ///< The power of the coefficient and its neighbours.
 inline constexpr float by_patch = 0.78F;      ///< The patch's mean power.
-inline constexpr float by_excess =
-    2.5F;  ///< The square of what that exceeds `most_power_by_chance`.
+inline constexpr float by_excess = 2.5F;      ///< The square of that power's excess over chance.
 inline constexpr float by_speed = 1.3F;  ///< Up to a sample a frame: moving things change more.
 inline constexpr float most_power_by_chance = 1.35F;
 inline constexpr float evidence_of_noise = 2.25F;  ///< This much of the sum means no change.
@@ -131,7 +130,7 @@ struct ShrinkRule {
     }
     add_cell(merged.planes[plane], x, y, cell);
     store_cell(cleaned.fine[plane], x, y, cell);
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int j = 0; j < 2; ++j) {
       const Float4 sums = cell[2 * j] + cell[2 * j + 1];
       float* const means = cleaned.half[plane].at(2 * x, 2 * y + j);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The kernel that runs the steps of grid.h, with a thread for each place.
-#include "kernels/core/launch.cuh"
+#include "kernels/denoise/chained_launch.cuh"
 #include "kernels/denoise/motion_steps.h"
 #include "kernels/denoise/noise_steps.h"
 #include "kernels/denoise/picture_steps.h"
@@ -13,6 +13,7 @@ constexpr int block_rows = 4;
 template <class Step>
 __global__ void __launch_bounds__(warp_size* block_rows)
     grid_kernel(const __grid_constant__ Step step) {
+  wait_for_earlier_kernels();
   const auto x = static_cast<int>(blockIdx.x * warp_size + threadIdx.x);
   const auto y = static_cast<int>(blockIdx.y * block_rows + threadIdx.y);
   const auto layer = static_cast<int>(blockIdx.z);
@@ -26,10 +27,9 @@ __global__ void __launch_bounds__(warp_size* block_rows)
 template <class Step>
 void run_grid(const Gpu& gpu, int layers, const Step& step) {
   const Size size = step.size(0);
-  launch(gpu, grid_kernel<Step>,
-         {dim3(divide_up(size.width, warp_size), divide_up(size.height, block_rows), layers),
-          dim3(warp_size, block_rows)},
-         step);
+  launch_chained(gpu, grid_kernel<Step>,
+                 dim3(divide_up(size.width, warp_size), divide_up(size.height, block_rows), layers),
+                 dim3(warp_size, block_rows), step);
 }
 
 template void run_grid(const Gpu&, int, const ReadImage&);

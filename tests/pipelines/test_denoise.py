@@ -104,7 +104,9 @@ def test_a_few_counts_of_sixteen_bits_are_cleaned_as_bytes_are(denoise):
     noisy = with_noise(clean, 4)
     in_bytes = rms(denoise(noisy)[-1] - clean[-1])
     for offset in (8000, 65000):
-        assert rms(denoise(noisy.astype(np.uint16) + offset)[-1] - offset - clean[-1]) < 1.1 * in_bytes
+        assert (
+            rms(denoise(noisy.astype(np.uint16) + offset)[-1] - offset - clean[-1]) < 1.1 * in_bytes
+        )
 
 
 @pytest.mark.parametrize("lookahead", [0, 3])

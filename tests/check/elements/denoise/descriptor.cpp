@@ -8,8 +8,8 @@ namespace cudavision::test {
 namespace {
 
 void check_large(LargeFrames& frames) {
-  // Whole cells, so that the patches fall alike on every tile.
-  constexpr Size tile{56, 40};
+  // Whole cells of chroma at half size, so that the patches fall alike on every tile.
+  constexpr Size tile{112, 80};
   if (target().is_cuda()) {
     frames.expect_tiles("cudadenoise noise=10", tile);
     // The search for motion sees more of a large frame, so only this gives the same picture.
