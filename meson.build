@@ -11,6 +11,7 @@ elements = [
   'background',
   'bilateral',
   'count',
+  'denoise',
   'dic',
   'draw',
   'equalize',

@@ -61,6 +61,11 @@ def works(color: Any, grey: Any, folder: pathlib.Path) -> list[Work]:
     return [
         *map(bilateral, (2, 4, 7)),
         Work(
+            "Denoising, beside NL-means of five frames",
+            "cudadenoise noise=5",
+            lambda: cv2.fastNlMeansDenoisingMulti([grey] * 5, 2, 5, None, 5, 5, 11),
+        ),
+        Work(
             "Mean shift, RGB",
             "cudameanshift",
             lambda: cv2.pyrMeanShiftFiltering(color, 5, 30, maxLevel=0),

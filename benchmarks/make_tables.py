@@ -28,6 +28,7 @@ class Headline(NamedTuple):
 
 HEADLINES = [
     Headline("Bilateral filter, radius 4", "bilateral-r4", "element-bilateral", True),
+    Headline("Denoising (kernels on NV12)", "denoise", "element-denoise"),
     Headline("Mean shift (kernels on RGB)", "meanshift", "element-meanshift"),
     Headline("Dilation, 3x3", "dilate-3", "element-morphology", True),
     Headline("Dilation, disc of 15", "dilate-disc-15", "element-morphology-disc-15", True),
