@@ -1,0 +1,2 @@
+host_sources += files('cpu.cpp', 'gaussian.cpp')
+cuda_sources += files('cuda.cu')

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// Chooses the method, and copies what is not filtered.
+#include "kernels/median/median.h"
+
+#include "kernels/median/methods.h"
+
+namespace cudavision::median {
+namespace {
+
+bool is_alpha(const Channel& channel) { return channel.role == Role::alpha; }
+
+void filter_on(const auto& processor, const Image& input, const Image& output,
+               const Parameters& parameters) {
+  if (parameters.size == 1 || parameters.threshold >= input.channels[0].sample.max_value()) {
+    copy_image(processor, input, output);
+  } else if (parameters.size <= max_network_size) {
+    filter_by_network(processor, imgproc::planes_to_filter(processor, input, output, is_alpha),
+                      parameters);
+  } else {
+    std::vector<Route> routes;
+    for (int c = 0; c < input.channel_count; ++c) {
+      if (is_alpha(input.channels[c])) {
+        copy_channel(processor, input.channels[c], output.channels[c]);
+      } else {
+        routes.push_back({input.channels[c], output.channels[c]});
+      }
+    }
+    filter_by_bit_planes(processor, routes, parameters);
+  }
+}
+
+}  // namespace
+
+void filter(const Executor& executor, const Image& input, const Image& output,
+            const Parameters& parameters) {
+  std::visit([&](const auto& processor) { filter_on(processor, input, output, parameters); },
+             executor);
+}
+
+}  // namespace cudavision::median

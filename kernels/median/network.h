@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The separable sorting network, from Batcher's odd-even merges. They are written out whole, and
+// the compiler drops the comparisons that no median depends on.
+//
+// An `Order` has min(a, b), max(a, b), and other(a, b, one), which is the one of a and b that is
+// not `one`. A value may be several samples side by side.
+#pragma once
+
+#include "kernels/core/host_device.h"
+
+namespace cudavision::median {
+
+template <class Value, int Count>
+struct Run {
+  Value values[Count];
+
+  /// `Length` values, from `First` on and `Stride` apart.
+  template <int First, int Length, int Stride = 1>
+  [[nodiscard]] CUDAVISION_HOST_DEVICE Run<Value, Length> slice() const {
+    Run<Value, Length> part;
+    CUDAVISION_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      part.values[i] = values[First + i * Stride];
+    }
+    return part;
+  }
+};
+
+/// Of two sorted runs. `Whole` says that all of the result is used, so that no minimum is computed
+/// only for other()'s sake.
+template <bool Whole, class Value, int A, int B>
+CUDAVISION_HOST_DEVICE Run<Value, A + B> merged(const auto& order, const Run<Value, A>& a,
+                                                const Run<Value, B>& b) {
+  Run<Value, A + B> all;
+  const auto put_in_order = [&](int at, const Value& one, const Value& another) {
+    all.values[at] = order.min(one, another);
+    all.values[at + 1] =
+        Whole ? order.other(one, another, all.values[at]) : order.max(one, another);
+  };
+  if constexpr (A == 1 && B == 1) {
+    put_in_order(0, a.values[0], b.values[0]);
+  } else if constexpr (A > B) {
+    return merged<Whole>(order, b, a);
+  } else {
+    constexpr int even_count = (A + 1) / 2 + (B + 1) / 2;
+    constexpr int odd_count = A + B - even_count;
+    const Run<Value, even_count> even = merged<Whole>(order, a.template slice<0, (A + 1) / 2, 2>(),
+                                                      b.template slice<0, (B + 1) / 2, 2>());
+    Run<Value, odd_count> odd;
+    if constexpr (A == 1) {
+      odd = b.template slice<1, B / 2, 2>();
+    } else {
+      odd = merged<Whole>(order, a.template slice<1, A / 2, 2>(), b.template slice<1, B / 2, 2>());
+    }
+    all.values[0] = even.values[0];
+    all.values[A + B - 1] =
+        even_count == odd_count ? odd.values[odd_count - 1] : even.values[even_count - 1];
+    CUDAVISION_UNROLL
+    for (int i = 0; i < (A + B - 1) / 2; ++i) {
+      put_in_order(2 * i + 1, odd.values[i], even.values[i + 1]);
+    }
+  }
+  return all;
+}
+
+template <class Value, int Count>
+CUDAVISION_HOST_DEVICE Run<Value, Count> sorted(const auto& order, const Run<Value, Count>& run) {
+  if constexpr (Count == 1) {
+    return run;
+  } else {
+    return merged<true>(order, sorted(order, run.template slice<0, Count / 2>()),
+                        sorted(order, run.template slice<Count / 2, Count - Count / 2>()));
+  }
+}
+
+/// The median of a window, from one sorted row and all its other samples, sorted.
+template <class Value, int Size>
+CUDAVISION_HOST_DEVICE Value median_of(const auto& order, const Run<Value, Size>& row,
+                                       const Run<Value, Size*(Size - 1)>& others) {
+  constexpr int middle = Size * Size / 2;
+  Value median = others.values[middle];
+  CUDAVISION_UNROLL
+  for (int i = 0; i < Size; ++i) {
+    median = order.min(median, order.max(row.values[i], others.values[middle - 1 - i]));
+  }
+  return median;
+}
+
+/// Calls `put(y, median)` for `Rows` windows above each other. `row(y)` gives a row of their
+/// samples, counted from the top of the first window.
+template <class Value, int Size, int Rows>
+CUDAVISION_HOST_DEVICE void find_medians(const auto& order, const auto& row, const auto& put) {
+  static_assert((Size == 3 || Size == 5) && Rows % 2 == 0);
+  Run<Value, Size> rows[Rows + Size - 1];
+  CUDAVISION_UNROLL
+  for (int y = 0; y < Size - 1; ++y) {
+    rows[y] = sorted(order, row(y));
+  }
+  Run<Value, 2 * Size> pair;
+  if constexpr (Size == 5) {
+    pair = merged<true>(order, rows[1], rows[2]);
+  }
+  CUDAVISION_UNROLL
+  for (int y = 0; y < Rows; y += 2) {
+    rows[y + Size - 1] = sorted(order, row(y + Size - 1));
+    Run<Value, Size*(Size - 1)> common;
+    if constexpr (Size == 3) {
+      common = merged<false>(order, rows[y + 1], rows[y + 2]);
+    } else {
+      const Run<Value, 2 * Size> next = merged<true>(order, rows[y + 3], rows[y + 4]);
+      common = merged<false>(order, pair, next);
+      pair = next;
+    }
+    put(y, median_of(order, rows[y], common));
+    rows[y + Size] = sorted(order, row(y + Size));
+    put(y + 1, median_of(order, rows[y + Size], common));
+  }
+}
+
+}  // namespace cudavision::median
