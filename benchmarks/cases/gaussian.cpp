@@ -135,6 +135,7 @@ void add_cases(std::vector<Case>& cases) {
   add("odd-", {.width = 2731, .height = 1537}, 3);
   add("8k-", {.width = 7680, .height = 4320}, 3);
   add_element_cases(cases, {.name = "gaussian", .tolerance = 1});
+  add_element_case(cases, {.name = "gaussian", .properties = "sigma=10", .tolerance = 1}, "-10");
 }
 
 const Registration registration(add_cases);

@@ -56,7 +56,8 @@ struct NppMedian {
     const Channel theirs = output.image().channels[0];
     const Channel ours = expected.image().channels[0];
     for (int y = radius; y < radius + area.height; ++y) {
-      if (!std::equal(theirs.at(radius, y), theirs.at(radius + area.width, y), ours.at(radius, y))) {
+      if (!std::equal(theirs.at(radius, y), theirs.at(radius + area.width, y),
+                      ours.at(radius, y))) {
         throw std::runtime_error("NPP's medians differ in row " + std::to_string(y));
       }
     }
@@ -142,6 +143,7 @@ void add_cases(std::vector<Case>& cases) {
   add("odd-", {.width = 2731, .height = 1537}, 5);
   add("8k-", {.width = 7680, .height = 4320}, 5);
   add_element_cases(cases, {.name = "median"});
+  add_element_case(cases, {.name = "median", .properties = "size=15"}, "-15");
 }
 
 const Registration registration(add_cases);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The filter on the CPU: for each row, down the input's columns and then along the result.
-#include "kernels/core/dispatch.h"
 #include "kernels/core/rows.h"
 #include "kernels/gaussian/pass.h"
 #include "kernels/imgproc/sample_rows_cpu.h"
@@ -48,22 +47,22 @@ void sum_taps(std::span<const float> weights, const auto& line, const auto& pair
   }
 }
 
-template <class Sample>
-void store_rounded(imgproc::SampleCodec<Sample> codec, std::uint8_t* row, std::ptrdiff_t width,
-                   const auto& value_at) {
+/// `value_at(x)` is shifted as the codec's values are.
+void store_rounded(auto codec, const SampleRows& rows, std::uint8_t* row, auto value_at) {
+  const std::ptrdiff_t width = rows.width();
+  const int shift = sizeof codec.value_bits == 1 ? 0 : rows.sample.shift;
+  const float scale = 1.0F / static_cast<float>(1 << shift);
   CUDAVISION_INDEPENDENT_ITERATIONS
   for (std::ptrdiff_t x = 0; x < width; ++x) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values are clamped, and it vectorises.
-    const auto rounded = static_cast<int>(value_at(x) + 0.5F);
-    codec.store(row, x, std::min<int>(std::max(rounded, 0), codec.max_value()));
+    const auto rounded = static_cast<int>(value_at(x) * scale + 0.5F);
+    codec.store(row, x, std::min<int>(std::max(rounded, 0) << shift, codec.value_bits));
   }
 }
 
 /// Filters the rows from `top` on that `to` has, as if every sample were in `slot`.
-template <class Sample>
-void filter_band(const Pass& pass, const SampleRows& rows, const SampleRows::Slot& slot, int top,
-                 const Plane& to) {
-  const imgproc::SampleCodec<Sample> codec(rows.sample);
+void filter_band(auto codec, const Pass& pass, const SampleRows& rows, const SampleRows::Slot& slot,
+                 int top, const Plane& to) {
   const std::vector<float> down = pair_weights(pass.parameters.sigma, rows.subsampling_y);
   const std::vector<float> across = pair_weights(pass.parameters.sigma, slot.subsampling_x);
   const auto sharpen = static_cast<float>(pass.parameters.sharpen);
@@ -95,9 +94,9 @@ void filter_band(const Pass& pass, const SampleRows& rows, const SampleRows::Slo
         reinterpret_cast<float*>(row)[x] = detail(x);
       }
     } else if (pass.parameters.sharpen > 0) {
-      store_rounded(codec, row, width, [=](std::ptrdiff_t x) { return own(x) + detail(x); });
+      store_rounded(codec, rows, row, [=](std::ptrdiff_t x) { return own(x) + detail(x); });
     } else {
-      store_rounded(codec, row, width, [=](std::ptrdiff_t x) { return blurred[x]; });
+      store_rounded(codec, rows, row, [=](std::ptrdiff_t x) { return blurred[x]; });
     }
   }
 }
@@ -108,16 +107,15 @@ constexpr int rows_per_band = 32;
 
 void run(const Cpu& /*cpu*/, const Pass& pass, Workspace& /*workspace*/) {
   for (const SampleRows& rows : pass.planes) {
-    with_sample_type(rows.sample.bytes, [&](auto sample) {
-      using Sample = decltype(sample);
+    imgproc::with_codec(rows, [&](auto codec) {
       parallel_for(rows.height(), rows_per_band, [&](int begin, int end) {
         const auto filter = [&](const SampleRows::Slot& slot, const Plane& to) {
-          run_vectorised([&] { filter_band<Sample>(pass, rows, slot, begin, to); });
+          run_vectorised([&] { filter_band(codec, pass, rows, slot, begin, to); });
         };
         if (const Plane& detail = pass.detail; detail.data != nullptr) {
           filter(rows.slots[0], {detail.row(begin), detail.row_stride, 0, end - begin});
         } else {
-          imgproc::write_rows<Sample>(rows, begin, end - begin, filter);
+          imgproc::write_rows(rows, begin, end - begin, filter);
         }
       });
     });
@@ -125,9 +123,7 @@ void run(const Cpu& /*cpu*/, const Pass& pass, Workspace& /*workspace*/) {
 }
 
 void add_detail(const Cpu& /*cpu*/, const SampleRows& rows, const Plane& detail) {
-  with_sample_type(rows.sample.bytes, [&](auto sample) {
-    using Sample = decltype(sample);
-    const imgproc::SampleCodec<Sample> codec(rows.sample);
+  imgproc::with_codec(rows, [&](auto codec) {
     const int width = rows.width();
     const int period = rows.period;
     parallel_for(rows.height(), rows_per_band, [&](int begin, int end) {
@@ -138,13 +134,13 @@ void add_detail(const Cpu& /*cpu*/, const SampleRows& rows, const Plane& detail)
           for (int x = 0; x < width; x += period) {
             std::fill_n(&spread[x], SampleRows::max_period, *pixel++);
           }
-          store_rounded(codec, to.row(y - begin), width,
+          store_rounded(codec, rows, to.row(y - begin),
                         [codec, row = rows.input.row(y), added = spread.data()](std::ptrdiff_t x) {
                           return codec.load(row, x) + added[x];
                         });
         }
       };
-      run_vectorised([&] { imgproc::write_rows<Sample>(rows, begin, end - begin, add); });
+      run_vectorised([&] { imgproc::write_rows(rows, begin, end - begin, add); });
     });
   });
 }

@@ -3,13 +3,20 @@
 #ifndef FUSED_BLOCKS
 #define FUSED_BLOCKS 2
 #endif
+#ifndef HOIST
+#define HOIST 0
+#endif
+constexpr int ACROSS_UNROLL = HOIST ? 2 : 1;
 #include <cstdlib>
 #include "kernels/gaussian/kernels.cuh"
 
 namespace cudavision::gaussian {
 namespace {
 
-int tuning(const char* name, int value) { const char* text = getenv(name); return text && *text ? atoi(text) : value; }
+int tuning(const char* name, int value) {
+  const char* text = getenv(name);
+  return text && *text ? atoi(text) : value;
+}
 
 using imgproc::vector_bytes;
 
@@ -33,15 +40,18 @@ class Layout {
       job.margin = round_up(job.across.lead * bytes, vector_bytes);
       // The last chunk reads past the margin. With an odd count of chunks, rows share no banks.
       const int chunk_bytes = chunk_side * bytes;
-      job.pitch = (divide_up(warps * strip_samples(P) * bytes + 2 * job.margin + chunk_bytes,
-                             chunk_bytes) | 1) * chunk_bytes;
+      job.pitch =
+          (divide_up(warps * strip_samples(P) * bytes + 2 * job.margin + chunk_bytes, chunk_bytes) |
+           1) *
+          chunk_bytes;
     }
   }
 
   /// False if the window or the tile is too large.
   bool launch_fused(const Gpu& gpu, Workspace& workspace) {
-    const int* const window = std::ranges::find_if(
-        fused_windows, [&](int chunks) { return (chunks - 1) * chunk_side >= 2 * jobs_[0].radius_y; });
+    const int* const window = std::ranges::find_if(fused_windows, [&](int chunks) {
+      return (chunks - 1) * chunk_side >= 2 * jobs_[0].radius_y;
+    });
     if (window == std::end(fused_windows)) {
       return false;
     }
@@ -49,8 +59,9 @@ class Layout {
     std::size_t shared_bytes = 0;
     for (Job& job : jobs_) {
       job.down = {(*window - 1) * chunk_side / 2, *window};
-      shared_bytes = std::max(shared_bytes, job.across.vectors() * sizeof(uint4) +
-                                                (tile_chunks + *window - 1) * chunk_side * job.pitch);
+      shared_bytes =
+          std::max(shared_bytes, job.across.vectors() * sizeof(uint4) +
+                                     (tile_chunks + *window - 1) * chunk_side * job.pitch);
     }
     if (shared_bytes > gpu.shared_bytes_per_block || tuning("TWO", 0)) {
       return false;
@@ -61,7 +72,8 @@ class Layout {
       launch.planes.add(job, divide_up(strips_of(job), warps_),
                         divide_up(job.rows.height(), tile_chunks * chunk_side));
     }
-    const std::array kernels = {fused_kernel<P, fused_windows[0]>, fused_kernel<P, fused_windows[1]>,
+    const std::array kernels = {fused_kernel<P, fused_windows[0]>,
+                                fused_kernel<P, fused_windows[1]>,
                                 fused_kernel<P, fused_windows[2]>};
     launch_in_bands(gpu, kernels.at(window - fused_windows),
                     {launch.planes.grid(), warps_ * warp_size, shared_bytes},
@@ -210,7 +222,8 @@ void run(const Gpu& gpu, const Pass& pass, Workspace& workspace) {
 }
 
 void add_detail(const Gpu& gpu, const SampleRows& rows, const Plane& detail) {
-  const dim3 grid(divide_up(rows.width(), 4 * detail_threads), divide_up(rows.height(), detail_rows));
+  const dim3 grid(divide_up(rows.width(), 4 * detail_threads),
+                  divide_up(rows.height(), detail_rows));
   launch(gpu, add_detail_kernel, {grid, detail_threads}, rows, FourSamples(rows), detail);
 }
 

@@ -65,7 +65,7 @@ class Writer {
 
  private:
   [[nodiscard]] __device__ imgproc::Column column_of(const Plane& plane) const {
-    const int bytes = P == Precision::half ? 1 : job_.format.bytes();
+    const int bytes = sample_bytes<P>(job_.format);
     return {plane, x_ * bytes, lane_samples(P) * bytes};
   }
 
@@ -125,54 +125,40 @@ class Writer {
 
 /// A block's place, and its tile of the input.
 template <Precision P>
-class Block {
- public:
+struct Block {
   __device__ Block(const Band& band, const Launch& launch)
-      : plane_(launch.planes.index_at(band.y())),
-        job(launch.planes.jobs[plane_]),
-        first_chunk((band.y() - launch.planes.tops[plane_]) * launch.tile_chunks),
+      : plane(launch.planes.index_at(band.y())),
+        job(launch.planes.jobs[plane]),
+        first_chunk((band.y() - launch.planes.tops[plane]) * launch.tile_chunks),
         strip((band.x() * blockDim.x + threadIdx.x) / warp_size),
-        strip_bytes_(strip_samples(P) * bytes()),
-        width_(blockDim.x / warp_size * strip_bytes_),
-        left_(band.x() * width_) {}
+        strip_bytes(strip_samples(P) * sample_bytes<P>(job.format)),
+        width(blockDim.x / warp_size * strip_bytes),
+        left(band.x() * width) {}
 
-  [[nodiscard]] __device__ bool is_outside() const { return left_ >= job.rows.input.row_bytes; }
+  [[nodiscard]] __device__ bool is_outside() const { return left >= job.rows.input.row_bytes; }
   [[nodiscard]] __device__ bool strip_is_outside() const {
-    return strip * strip_bytes_ >= job.rows.input.row_bytes;
+    return strip * strip_bytes >= job.rows.input.row_bytes;
   }
 
   __device__ void stage(std::uint8_t* to, int top, int rows) const {
-    imgproc::stage(job.rows,
-                   {to, job.pitch, left_ - job.margin, top, width_ + 2 * job.margin, rows},
+    imgproc::stage(job.rows, {to, job.pitch, left - job.margin, top, width + 2 * job.margin, rows},
                    job.reach);
   }
 
-  /// `band` is that along rows.
-  [[nodiscard]] __device__ Samples filter_chunk(const uint4* band, const std::uint8_t* tile,
-                                                int chunk) const {
-    const int lane = threadIdx.x % warp_size;
-    const int x =
-        job.margin + strip * strip_bytes_ - left_ + (lane % 4 * 4 - job.across.lead) * bytes();
-    return filter_across<P>(band + lane, job.across.chunks, job.format,
-                            tile + (chunk * chunk_side + lane / 4) * job.pitch + x, job.pitch);
+  [[nodiscard]] __device__ RowFilter<P> row_filter(const uint4* band,
+                                                   const std::uint8_t* tile) const {
+    const int lead_bytes = job.across.lead * sample_bytes<P>(job.format);
+    return {band, job.across.chunks, job.format,
+            tile + (job.margin + strip * strip_bytes - left - lead_bytes), job.pitch};
   }
 
- private:
-  [[nodiscard]] __device__ int bytes() const {
-    return P == Precision::half ? 1 : job.format.bytes();
-  }
-
-  int plane_;
-
- public:
+  int plane;
   const Job& job;
-  const int first_chunk;
-  const int strip;
-
- private:
-  int strip_bytes_;
-  int width_;
-  int left_;
+  int first_chunk;
+  int strip;  ///< That of the thread's warp.
+  int strip_bytes;
+  int width;  ///< Of its results, in bytes.
+  int left;
 };
 
 /// Both products. The last `Chunks` chunks of filtered rows stay in registers. Shared memory has
@@ -205,6 +191,7 @@ __global__ void __launch_bounds__(max_block_warps* warp_size, FUSED_BLOCKS)
     return;
   }
 
+  const RowFilter<P> across = block.row_filter(shared, tile);
   const Writer<P> writer(launch, job, block.strip);
   Samples window[Chunks] = {};
 #pragma unroll 1
@@ -213,7 +200,7 @@ __global__ void __launch_bounds__(max_block_warps* warp_size, FUSED_BLOCKS)
     for (int i = 1; i < Chunks; ++i) {
       window[i - 1] = window[i];
     }
-    window[Chunks - 1] = block.filter_chunk(shared, tile, chunk);
+    window[Chunks - 1] = across.filter(chunk * chunk_side);
     if (chunk >= Chunks - 1) {
       Sums sums;
 #pragma unroll
@@ -240,9 +227,10 @@ __global__ void __launch_bounds__(max_block_warps* warp_size)
   if (block.strip_is_outside()) {
     return;
   }
+  const RowFilter<P> across = block.row_filter(launch.matrices + job.across.offset, tile);
 #pragma unroll 1
   for (int chunk = 0; chunk < chunks; ++chunk) {
-    const Samples samples = block.filter_chunk(launch.matrices + job.across.offset, tile, chunk);
+    const Samples samples = across.filter(chunk * chunk_side);
     uint4* const to = job.stored_chunk(block.strip, block.first_chunk + chunk);
     to[0] = samples.matrices[0];
     to[warp_size] = samples.matrices[1];

@@ -30,7 +30,8 @@ struct Pass {
 
 void run(const Cpu& cpu, const Pass& pass, Workspace& workspace);
 
-/// Adds each pixel's detail to its samples, but for those that are copied.
+/// Adds each pixel's detail to its samples, but for those that are copied. RGB is never stored
+/// shifted.
 void add_detail(const Cpu& cpu, const SampleRows& rows, const Plane& detail);
 
 #ifdef CUDAVISION_HAVE_CUDA

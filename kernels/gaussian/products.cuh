@@ -27,13 +27,15 @@ struct Sums {
 
 __device__ inline void multiply_add(uint4 left, unsigned upper, unsigned lower, float (&sums)[4]) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+  asm volatile(
+      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
       "{%0,%1,%2,%3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
       : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(upper), "r"(lower));
 #else
   for (int half = 0; half < 2; ++half) {
-    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
         "{%0,%1,%2,%3};"
         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
         : "r"(half == 0 ? left.x : left.z), "r"(half == 0 ? left.y : left.w),
@@ -90,6 +92,11 @@ __device__ inline unsigned fractions(unsigned word, int first, int second) {
   return to_halves(word, first, second, 0x44, 4);
 }
 
+template <Precision P>
+__device__ int sample_bytes(const FourSamples& format) {
+  return P == Precision::half ? 1 : format.bytes();
+}
+
 /// The lane's four samples of rows g and g + 8 start at `near` and `far`, in shared memory.
 template <Precision P>
 __device__ Samples read_samples(const FourSamples& format, const std::uint8_t* near,
@@ -102,9 +109,9 @@ __device__ Samples read_samples(const FourSamples& format, const std::uint8_t* n
   } else {
     const uint2 a = format.widened(format.read(near));
     const uint2 b = format.widened(format.read(far));
-    return {{{centred(a.x, 1, 3), centred(a.y, 1, 3), centred(b.x, 1, 3), centred(b.y, 1, 3)},
-             {fractions(a.x, 0, 2), fractions(a.y, 0, 2), fractions(b.x, 0, 2),
-              fractions(b.y, 0, 2)}}};
+    return {
+        {{centred(a.x, 1, 3), centred(a.y, 1, 3), centred(b.x, 1, 3), centred(b.y, 1, 3)},
+         {fractions(a.x, 0, 2), fractions(a.y, 0, 2), fractions(b.x, 0, 2), fractions(b.y, 0, 2)}}};
   }
 }
 
@@ -132,30 +139,58 @@ __device__ Samples transposed(Sums sums) {
   return {{matrix(0), matrix(1)}};
 }
 
-/// Filters 16 rows of a strip along them. `band` points at the lane's first vector, and `samples`
-/// at the first sample that it reads.
+/// Filters a strip of a tile along its rows.
 template <Precision P>
-__device__ Samples filter_across(const uint4* band, int chunks, const FourSamples& format,
-                                 const std::uint8_t* samples, int pitch) {
-  const int chunk_bytes = chunk_side * (P == Precision::half ? 1 : format.bytes());
-  Sums sums;
-  const auto add_chunk = [&](int chunk) {
-    const std::uint8_t* const near = samples + chunk * chunk_bytes;
-    const uint4* const weights = band + chunk * chunk_vectors;
-    multiply_add<P>({{weights[0], weights[warp_size]}},
-                    read_samples<P>(format, near, near + 8 * pitch), sums);
-  };
-  // No band has fewer. Outside the loop their loads overlap, and the sums need no clearing.
-  constexpr int min_chunks = P == Precision::half ? 3 : 2;
+class RowFilter {
+ public:
+  /// `start` is where the band begins in the tile's first row.
+  __device__ RowFilter(const uint4* band, int chunks, const FourSamples& format,
+                       const std::uint8_t* start, int pitch)
+      : band_(band + threadIdx.x % warp_size),
+        chunks_(chunks),
+        format_(format),
+        samples_(start + threadIdx.x % warp_size / 4 * pitch + threadIdx.x % 4 * 4 * bytes()),
+        pitch_(pitch) {
 #pragma unroll
-  for (int chunk = 0; chunk < min_chunks; ++chunk) {
-    add_chunk(chunk);
+    for (int chunk = 0; chunk < min_chunks; ++chunk) {
+      first_weights_[chunk] = weights_of(chunk);
+    }
   }
-#pragma unroll 1
-  for (int chunk = min_chunks; chunk < chunks; ++chunk) {
-    add_chunk(chunk);
+
+  /// The 16 rows from `top` on.
+  [[nodiscard]] __device__ Samples filter(int top) const {
+    Sums sums;
+    const auto add_chunk = [&](int chunk, const Weights& weights) {
+      const std::uint8_t* const near = samples_ + top * pitch_ + chunk * chunk_side * bytes();
+      multiply_add<P>(weights, read_samples<P>(format_, near, near + 8 * pitch_), sums);
+    };
+#pragma unroll
+    for (int chunk = 0; chunk < min_chunks; ++chunk) {
+      add_chunk(chunk, HOIST ? first_weights_[chunk] : weights_of(chunk));
+    }
+#pragma unroll ACROSS_UNROLL
+    for (int chunk = min_chunks; chunk < chunks_; ++chunk) {
+      add_chunk(chunk, weights_of(chunk));
+    }
+    return transposed<P>(sums);
   }
-  return transposed<P>(sums);
-}
+
+ private:
+  /// No band has fewer. Outside the loop their loads overlap, and the sums need no clearing.
+  static constexpr int min_chunks = P == Precision::half ? 3 : 2;
+
+  [[nodiscard]] __device__ int bytes() const { return sample_bytes<P>(format_); }
+
+  [[nodiscard]] __device__ Weights weights_of(int chunk) const {
+    return {{band_[chunk * chunk_vectors], band_[chunk * chunk_vectors + warp_size]}};
+  }
+
+  const uint4* band_;
+  int chunks_;
+  FourSamples format_;
+  const std::uint8_t* samples_;
+  int pitch_;
+  Weights first_weights_[min_chunks];
+};
 
 }  // namespace cudavision::gaussian

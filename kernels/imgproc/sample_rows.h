@@ -4,6 +4,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -22,8 +25,6 @@ struct SampleRows {
     int last = 0;
     int subsampling_x = 1;
     bool copied = false;  ///< Its channel passes unchanged. Never so with a period of 3.
-
-    bool operator==(const Slot&) const = default;
   };
 
   Plane input;
@@ -48,6 +49,15 @@ struct SampleRows {
   [[nodiscard]] CUDAVISION_HOST_DEVICE int nearest(int x) const {
     const Slot& slot = slot_at(x);
     return x < slot.first ? slot.first : x > slot.last ? slot.last : x;
+  }
+
+  /// In eight bytes as they lie in memory, the bits of some slots.
+  [[nodiscard]] std::uint64_t bits_of(const auto& is_chosen) const {
+    std::array<std::uint8_t, 8> bytes{};
+    for (int byte = 0; byte < 8; ++byte) {
+      bytes[byte] = is_chosen(slot_at(byte / sample.bytes)) ? UINT8_MAX : 0;
+    }
+    return std::bit_cast<std::uint64_t>(bytes);
   }
 
   /// The bits of a word that count, once its bytes are in the machine's order.
@@ -80,9 +90,8 @@ inline SampleRows rows_of(const Image& input, const Image& output, int index,
                        is_copied(channel)};
     }
   }
-  for (int byte = 0; byte < 8; ++byte) {
-    rows.copied_bits[byte / 4] |= rows.slot_at(byte / bytes).copied ? 0xFFU << byte % 4 * 8 : 0;
-  }
+  const std::uint64_t copied = rows.bits_of([](const auto& slot) { return slot.copied; });
+  std::memcpy(rows.copied_bits, &copied, sizeof copied);
   return rows;
 }
 

@@ -50,8 +50,7 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-void filter_by_bit_planes(const Gpu& gpu, std::span<const Route> routes,
-                          const Parameters& parameters) {
+void filter_channels(const Gpu& gpu, std::span<const Route> routes, const Parameters& parameters) {
   Routes all;
   std::ranges::copy(routes, all.routes);
   all.count = static_cast<int>(routes.size());

@@ -14,8 +14,8 @@ void filter_on(const auto& processor, const Image& input, const Image& output,
   if (parameters.size == 1 || parameters.threshold >= input.channels[0].sample.max_value()) {
     copy_image(processor, input, output);
   } else if (parameters.size <= max_network_size) {
-    filter_by_network(processor, imgproc::planes_to_filter(processor, input, output, is_alpha),
-                      parameters);
+    filter_planes(processor, imgproc::planes_to_filter(processor, input, output, is_alpha),
+                  parameters);
   } else {
     std::vector<Route> routes;
     for (int c = 0; c < input.channel_count; ++c) {
@@ -25,7 +25,7 @@ void filter_on(const auto& processor, const Image& input, const Image& output,
         routes.push_back({input.channels[c], output.channels[c]});
       }
     }
-    filter_by_bit_planes(processor, routes, parameters);
+    filter_channels(processor, routes, parameters);
   }
 }
 

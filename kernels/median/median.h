@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The exact median of a square window. Neither method's time depends on the picture, and neither
-// needs memory between the input and the output.
+// The exact median of a square window. No method's time depends on the picture, and none needs
+// memory between the input and the output.
 //
 //   network.h     Sizes 3 and 5. Each row of a window is sorted once, and windows that lie above
 //                 each other share the merges of their common rows. This is the separable sorting
@@ -11,8 +11,11 @@
 //                 Faster", Computer Graphics and Image Processing 17(1), 1981. A word holds one bit
 //                 of 32 or 64 samples, so one population count does the work for all of them. It
 //                 works on one channel at a time.
+//   histograms.h  Larger sizes of 8 bits on the CPU. Histograms of columns slide down, and
+//                 their sum along the row, as in S. Perreault and P. Hebert, "Median Filtering in
+//                 Constant Time", IEEE Transactions on Image Processing 16(9), 2007.
 //
-// cpu.cpp runs both on the CPU, and the .cu file of the same name each on the GPU.
+// cpu.cpp runs them on the CPU, and a .cu file of the same name each of the first two on the GPU.
 #pragma once
 
 #include "kernels/core/executor.h"

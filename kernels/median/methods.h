@@ -24,17 +24,16 @@ CUDAVISION_HOST_DEVICE Value unless_near(Value median, Value own, Value threshol
   return distance > threshold ? median : own;
 }
 
-void filter_by_network(const Cpu& cpu, std::span<const SampleRows> planes,
-                       const Parameters& parameters);
-/// The first route has the largest channel.
-void filter_by_bit_planes(const Cpu& cpu, std::span<const Route> routes,
-                          const Parameters& parameters);
+/// By the network.
+void filter_planes(const Cpu& cpu, std::span<const SampleRows> planes,
+                   const Parameters& parameters);
+/// For larger sizes. The first route has the largest channel.
+void filter_channels(const Cpu& cpu, std::span<const Route> routes, const Parameters& parameters);
 
 #ifdef CUDAVISION_HAVE_CUDA
-void filter_by_network(const Gpu& gpu, std::span<const SampleRows> planes,
-                       const Parameters& parameters);
-void filter_by_bit_planes(const Gpu& gpu, std::span<const Route> routes,
-                          const Parameters& parameters);
+void filter_planes(const Gpu& gpu, std::span<const SampleRows> planes,
+                   const Parameters& parameters);
+void filter_channels(const Gpu& gpu, std::span<const Route> routes, const Parameters& parameters);
 #endif
 
 }  // namespace cudavision::median

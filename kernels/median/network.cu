@@ -55,7 +55,8 @@ struct HalvesOrder {
 
   /// a + b - one, on the multipliers. They are idle, while the unit that compares and adds is full.
   [[nodiscard]] __device__ Value other(const Value& a, const Value& b, const Value& one) const {
-    if (!NET_OTHER) return max(a, b);
+    if (!NET_OTHER)
+      return max(a, b);
     return each([&](int i) { return one.words[i] * minus + (a.words[i] * plus + b.words[i]); });
   }
 
@@ -181,8 +182,8 @@ void launch_network(const Gpu& gpu, const imgproc::PlaneJobs<Job>& jobs,
 
 }  // namespace
 
-void filter_by_network(const Gpu& gpu, std::span<const SampleRows> planes,
-                       const Parameters& parameters) {
+void filter_planes(const Gpu& gpu, std::span<const SampleRows> planes,
+                   const Parameters& parameters) {
   imgproc::PlaneJobs<Job> jobs;
   for (const SampleRows& rows : planes) {
     Job job{rows, {}};

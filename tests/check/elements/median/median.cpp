@@ -55,7 +55,7 @@ GST_START_TEST(matches_the_definition_in_each_network) {
 }
 GST_END_TEST
 
-GST_START_TEST(matches_the_definition_in_bit_planes_of_each_size) {
+GST_START_TEST(matches_the_definition_at_each_larger_size) {
   for (int size = 7; size <= 31; size += 2) {
     expect_as_defined(random_samples("GRAY8", 67, 11, size), size);
     expect_as_defined(random_samples("GRAY16_LE", 9, 67, size), size);
@@ -148,7 +148,8 @@ GST_START_TEST(keeps_a_sample_that_is_just_within_the_threshold) {
     fail_unless_equals_int(spot_after(element + " threshold=10", "GRAY8", 1), 110);
     fail_unless_equals_int(spot_after(element + " threshold=10", "GRAY16_LE", 257), 110L * 257);
     fail_unless_equals_int(spot_after(element + " threshold=9 level-bits=16", "GRAY16_LE", 1), 100);
-    fail_unless_equals_int(spot_after(element + " threshold=10 level-bits=16", "GRAY16_LE", 1), 110);
+    fail_unless_equals_int(spot_after(element + " threshold=10 level-bits=16", "GRAY16_LE", 1),
+                           110);
   }
 }
 GST_END_TEST
@@ -185,7 +186,7 @@ GST_END_TEST
 
 void add_tests(TCase* tests) {
   tcase_add_test(tests, matches_the_definition_in_each_network);
-  tcase_add_test(tests, matches_the_definition_in_bit_planes_of_each_size);
+  tcase_add_test(tests, matches_the_definition_at_each_larger_size);
   tcase_add_test(tests, is_exact_in_every_format);
   tcase_add_test(tests, is_exact_with_random_settings);
   tcase_add_test(tests, is_exact_on_black_and_white_noise);
