@@ -68,7 +68,7 @@ __device__ Weights weights_down(const uint4* band, int chunk) {
 
 __device__ inline unsigned bits_of(__half2 pair) {
   unsigned bits = 0;
-  memcpy(&bits, &pair, sizeof bits);
+  memcpy(&bits, static_cast<const void*>(&pair), sizeof bits);
   return bits;
 }
 

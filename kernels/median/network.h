@@ -96,7 +96,7 @@ CUDAVISION_HOST_DEVICE void find_medians(const auto& order, const auto& row, con
   for (int y = 0; y < Size - 1; ++y) {
     rows[y] = sorted(order, row(y));
   }
-  Run<Value, 2 * Size> pair;
+  Run<Value, 2 * Size> pair;  // NOLINT(misc-const-correctness): only size 5 has it.
   if constexpr (Size == 5) {
     pair = merged<true>(order, rows[1], rows[2]);
   }
