@@ -1,140 +1,143 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Lays a pass out in tiles, and launches the kernels.
-#ifndef FUSED_BLOCKS
-#define FUSED_BLOCKS 2
-#endif
-#ifndef HOIST
-#define HOIST 0
-#endif
-constexpr int ACROSS_UNROLL = HOIST ? 2 : 1;
-#include <cstdlib>
 #include "kernels/gaussian/kernels.cuh"
 
 namespace cudavision::gaussian {
 namespace {
 
-int tuning(const char* name, int value) {
-  const char* text = getenv(name);
-  return text && *text ? atoi(text) : value;
-}
-
-using imgproc::vector_bytes;
-
-/// How many chunks of rows a fused kernel can hold: for radii up to 8, 16 and 32.
-constexpr int fused_windows[] = {2, 3, 5};
+int tuning(const char* name, int value) { const char* text = getenv(name); return text && atoi(text) ? atoi(text) : value; }
 
 template <Precision P>
 class Layout {
  public:
-  Layout(const Pass& pass, int warps) : pass_(pass), warps_(warps) {
-    for (const SampleRows& rows : pass.planes) {
-      const int bytes = rows.sample.bytes;
-      const int reach = reach_of(rows, pass.parameters.sigma);
-      Job& job = jobs_.emplace_back();
-      job.rows = rows;
-      job.format = FourSamples(rows);
-      job.across.lead = round_up(reach, 4);
-      job.across.chunks = divide_up(job.across.lead + strip_samples(P) + reach, chunk_side);
-      job.reach = reach * bytes;
-      job.radius_y = radius_for(pass.parameters.sigma, rows.subsampling_y);
-      job.margin = round_up(job.across.lead * bytes, vector_bytes);
-      // The last chunk reads past the margin. With an odd count of chunks, rows share no banks.
-      const int chunk_bytes = chunk_side * bytes;
-      job.pitch =
-          (divide_up(warps * strip_samples(P) * bytes + 2 * job.margin + chunk_bytes, chunk_bytes) |
-           1) *
-          chunk_bytes;
+  Layout(const Gpu& gpu, const Pass& pass, Workspace& workspace)
+      : gpu_(gpu),
+        sigma_(pass.parameters.sigma),
+        workspace_(workspace),
+        jobs_(launch_.jobs, pass.planes.size()) {
+    const double sharpen = pass.parameters.sharpen;
+    launch_.sharpening = {sharpen > 0, static_cast<float>(sharpen), pass.detail};
+    for (std::size_t n = 0; n < jobs_.size(); ++n) {
+      const SampleRows& rows = jobs_[n].rows = pass.planes[n];
+      jobs_[n].format = FourSamples(rows);
+      jobs_[n].radius_y = radius_for(sigma_, rows.subsampling_y);
     }
   }
 
-  /// False if the window or the tile is too large.
-  bool launch_fused(const Gpu& gpu, Workspace& workspace) {
-    const int* const window = std::ranges::find_if(fused_windows, [&](int chunks) {
-      return (chunks - 1) * chunk_side >= 2 * jobs_[0].radius_y;
-    });
-    if (window == std::end(fused_windows)) {
-      return false;
+  void run() {
+    if (tuning("TWO", 0) || (!try_fused<2>() && !try_fused<3>() && !try_fused<5>())) {
+      launch_apart();
     }
-    const int tile_chunks = tuning("CHUNKS", 4);
-    std::size_t shared_bytes = 0;
-    for (Job& job : jobs_) {
-      job.down = {(*window - 1) * chunk_side / 2, *window};
-      shared_bytes =
-          std::max(shared_bytes, job.across.vectors() * sizeof(uint4) +
-                                     (tile_chunks + *window - 1) * chunk_side * job.pitch);
-    }
-    if (shared_bytes > gpu.shared_bytes_per_block || tuning("TWO", 0)) {
-      return false;
-    }
-    Launch launch = prepare(gpu, workspace);
-    launch.tile_chunks = tile_chunks;
-    for (const Job& job : jobs_) {
-      launch.planes.add(job, divide_up(strips_of(job), warps_),
-                        divide_up(job.rows.height(), tile_chunks * chunk_side));
-    }
-    const std::array kernels = {fused_kernel<P, fused_windows[0]>,
-                                fused_kernel<P, fused_windows[1]>,
-                                fused_kernel<P, fused_windows[2]>};
-    launch_in_bands(gpu, kernels.at(window - fused_windows),
-                    {launch.planes.grid(), warps_ * warp_size, shared_bytes},
-                    work_for(warps_ * (tile_chunks + *window) * (jobs_[0].across.chunks + *window)),
-                    launch);
-    return true;
-  }
-
-  void launch_apart(const Gpu& gpu, Workspace& workspace) {
-    std::size_t vectors = 0;
-    int pitch = 0;
-    for (Job& job : jobs_) {
-      const int lead = round_up(job.radius_y, chunk_side);
-      job.down = {lead, 2 * lead / chunk_side + 1};
-      job.stored_chunks = divide_up(job.rows.height(), chunk_side) + 2;
-      vectors += stored_vectors(job);
-      pitch = std::max(pitch, job.pitch);
-    }
-    uint4* stored = workspace.filtered_rows.reserve<uint4>(gpu, vectors);
-    Launch across = prepare(gpu, workspace);
-    Launch down = across;
-    // Small tiles leave the cache to the weights.
-    const int tile_bytes = tuning("TILE", 24) * 1024;
-    across.tile_chunks = std::max(tile_bytes / (chunk_side * pitch), 1);
-    for (Job& job : jobs_) {
-      job.filtered_rows = stored;
-      stored += stored_vectors(job);
-      across.planes.add(job, divide_up(strips_of(job), warps_),
-                        divide_up(job.stored_chunks, across.tile_chunks));
-      down.planes.add(job, strips_of(job),
-                      divide_up(job.rows.height(), warps_down * warp_chunks * chunk_side));
-    }
-    launch_in_bands(gpu, across_kernel<P>,
-                    {across.planes.grid(), warps_ * warp_size,
-                     std::size_t{chunk_side} * across.tile_chunks * pitch},
-                    work_for(warps_ * across.tile_chunks * jobs_[0].across.chunks), across);
-    launch_in_bands(gpu, down_kernel<P>, {down.planes.grid(), warps_down * warp_size},
-                    work_for(warps_down * warp_chunks * jobs_[0].down.chunks), down);
   }
 
  private:
-  static int strips_of(const Job& job) { return divide_up(job.rows.width(), strip_samples(P)); }
+  static constexpr int threads = block_warps * warp_size;
 
-  static std::size_t stored_vectors(const Job& job) {
-    return std::size_t{chunk_vectors} * strips_of(job) * job.stored_chunks;
+  /// False if the window or the tile is too large.
+  template <int Chunks>
+  bool try_fused() {
+    constexpr int lead = (Chunks - 1) * chunk_side / 2;
+    if (jobs_[0].radius_y > lead) {
+      return false;
+    }
+    const std::size_t chunk_bytes = lay_out_rows(kept_chunks<P, Chunks>);
+    const auto most = static_cast<int>(gpu_.shared_bytes_per_block /
+                                       (fused_blocks_per_multiprocessor * chunk_bytes));
+    if (most < 2 * (Chunks - 1)) {
+      return false;
+    }
+    const int tile_chunks = launch_.tile_chunks = std::min(most - (Chunks - 1), tuning("CHUNKS", best_tile_chunks(Chunks - 1, most)));
+    for (Job& job : jobs_) {
+      job.down = {lead, Chunks};
+    }
+    upload_bands();
+    const dim3 grid(divide_up(most_strips(), block_warps), tiles_down(jobs_[0], tile_chunks),
+                    jobs_.size());
+    const int staged = tile_chunks + Chunks - 1;
+    launch_in_bands(gpu_, fused_kernel<P, Chunks>, {grid, threads, staged * chunk_bytes},
+                    work_for(block_warps * staged * (jobs_[0].across.chunks + Chunks)), launch_);
+    return true;
   }
 
-  /// For core/bands.cuh, on a GPU that has the matrix instructions but no tensor cores.
-  static double work_for(int products) {
-    return (P == Precision::half ? 1.0 : 2.0) * products * chunk_side * chunk_side * chunk_side;
+  /// Tall tiles filter fewer rows twice, but a last wave of few blocks takes as long as a full one.
+  [[nodiscard]] int best_tile_chunks(int overlap, int most_staged) const {
+    constexpr int start_in_chunks = 2;
+    const auto cost = [&](int chunks) {
+      int blocks = 0;
+      for (const Job& job : jobs_) {
+        blocks += divide_up(strips_of(job), block_warps) * tiles_down(job, chunks);
+      }
+      return divide_up(blocks, fused_blocks_per_multiprocessor * gpu_.multiprocessors) *
+             (chunks + overlap + start_in_chunks);
+    };
+    int best = 1;
+    for (int chunks = 2; chunks + overlap <= most_staged; ++chunks) {
+      best = cost(chunks) < cost(best) ? chunks : best;
+    }
+    return best;
+  }
+
+  void launch_apart() {
+    const std::size_t chunk_bytes = lay_out_rows(1);
+    // Small tiles leave the cache to the weights.
+    constexpr std::size_t tile_bytes = 24 << 10;
+    launch_.tile_chunks = std::max(static_cast<int>(tile_bytes / chunk_bytes), 1);
+    const auto vectors_of = [](const Job& job) {
+      return std::size_t{stored_vectors} * strips_of(job) * job.stored_chunks;
+    };
+    std::size_t vectors = 0;
+    for (Job& job : jobs_) {
+      const int lead = round_up(job.radius_y, chunk_side);
+      job.down = {lead, 2 * lead / chunk_side + 1};
+      job.stored_chunks = tiles_down(job, 1) + 2;
+      vectors += vectors_of(job);
+    }
+    uint4* stored = workspace_.filtered_rows.reserve<uint4>(gpu_, vectors);
+    for (Job& job : jobs_) {
+      job.filtered_rows = std::exchange(stored, stored + vectors_of(job));
+    }
+    upload_bands();
+
+    const Job& first = jobs_[0];
+    const dim3 across(divide_up(most_strips(), block_warps),
+                      divide_up(first.stored_chunks, launch_.tile_chunks), jobs_.size());
+    launch_in_bands(gpu_, across_kernel<P>, {across, threads, launch_.tile_chunks * chunk_bytes},
+                    work_for(block_warps * launch_.tile_chunks * first.across.chunks), launch_);
+    const dim3 down(most_strips(), tiles_down(first, warps_down * warp_chunks), jobs_.size());
+    launch_in_bands(gpu_, down_kernel<P>, {down, warps_down * warp_size},
+                    work_for(warps_down * warp_chunks * first.down.chunks), launch_);
+  }
+
+  /// Returns the shared memory that 16 rows of a tile take.
+  std::size_t lay_out_rows(int min_chunks) {
+    int most_pitch = 0;
+    for (Job& job : jobs_) {
+      const int bytes = job.rows.sample.bytes;
+      const int reach = reach_of(job.rows, sigma_);
+      job.across.lead = round_up(reach, 4);
+      job.across.chunks = std::max(divide_up(job.across.lead + reach, chunk_side) + 1, min_chunks);
+      job.reach = reach * bytes;
+      job.margin = std::max(round_up(job.across.lead * bytes, imgproc::vector_bytes),
+                            imgproc::vector_bytes);
+      // The last chunk may read past the margin.
+      const int read_past = ((job.across.chunks - 1) * chunk_side - job.across.lead) * bytes;
+      const int width = job.margin + block_warps * strip_samples<P> * bytes +
+                        std::max(job.margin, read_past);
+      // With an odd count of chunks, the rows that a warp reads together share no banks.
+      job.pitch = (divide_up(width, chunk_side * bytes) | 1) * chunk_side * bytes;
+      most_pitch = std::max(most_pitch, job.pitch);
+    }
+    return std::size_t{chunk_side} * most_pitch;
   }
 
   /// Places the bands, and uploads them unless the last frame's are the same.
-  Launch prepare(const Gpu& gpu, Workspace& workspace) {
-    const double sigma = pass_.parameters.sigma;
-    std::vector<double> key{sigma, strip_samples(P)};
+  void upload_bands() {
+    std::vector<double> key{sigma_, chunk_matrices<P>};
     int vectors = 0;
     for (Job& job : jobs_) {
       for (MatrixBand* band : {&job.across, &job.down}) {
         band->offset = vectors;
-        vectors += band->vectors();
+        vectors += band->chunks * chunk_vectors<P>;
         key.insert(key.end(), {1.0 * band->lead, 1.0 * band->chunks});
       }
       key.push_back(job.rows.subsampling_y);
@@ -142,41 +145,45 @@ class Layout {
         key.insert(key.end(), {1.0 * slot.step, 1.0 * slot.subsampling_x});
       }
     }
-    // Room for any sigma, so that one that grows while playing allocates nothing.
-    constexpr int max_vectors = 160 * chunk_vectors;
-    uint4* const matrices = workspace.matrices.reserve<uint4>(gpu, round_up(vectors, max_vectors));
-    if (key != workspace.matrices_key) {
+    // Room for any sigma and format, so that nothing is allocated or lost when they change.
+    constexpr int max_vectors = 200 * chunk_vectors<Precision::split>;
+    uint4* const matrices = workspace_.matrices.reserve<uint4>(gpu_, round_up(vectors, max_vectors));
+    launch_.matrices = matrices;
+    if (key != workspace_.matrices_key) {
       std::vector<uint4> all(vectors);
       for (const Job& job : jobs_) {
-        fill_band_across(job.across, P, job.rows, sigma, all);
-        fill_band_down(job.down, P, job.rows, sigma, all);
+        fill_band_across<P>(job.across, job.rows, sigma_, all);
+        fill_band_down<P>(job.down, job.rows, sigma_, all);
       }
-      upload(gpu, matrices, all.data(), all.size(), "upload the weights");
-      workspace.matrices_key = std::move(key);
+      upload(gpu_, matrices, all.data(), all.size(), "upload the weights");
+      workspace_.matrices_key = std::move(key);
     }
-    Launch launch;
-    launch.matrices = matrices;
-    launch.sharpens = pass_.parameters.sharpen > 0;
-    launch.sharpen = static_cast<float>(pass_.parameters.sharpen);
-    launch.detail = pass_.detail;
-    return launch;
   }
 
-  const Pass& pass_;
-  unsigned warps_;
-  std::vector<Job> jobs_;
+  static int strips_of(const Job& job) { return divide_up(job.rows.width(), strip_samples<P>); }
+
+  [[nodiscard]] int most_strips() const {
+    return strips_of(std::ranges::max(jobs_, {}, strips_of));
+  }
+
+  static int tiles_down(const Job& job, int chunks) {
+    return divide_up(job.rows.height(), chunks * chunk_side);
+  }
+
+  /// For core/bands.cuh, on a GPU that has the matrix instructions but no tensor cores.
+  static double work_for(int products) {
+    return 1.0 * products * chunk_matrices<P> * chunk_side * chunk_side * chunk_side;
+  }
+
+  const Gpu& gpu_;
+  double sigma_;
+  Workspace& workspace_;
+  Launch launch_;
+  std::span<Job> jobs_;
 };
 
-template <Precision P>
-void run_in(const Gpu& gpu, const Pass& pass, Workspace& workspace) {
-  Layout<P> layout(pass, tuning("WARPS", max_block_warps));
-  if (!layout.launch_fused(gpu, workspace)) {
-    layout.launch_apart(gpu, workspace);
-  }
-}
-
 constexpr int detail_threads = 128;
-constexpr int detail_rows = 4;
+constexpr int detail_rows = 8;
 
 __global__ void add_detail_kernel(const __grid_constant__ SampleRows rows, const FourSamples format,
                                   const Plane detail) {
@@ -185,45 +192,44 @@ __global__ void add_detail_kernel(const __grid_constant__ SampleRows rows, const
   if (x >= rows.width()) {
     return;
   }
-  const imgproc::Column input(rows.input, x * format.bytes(), 4 * format.bytes());
-  const imgproc::Column output(rows.output, x * format.bytes(), 4 * format.bytes());
-  // All loads come first, so that they are in flight together.
-  uint2 own[detail_rows];
-  float added[detail_rows][4];
+  const int count = rows.height() - top;
+  uint2 stored[detail_rows];
+  format.load<1>({rows.input, x * format.bytes(), top, 4 * format.bytes()}, count, stored);
+  const int last_pixel = rows.width() / rows.period - 1;
+  int pixels[4];
 #pragma unroll
-  for (int i = 0; i < detail_rows; ++i) {
-    const int y = min(top + i, rows.height() - 1);
-#pragma unroll
-    for (int n = 0; n < 4; ++n) {
-      added[i][n] = __ldg(reinterpret_cast<const float*>(detail.row(y)) +
-                          min(x + n, rows.width() - 1) / rows.period);
-    }
-    own[i] = format.load(input, y);
+  for (int n = 0; n < 4; ++n) {
+    pixels[n] = min(rows.period == 3 ? (x + n) / 3 : (x + n) >> rows.period / 2, last_pixel);
   }
 #pragma unroll
   for (int i = 0; i < detail_rows; ++i) {
+    const auto* const added = reinterpret_cast<const float*>(detail.row(top + min(i, count - 1)));
     float values[4];
-    format.to_floats(own[i], values);
+    format.to_floats(stored[i], values);
 #pragma unroll
     for (int n = 0; n < 4; ++n) {
-      values[n] = fmaf(added[i][n], format.level(), values[n]);
+      values[n] = format.clamped(fmaf(__ldg(added + pixels[n]), format.level(), values[n]));
     }
-    if (top + i < rows.height()) {
-      format.store(output, top + i, format.with_copied(format.stored(values), own[i]));
-    }
+    stored[i] = format.with_copied(format.stored(values), stored[i]);
   }
+  format.store<1>({rows.output, x * format.bytes(), top, 4 * format.bytes()}, count, stored);
 }
 
 }  // namespace
 
 void run(const Gpu& gpu, const Pass& pass, Workspace& workspace) {
-  const bool is_byte_blur = pass.planes[0].sample.bytes == 1 && pass.parameters.sharpen == 0;
-  (is_byte_blur ? run_in<Precision::half> : run_in<Precision::split>)(gpu, pass, workspace);
+  // Sharpening amplifies the error, which gaussian.h bounds.
+  constexpr double max_half_sharpen = 2.5;
+  if (pass.planes[0].sample.bytes == 1 && pass.parameters.sharpen <= max_half_sharpen &&
+      pass.detail.data == nullptr) {
+    Layout<Precision::half>(gpu, pass, workspace).run();
+  } else {
+    Layout<Precision::split>(gpu, pass, workspace).run();
+  }
 }
 
 void add_detail(const Gpu& gpu, const SampleRows& rows, const Plane& detail) {
-  const dim3 grid(divide_up(rows.width(), 4 * detail_threads),
-                  divide_up(rows.height(), detail_rows));
+  const dim3 grid(divide_up(rows.width(), 4 * detail_threads), divide_up(rows.height(), detail_rows));
   launch(gpu, add_detail_kernel, {grid, detail_threads}, rows, FourSamples(rows), detail);
 }
 

@@ -22,11 +22,13 @@ class FourSamples {
         narrow_(bytes_ == 1 ? uint2{0x7531, 0} : widen_),
         copied_bits_{rows.copied_bits[0], rows.copied_bits[1]},
         level_(static_cast<float>(1 << shift_)),
+        per_level_(1 / level_),
         largest_(static_cast<float>(rows.sample.max_value() << shift_)) {}
 
   [[nodiscard]] __device__ int bytes() const { return bytes_; }
   /// One stored value, on the wide scale.
   [[nodiscard]] __device__ float level() const { return level_; }
+  [[nodiscard]] __device__ float per_level() const { return per_level_; }
   [[nodiscard]] __device__ bool copies() const { return (copied_bits_.x | copied_bits_.y) != 0; }
 
   /// `at` is aligned.
@@ -35,16 +37,34 @@ class FourSamples {
                        : *reinterpret_cast<const uint2*>(at);
   }
 
-  [[nodiscard]] __device__ uint2 load(const imgproc::Column& column, int y) const {
-    return bytes_ == 1 ? uint2{column.load<unsigned>(y), 0} : column.load<uint2>(y);
+  /// As imgproc::Column's.
+  template <int Step, int Count>
+  __device__ void load(const imgproc::Column& column, int count, uint2 (&stored)[Count]) const {
+    if (bytes_ == 2) {
+      column.load<Step>(count, stored);
+      return;
+    }
+    unsigned words[Count];
+    column.load<Step>(count, words);
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      stored[i] = {words[i], 0};
+    }
   }
 
-  __device__ void store(const imgproc::Column& column, int y, uint2 stored) const {
-    if (bytes_ == 1) {
-      column.store(y, stored.x);
-    } else {
-      column.store(y, stored);
+  template <int Step, int Count>
+  __device__ void store(const imgproc::Column& column, int count,
+                        const uint2 (&stored)[Count]) const {
+    if (bytes_ == 2) {
+      column.store<Step>(count, stored);
+      return;
     }
+    unsigned words[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      words[i] = stored[i].x;
+    }
+    column.store<Step>(count, words);
   }
 
   [[nodiscard]] __device__ uint2 widened(uint2 stored) const {
@@ -63,10 +83,14 @@ class FourSamples {
     }
   }
 
-  /// Clamps and rounds values on the wide scale.
+  [[nodiscard]] __device__ float clamped(float value) const {
+    return fminf(fmaxf(value, 0), largest_);
+  }
+
+  /// Rounds values on the wide scale. None is as much as half a level out of range.
   [[nodiscard]] __device__ uint2 stored(const float (&values)[4]) const {
     const auto rounded = [&](int i) {
-      return __float_as_uint(fminf(fmaxf(values[i], 0), largest_) + whole_numbers * level_);
+      return __float_as_uint(fmaf(values[i], per_level_, 1.5F * whole_numbers));
     };
     const unsigned first = __byte_perm(rounded(0), rounded(1), 0x5410) << shift_;
     const unsigned second = __byte_perm(rounded(2), rounded(3), 0x5410) << shift_;
@@ -90,6 +114,7 @@ class FourSamples {
   uint2 narrow_{};
   uint2 copied_bits_{};
   float level_ = 1;
+  float per_level_ = 1;
   float largest_ = 0;
 };
 

@@ -2,6 +2,7 @@
 // Chooses the planes to filter, and their weights.
 #include "kernels/gaussian/gaussian.h"
 
+#include "kernels/core/copy.h"
 #include "kernels/gaussian/pass.h"
 #include "kernels/imgproc/samples.h"
 
@@ -14,17 +15,21 @@ bool is_alpha(const Channel& channel) { return channel.role == Role::alpha; }
 void sharpen_colors(const auto& processor, const Image& input, const Image& output,
                     const Parameters& parameters, Workspace& workspace) {
   const imgproc::Samples samples = imgproc::intensities(processor, input, workspace.intensities);
-  const Image grey =
-      imgproc::grey_view({const_cast<std::uint8_t*>(samples.data), samples.row_stride,
-                          samples.width * samples.bytes, samples.height},
-                         {samples.bytes, input.channels[0].sample.depth});
+  Image grey;
+  grey.channels[grey.channel_count++] = {
+      .data = const_cast<std::uint8_t*>(samples.data),
+      .row_stride = samples.row_stride,
+      .pixel_stride = samples.bytes,
+      .width = samples.width,
+      .height = samples.height,
+      .sample = {.bytes = samples.bytes, .depth = input.channels[0].sample.depth}};
 
   const int stride = round_up(samples.width, 4) * static_cast<int>(sizeof(float));
   const Plane detail{
       workspace.detail.reserve<std::uint8_t>(processor, std::size_t{1} * stride * samples.height),
       stride, stride, samples.height};
-  run(processor, {{imgproc::rows_of(grey, grey, 0, is_alpha)}, parameters, detail}, workspace);
-  for (const SampleRows& rows : imgproc::planes_to_filter(processor, input, output, is_alpha)) {
+  run(processor, {imgproc::planes_of(grey, grey, is_alpha), parameters, detail}, workspace);
+  for (const SampleRows& rows : imgproc::planes_of(input, output, is_alpha)) {
     add_detail(processor, rows, detail);
   }
 }
@@ -40,7 +45,7 @@ void filter_on(const auto& processor, const Image& input, const Image& output,
   } else if (sharpens && input.is_rgb()) {
     sharpen_colors(processor, input, output, parameters, workspace);
   } else {
-    run(processor, {imgproc::planes_to_filter(processor, input, output, is_copied), parameters, {}},
+    run(processor, {imgproc::planes_of(input, output, is_copied), parameters, {}},
         workspace);
   }
 }

@@ -15,30 +15,26 @@
 namespace cudavision::gaussian {
 
 inline constexpr int chunk_side = 16;
-/// Each chunk of a band is two matrices. See Precision.
-inline constexpr int chunk_vectors = 2 * warp_size;
 
 enum class Precision {
-  half,   ///< The two matrices give different samples along rows, and are the same down columns.
-  split,  ///< They are the upper and lower parts of the same weights, times `split_scale`.
+  half,   ///< A chunk is one matrix. A warp has two groups of 16 columns, which share it.
+  split,  ///< It is the upper and lower parts of the weights times `split_scale`, for one group.
 };
 
 inline constexpr float split_scale = 1 << 15;
 
-/// The samples of a row that a lane writes, and those of a warp.
-__host__ __device__ constexpr int lane_samples(Precision precision) {
-  return precision == Precision::half ? 8 : 4;
-}
-__host__ __device__ constexpr int strip_samples(Precision precision) {
-  return 4 * lane_samples(precision);
-}
+template <Precision P>
+inline constexpr int chunk_matrices = P == Precision::half ? 1 : 2;
+template <Precision P>
+inline constexpr int chunk_vectors = chunk_matrices<P> * warp_size;
+/// The samples of a row that a warp writes.
+template <Precision P>
+inline constexpr int strip_samples = P == Precision::half ? 2 * chunk_side : chunk_side;
 
 struct MatrixBand {
   int lead = 0;  ///< How many samples its first chunk starts before the first result.
   int chunks = 0;
   int offset = 0;  ///< In vectors, among those of all bands.
-
-  [[nodiscard]] __host__ __device__ int vectors() const { return chunks * chunk_vectors; }
 };
 
 /// How many samples of a row, of any channel, a window reaches each way.
@@ -50,20 +46,19 @@ inline int reach_of(const SampleRows& rows, double sigma) {
   return reach;
 }
 
-/// `weight(matrix, chunk, row, column)` gives each.
-void fill_band(const MatrixBand& band, Precision precision, const auto& weight,
-               std::span<uint4> all) {
-  for (int n = 0; n < band.vectors(); ++n) {
+/// `weight(chunk, row, column)` gives each.
+template <Precision P>
+void fill_band(const MatrixBand& band, const auto& weight, std::span<uint4> all) {
+  for (int n = 0; n < band.chunks * chunk_vectors<P>; ++n) {
     const int lane = n % warp_size;
-    const int matrix = n / warp_size % 2;
     __half halves[8];
     for (int i = 0; i < 8; ++i) {
-      const double exact = weight(matrix, n / chunk_vectors, lane / 4 + i / 2 % 2 * 8,
+      const double exact = weight(n / chunk_vectors<P>, lane / 4 + i / 2 % 2 * 8,
                                   lane % 4 * 2 + i % 2 + i / 4 * 8);
       const __half upper = __double2half(std::rint(exact * split_scale));
-      halves[i] = precision == Precision::half ? __double2half(exact)
-                  : matrix == 0                ? upper
-                                : __double2half(exact * split_scale - __half2float(upper));
+      halves[i] = P == Precision::half       ? __double2half(exact)
+                  : n / warp_size % 2 == 0 ? upper
+                                             : __double2half(exact * split_scale - __half2float(upper));
     }
     std::memcpy(&all[band.offset + n], static_cast<const void*>(halves), sizeof halves);
   }
@@ -74,33 +69,32 @@ inline double weight_at(std::span<const double> weights, int offset) {
   return distance < weights.size() ? weights[distance] : 0;
 }
 
-inline void fill_band_across(const MatrixBand& band, Precision precision, const SampleRows& rows,
-                             double sigma, std::span<uint4> all) {
+template <Precision P>
+void fill_band_across(const MatrixBand& band, const SampleRows& rows, double sigma,
+                      std::span<uint4> all) {
   std::vector<double> weights[SampleRows::max_period];
   for (int slot = 0; slot < rows.period; ++slot) {
     weights[slot] = weights_for(sigma, rows.slots[slot].subsampling_x);
   }
-  const auto weight = [&](int matrix, int chunk, int row, int column) {
-    const auto place = [](int index, int lane_count) {
-      return index % 8 / 2 * lane_count + index / 8 * 2 + index % 2;
-    };
-    const int to =
-        place(row, lane_samples(precision)) + (precision == Precision::half ? 4 * matrix : 0);
-    const int offset = chunk * chunk_side + place(column, 4) - band.lead - to;
+  const auto weight = [&](int chunk, int row, int column) {
+    const auto sample = [](int index) { return index % 8 / 2 * 4 + index / 8 * 2 + index % 2; };
+    const int offset = chunk * chunk_side + sample(column) - band.lead - sample(row);
     // A strip starts at any slot of a period of 3, but those are all alike.
-    const int step = rows.slot_at(to).step;
-    return offset % step == 0 ? weight_at(weights[to % rows.period], offset / step) : 0;
+    const int slot = sample(row) % rows.period;
+    const int step = rows.slots[slot].step;
+    return offset % step == 0 ? weight_at(weights[slot], offset / step) : 0;
   };
-  fill_band(band, precision, weight, all);
+  fill_band<P>(band, weight, all);
 }
 
-inline void fill_band_down(const MatrixBand& band, Precision precision, const SampleRows& rows,
-                           double sigma, std::span<uint4> all) {
+template <Precision P>
+void fill_band_down(const MatrixBand& band, const SampleRows& rows, double sigma,
+                    std::span<uint4> all) {
   const std::vector<double> weights = weights_for(sigma, rows.subsampling_y);
-  const auto weight = [&](int /*matrix*/, int chunk, int row, int column) {
+  const auto weight = [&](int chunk, int row, int column) {
     return weight_at(weights, chunk * chunk_side + column - band.lead - row);
   };
-  fill_band(band, precision, weight, all);
+  fill_band<P>(band, weight, all);
 }
 
 }  // namespace cudavision::gaussian

@@ -8,13 +8,24 @@
 
 namespace cudavision::gaussian {
 
-/// A lane's share of a chunk's two matrices of weights.
+/// A lane's share of a chunk of weights.
+template <Precision P>
 struct Weights {
-  uint4 matrices[2];
+  uint4 matrices[chunk_matrices<P>];
+
+  /// `band` points at the lane's first vector.
+  __device__ static Weights at(const uint4* band, int chunk) {
+    Weights weights;
+#pragma unroll
+    for (int m = 0; m < chunk_matrices<P>; ++m) {
+      weights.matrices[m] = band[chunk * chunk_vectors<P> + m * warp_size];
+    }
+    return weights;
+  }
 };
 
 /// Its share of two matrices of samples, 16x16, in half precision: x and y of columns 0 to 7, and z
-/// and w of the rest. Each goes with one matrix of weights, or they are upper and lower parts.
+/// and w of the rest. They are the strip's two groups, or upper and lower parts.
 struct Samples {
   uint4 matrices[2];
 };
@@ -22,7 +33,14 @@ struct Samples {
 /// By matrix, by half of the columns, and then for rows g and g + 8 the columns 2 t and 2 t + 1.
 /// With Precision::split, the second has all products that are not of two upper parts.
 struct Sums {
-  float values[2][2][4] = {};
+  float values[2][2][4];
+
+  __device__ explicit Sums(float start = 0) {
+#pragma unroll
+    for (int n = 0; n < 16; ++n) {
+      values[n / 8][n / 4 % 2][n % 4] = start;
+    }
+  }
 };
 
 __device__ inline void multiply_add(uint4 left, unsigned upper, unsigned lower, float (&sums)[4]) {
@@ -45,25 +63,18 @@ __device__ inline void multiply_add(uint4 left, unsigned upper, unsigned lower, 
 }
 
 template <Precision P>
-__device__ void multiply_add(const Weights& weights, const Samples& samples, Sums& sums) {
+__device__ void multiply_add(const Weights<P>& weights, const Samples& samples, Sums& sums) {
   const auto add = [&](int left, int right, int to) {
     const uint4 columns = samples.matrices[right];
     multiply_add(weights.matrices[left], columns.x, columns.y, sums.values[to][0]);
     multiply_add(weights.matrices[left], columns.z, columns.w, sums.values[to][1]);
   };
-  add(1, 1, 1);
+  add(0, 1, 1);
   add(0, 0, 0);
   if constexpr (P == Precision::split) {
-    add(0, 1, 1);
     add(1, 0, 1);
+    add(1, 1, 1);
   }
-}
-
-/// `band` points at the lane's first vector.
-template <Precision P>
-__device__ Weights weights_down(const uint4* band, int chunk) {
-  const uint4* const first = band + chunk * chunk_vectors;
-  return {{first[0], first[P == Precision::half ? 0 : warp_size]}};
 }
 
 __device__ inline unsigned bits_of(__half2 pair) {
@@ -97,24 +108,6 @@ __device__ int sample_bytes(const FourSamples& format) {
   return P == Precision::half ? 1 : format.bytes();
 }
 
-/// The lane's four samples of rows g and g + 8 start at `near` and `far`, in shared memory.
-template <Precision P>
-__device__ Samples read_samples(const FourSamples& format, const std::uint8_t* near,
-                                const std::uint8_t* far) {
-  if constexpr (P == Precision::half) {
-    const unsigned a = *reinterpret_cast<const unsigned*>(near);
-    const unsigned b = *reinterpret_cast<const unsigned*>(far);
-    const uint4 all{centred(a, 0, 1), centred(a, 2, 3), centred(b, 0, 1), centred(b, 2, 3)};
-    return {{all, all}};
-  } else {
-    const uint2 a = format.widened(format.read(near));
-    const uint2 b = format.widened(format.read(far));
-    return {
-        {{centred(a.x, 1, 3), centred(a.y, 1, 3), centred(b.x, 1, 3), centred(b.y, 1, 3)},
-         {fractions(a.x, 0, 2), fractions(a.y, 0, 2), fractions(b.x, 0, 2), fractions(b.y, 0, 2)}}};
-  }
-}
-
 /// The sums along rows, as samples for the product down columns.
 template <Precision P>
 __device__ Samples transposed(Sums sums) {
@@ -139,8 +132,9 @@ __device__ Samples transposed(Sums sums) {
   return {{matrix(0), matrix(1)}};
 }
 
-/// Filters a strip of a tile along its rows.
-template <Precision P>
+/// Filters a strip of a tile along its rows, 16 at a time. The band has at least `Kept` chunks,
+/// which stay in registers.
+template <Precision P, int Kept>
 class RowFilter {
  public:
   /// `start` is where the band begins in the tile's first row.
@@ -149,48 +143,63 @@ class RowFilter {
       : band_(band + threadIdx.x % warp_size),
         chunks_(chunks),
         format_(format),
-        samples_(start + threadIdx.x % warp_size / 4 * pitch + threadIdx.x % 4 * 4 * bytes()),
+        rows_(start + threadIdx.x % warp_size / 4 * pitch + threadIdx.x % 4 * 4 * bytes()),
         pitch_(pitch) {
 #pragma unroll
-    for (int chunk = 0; chunk < min_chunks; ++chunk) {
-      first_weights_[chunk] = weights_of(chunk);
+    for (int chunk = 0; chunk < Kept; ++chunk) {
+      kept_[chunk] = Weights<P>::at(band_, chunk);
     }
   }
 
-  /// The 16 rows from `top` on.
-  [[nodiscard]] __device__ Samples filter(int top) const {
+  [[nodiscard]] __device__ Samples next_rows() {
     Sums sums;
-    const auto add_chunk = [&](int chunk, const Weights& weights) {
-      const std::uint8_t* const near = samples_ + top * pitch_ + chunk * chunk_side * bytes();
-      multiply_add<P>(weights, read_samples<P>(format_, near, near + 8 * pitch_), sums);
-    };
+    Samples samples;
+    if constexpr (P == Precision::half) {
+      read(-1, samples = {});
+    }
 #pragma unroll
-    for (int chunk = 0; chunk < min_chunks; ++chunk) {
-      add_chunk(chunk, HOIST ? first_weights_[chunk] : weights_of(chunk));
+    for (int chunk = 0; chunk < Kept; ++chunk) {
+      read(chunk, samples);
+      multiply_add(kept_[chunk], samples, sums);
     }
-#pragma unroll ACROSS_UNROLL
-    for (int chunk = min_chunks; chunk < chunks_; ++chunk) {
-      add_chunk(chunk, weights_of(chunk));
+    if (chunks_ > Kept) {
+#pragma unroll 2
+      for (int chunk = Kept; chunk < chunks_; ++chunk) {
+        read(chunk, samples);
+        multiply_add(Weights<P>::at(band_, chunk), samples, sums);
+      }
     }
+    rows_ += chunk_side * pitch_;
     return transposed<P>(sums);
   }
 
  private:
-  /// No band has fewer. Outside the loop their loads overlap, and the sums need no clearing.
-  static constexpr int min_chunks = P == Precision::half ? 3 : 2;
-
   [[nodiscard]] __device__ int bytes() const { return sample_bytes<P>(format_); }
 
-  [[nodiscard]] __device__ Weights weights_of(int chunk) const {
-    return {{band_[chunk * chunk_vectors], band_[chunk * chunk_vectors + warp_size]}};
+  /// `samples` are those of the chunk before. The lane reads four in each of rows g and g + 8.
+  __device__ void read(int chunk, Samples& samples) const {
+    const std::uint8_t* const near = rows_ + chunk * chunk_side * bytes();
+    const std::uint8_t* const far = near + 8 * pitch_;
+    if constexpr (P == Precision::half) {
+      const unsigned a = *reinterpret_cast<const unsigned*>(near + chunk_side);
+      const unsigned b = *reinterpret_cast<const unsigned*>(far + chunk_side);
+      samples = {{samples.matrices[1],
+                  {centred(a, 0, 1), centred(a, 2, 3), centred(b, 0, 1), centred(b, 2, 3)}}};
+    } else {
+      const uint2 a = format_.widened(format_.read(near));
+      const uint2 b = format_.widened(format_.read(far));
+      samples = {{{centred(a.x, 1, 3), centred(a.y, 1, 3), centred(b.x, 1, 3), centred(b.y, 1, 3)},
+                  {fractions(a.x, 0, 2), fractions(a.y, 0, 2), fractions(b.x, 0, 2),
+                   fractions(b.y, 0, 2)}}};
+    }
   }
 
   const uint4* band_;
   int chunks_;
   FourSamples format_;
-  const std::uint8_t* samples_;
+  const std::uint8_t* rows_;
   int pitch_;
-  Weights first_weights_[min_chunks];
+  Weights<P> kept_[Kept];
 };
 
 }  // namespace cudavision::gaussian

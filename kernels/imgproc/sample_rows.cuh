@@ -20,19 +20,29 @@ struct Tile {
   int rows;
 };
 
-/// Here and below, a warp's lanes share out the columns, and the warps the rows.
+/// For small numbers, in a fifth of the instructions of an integer division.
+__device__ inline int small_quotient(int dividend, int divisor) {
+  return static_cast<int>(__fdividef(static_cast<float>(dividend) + 0.5F, divisor));
+}
+
+/// A thread keeps to a column of `Bytes`, so that a row costs it few instructions.
 template <int Bytes>
 __device__ void copy_inside(const Plane& plane, const Tile& tile) {
+  const int begin = max(tile.left, 0);
   const int end = min(tile.left + tile.width, plane.row_bytes);
-  const int warps = blockDim.x / warp_size;
+  const int across = min(divide_up(end - begin, Bytes), static_cast<int>(blockDim.x));
+  const int down = small_quotient(blockDim.x, across);
+  const int first_row = small_quotient(threadIdx.x, across);
 #pragma unroll 1
-  for (int x = max(tile.left, 0) + threadIdx.x % warp_size * Bytes; x < end;
-       x += warp_size * Bytes) {
-    int row = threadIdx.x / warp_size;
-    std::uint8_t* to = tile.data + row * tile.pitch + (x - tile.left);
+  for (int x = begin + (threadIdx.x - first_row * across) * Bytes; x < end && first_row < down;
+       x += across * Bytes) {
+    const std::uint8_t* const column = plane.data + x;
+    std::uint8_t* to = tile.data + first_row * tile.pitch + (x - tile.left);
 #pragma unroll 1
-    for (; row < tile.rows; row += warps, to += warps * tile.pitch) {
-      const std::uint8_t* const from = plane.row(max(min(tile.top + row, plane.rows - 1), 0)) + x;
+    for (int y = tile.top + first_row; y < tile.top + tile.rows;
+         y += down, to += down * tile.pitch) {
+      const std::uint8_t* const from =
+          column + std::ptrdiff_t{min(max(y, 0), plane.rows - 1)} * plane.row_stride;
       if constexpr (Bytes == 1) {
         *to = *from;
       } else {
@@ -96,11 +106,17 @@ __device__ inline void stage(const SampleRows& rows, const Tile& tile, int reach
   }
 }
 
+__device__ inline bool is_in_words(const std::uint8_t* at, int count) {
+  return count > 0 && (reinterpret_cast<std::uintptr_t>(at) | count) % word_bytes == 0;
+}
+
 /// Up to eight bytes, at any alignment.
 __device__ __noinline__ inline void store_bytes(std::uint8_t* to, int count, uint2 words) {
-  if (count == 2 * word_bytes && reinterpret_cast<std::uintptr_t>(to) % word_bytes == 0) {
+  if (is_in_words(to, count)) {
     reinterpret_cast<unsigned*>(to)[0] = words.x;
-    reinterpret_cast<unsigned*>(to)[1] = words.y;
+    if (count > word_bytes) {
+      reinterpret_cast<unsigned*>(to)[1] = words.y;
+    }
     return;
   }
 #pragma unroll 1
@@ -109,64 +125,71 @@ __device__ __noinline__ inline void store_bytes(std::uint8_t* to, int count, uin
   }
 }
 
+__device__ __noinline__ inline uint2 load_bytes(const std::uint8_t* from, int count) {
+  if (is_in_words(from, count)) {
+    const auto* const words = reinterpret_cast<const unsigned*>(from);
+    return {words[0], count > word_bytes ? words[1] : 0};
+  }
+  std::uint64_t bits = 0;
+#pragma unroll 1
+  for (int i = 0; i < count; ++i) {
+    bits |= std::uint64_t{from[i]} << 8 * i;
+  }
+  return {static_cast<unsigned>(bits), static_cast<unsigned>(bits >> 32)};
+}
+
 /// A thread's column of a plane: four or eight bytes of each row, from a multiple of that count.
-/// What lies past a row's end is not touched.
+/// What lies past a row's end is not touched. `Words` is unsigned or uint2, as wide as the column.
 class Column {
  public:
-  __device__ Column(const Plane& plane, int x, int bytes)
-      : data_(plane.data + x),
+  /// Rows count from `top`.
+  __device__ Column(const Plane& plane, int x, int top, int bytes)
+      : data_(plane.row(top) + x),
         row_stride_(plane.row_stride),
         inside_(min(plane.row_bytes - x, bytes)),
-        whole_(inside_ == bytes && plane.is_aligned(bytes)) {}
+        whole_(inside_ == bytes && plane.is_aligned(bytes) ? 1 : 0) {}
 
-  /// `Words` is unsigned or uint2, as wide as the column.
-  template <class Words>
-  __device__ void store(int y, Words words) const {
-    if (whole_) {
-      __stwb(reinterpret_cast<Words*>(row(y)), words);
-    } else if constexpr (sizeof words == word_bytes) {
-      store_bytes(row(y), inside_, {words, 0});
-    } else {
-      store_bytes(row(y), inside_, words);
-    }
-  }
+  __device__ void move_down(int rows) { data_ = row(rows); }
 
-  /// The first `count` of `words`, which may be more than there are, from row `top` down.
-  template <class Words, int Rows>
-  __device__ void store(int top, int count, const Words (&words)[Rows]) const {
-    if (whole_ && count >= Rows) {
+  /// The first `count` of `words`, which may be more than there are, in every `Step`th row.
+  template <int Step = 1, class Words, int Count>
+  __device__ void store(int count, const Words (&words)[Count]) const {
+    if (count * whole_ >= Count) {
 #pragma unroll
-      for (int y = 0; y < Rows; ++y) {
-        __stwb(reinterpret_cast<Words*>(row(top + y)), words[y]);
+      for (int i = 0; i < Count; ++i) {
+        __stwb(reinterpret_cast<Words*>(row(i * Step)), words[i]);
       }
       return;
     }
 #pragma unroll
-    for (int y = 0; y < Rows; ++y) {
-      if (y < count) {
-        store(top + y, words[y]);
+    for (int i = 0; i < Count; ++i) {
+      if (i < count) {
+        store_bytes(row(i * Step), inside_, as_pair(words[i]));
       }
     }
   }
 
-  template <class Words>
-  [[nodiscard]] __device__ Words load(int y) const {
-    if (whole_) {
-      return __ldg(reinterpret_cast<const Words*>(row(y)));
+  /// The same. Words past `count` are 0.
+  template <int Step = 1, class Words, int Count>
+  __device__ void load(int count, Words (&words)[Count]) const {
+    if (count * whole_ >= Count) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        words[i] = __ldg(reinterpret_cast<const Words*>(row(i * Step)));
+      }
+      return;
     }
-    std::uint64_t bits = 0;
-#pragma unroll 1
-    for (int i = 0; i < inside_; ++i) {
-      bits |= std::uint64_t{row(y)[i]} << 8 * i;
-    }
-    if constexpr (sizeof(Words) == word_bytes) {
-      return bits;
-    } else {
-      return {static_cast<unsigned>(bits), static_cast<unsigned>(bits >> 32)};
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const uint2 pair = load_bytes(row(i * Step), i < count ? inside_ : 0);
+      memcpy(&words[i], &pair, sizeof(Words));
     }
   }
 
  private:
+  __device__ static uint2 as_pair(unsigned word) { return {word, 0}; }
+  __device__ static uint2 as_pair(uint2 words) { return words; }
+
   [[nodiscard]] __device__ std::uint8_t* row(int y) const {
     return data_ + std::ptrdiff_t{y} * row_stride_;
   }
@@ -174,32 +197,7 @@ class Column {
   std::uint8_t* data_;
   int row_stride_;
   int inside_;
-  bool whole_;
-};
-
-/// Several planes in one launch, each with rows of the grid of its own.
-template <class Job>
-struct PlaneJobs {
-  static constexpr int max_count = 3;
-
-  Job jobs[max_count];
-  int tops[max_count] = {0, INT32_MAX, INT32_MAX};
-  int count = 0;
-  int grid_width = 0;
-  int grid_height = 0;
-
-  void add(const Job& job, int columns, int rows) {
-    tops[count] = grid_height;
-    jobs[count++] = job;
-    grid_width = std::max(grid_width, columns);
-    grid_height += rows;
-  }
-
-  [[nodiscard]] dim3 grid() const { return dim3(grid_width, grid_height); }
-
-  [[nodiscard]] __device__ int index_at(int grid_row) const {
-    return grid_row >= tops[2] ? 2 : grid_row >= tops[1] ? 1 : 0;
-  }
+  int whole_;  ///< 1 if it lies inside the rows and is aligned.
 };
 
 }  // namespace cudavision::imgproc

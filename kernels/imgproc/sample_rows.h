@@ -10,7 +10,6 @@
 #include <span>
 #include <vector>
 
-#include "kernels/core/copy.h"
 #include "kernels/core/plane.h"
 
 namespace cudavision::imgproc {
@@ -66,7 +65,8 @@ struct SampleRows {
   }
 };
 
-inline SampleRows rows_of(const Image& input, const Image& output, int index,
+/// The plane that channel `index` leads.
+SampleRows rows_of(const Image& input, const Image& output, int index,
                           const auto& is_copied) {
   const Channel& leader = input.channels[index];
   const int bytes = leader.sample.bytes;
@@ -95,30 +95,13 @@ inline SampleRows rows_of(const Image& input, const Image& output, int index,
   return rows;
 }
 
-/// A plane as a picture of one channel.
-inline Image grey_view(const Plane& plane, const SampleFormat& sample) {
-  Image image;
-  image.channels[image.channel_count++] = {
-      plane.data, plane.row_stride, sample.bytes, plane.row_bytes / sample.bytes, plane.rows, 1, 1,
-      sample};
-  return image;
-}
-
-/// Copies the planes that hold only channels for which `is_copied` is true, and returns the others.
-std::vector<SampleRows> planes_to_filter(const auto& processor, const Image& input,
-                                         const Image& output, const auto& is_copied) {
+/// Each plane of a picture. The first is the largest.
+std::vector<SampleRows> planes_of(const Image& input, const Image& output, const auto& is_copied) {
   std::vector<SampleRows> planes;
   for (int c = 0; c < input.channel_count; ++c) {
-    if (!leads_plane(input, c)) {
-      continue;
+    if (leads_plane(input, c)) {
+      planes.push_back(rows_of(input, output, c, is_copied));
     }
-    const SampleRows rows = rows_of(input, output, c, is_copied);
-    if (!std::all_of(rows.slots, rows.slots + rows.period,
-                     [](const SampleRows::Slot& slot) { return slot.copied; })) {
-      planes.push_back(rows);
-      continue;
-    }
-    copy_image(processor, grey_view(rows.input, {}), grey_view(rows.output, {}));
   }
   return planes;
 }

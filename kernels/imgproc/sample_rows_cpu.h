@@ -81,8 +81,10 @@ void write_rows(const SampleRows& rows, int top, int count, const auto& filter) 
     }
   };
   const std::span slots(rows.slots, rows.period);
-  const Slot& leader = *std::ranges::find(slots, false, &Slot::copied);
-  filter(leader, Plane{rows.output.row(top), rows.output.row_stride, bytes, count});
+  const Slot& leader = *std::ranges::min_element(slots, {}, &Slot::copied);
+  if (!leader.copied) {
+    filter(leader, Plane{rows.output.row(top), rows.output.row_stride, bytes, count});
+  }
 
   const auto is_other = [&](const Slot& slot) { return !slot.copied && slot.step != leader.step; };
   if (const auto other = std::ranges::find_if(slots, is_other); other != slots.end()) {

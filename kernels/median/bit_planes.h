@@ -40,8 +40,11 @@ CUDAVISION_HOST_DEVICE Word blend(Word mask, Word chosen, Word rest) {
   return (chosen & mask) | (rest & ~mask);
 }
 
+#ifndef ABOVE_MAD
+#define ABOVE_MAD 1
+#endif
 #ifndef CSA
-#define CSA (Count / 3 - Count / 12)
+#define CSA (Count < 8 ? Count / 4 : Count / 3)
 #endif
 /// A GPU counts at a quarter of the rate of logic, so carry-save adders turn some threes into twos.
 template <class Word, int Count>
@@ -182,9 +185,10 @@ class BitPlanes {
       gather(lowest + bit * cells, masks, plane);
       CUDAVISION_UNROLL
       for (int w = 0; w < windows; ++w) {
-        const int spare = static_cast<int>(above[w]) - count_common(candidates[w], plane);
+        const int count = count_common(candidates[w], plane);
+        const int spare = static_cast<int>(above[w]) - count;
         const int is_set = spare >> 31;  // All ones if so.
-        above[w] = min_of(above[w], static_cast<unsigned>(spare));
+        above[w] = ABOVE_MAD ? spare - count * is_set : min_of(above[w], static_cast<unsigned>(spare));
         medians[w] = 2 * medians[w] - is_set;
         CUDAVISION_UNROLL
         for (int n = 0; n < words; ++n) {

@@ -14,6 +14,7 @@ namespace {
 struct ScalarOrder {
   static auto min(auto a, auto b) { return a < b ? a : b; }
   static auto max(auto a, auto b) { return a < b ? b : a; }
+  static auto middle(auto a, auto b, auto c) { return max(min(a, b), min(max(a, b), c)); }
   static auto other(auto a, auto b, auto /*one*/) { return max(a, b); }
 };
 

@@ -2,6 +2,7 @@
 // Chooses the method, and copies what is not filtered.
 #include "kernels/median/median.h"
 
+#include "kernels/core/copy.h"
 #include "kernels/median/methods.h"
 
 namespace cudavision::median {
@@ -14,7 +15,7 @@ void filter_on(const auto& processor, const Image& input, const Image& output,
   if (parameters.size == 1 || parameters.threshold >= input.channels[0].sample.max_value()) {
     copy_image(processor, input, output);
   } else if (parameters.size <= max_network_size) {
-    filter_planes(processor, imgproc::planes_to_filter(processor, input, output, is_alpha),
+    filter_planes(processor, imgproc::planes_of(input, output, is_alpha),
                   parameters);
   } else {
     std::vector<Route> routes;

@@ -11,8 +11,8 @@
 #ifndef NET_WALKS
 #define NET_WALKS 2
 #endif
-#ifndef NET_OTHER
-#define NET_OTHER 1
+#ifndef NET_XOR
+#define NET_XOR 0
 #endif
 
 namespace cudavision::median {
@@ -55,9 +55,15 @@ struct HalvesOrder {
 
   /// a + b - one, on the multipliers. They are idle, while the unit that compares and adds is full.
   [[nodiscard]] __device__ Value other(const Value& a, const Value& b, const Value& one) const {
-    if (!NET_OTHER)
-      return max(a, b);
     return each([&](int i) { return one.words[i] * minus + (a.words[i] * plus + b.words[i]); });
+  }
+
+  /// Likewise, the sum less the extremes.
+  [[nodiscard]] __device__ Value middle(const Value& a, const Value& b, const Value& c) const {
+    const Value least = min(min(a, b), c);
+    const Value most = max(max(a, b), c);
+    if (NET_XOR) return each([&](int i) { return a.words[i] ^ b.words[i] ^ c.words[i] ^ least.words[i] ^ most.words[i]; });
+    return other(other(a, b, least), c, most);
   }
 
   [[nodiscard]] __device__ static Value each(const auto& word) {
@@ -79,6 +85,10 @@ struct Neighbours {
 struct Job {
   SampleRows rows;
   Neighbours neighbours[max_network_size];
+};
+
+struct Jobs {
+  Job planes[Image::max_channels];
 };
 
 Neighbours neighbours_at(const SampleRows& rows, int distance) {
@@ -104,17 +114,16 @@ __device__ unsigned unless_near(unsigned medians, unsigned own, unsigned thresho
 
 template <int Bytes, int Size>
 __global__ void __launch_bounds__(tile_words* threads_down)
-    network_kernel(const __grid_constant__ imgproc::PlaneJobs<Job> jobs,
+    network_kernel(const __grid_constant__ Jobs jobs,
                    const HalvesOrder<Bytes> order, unsigned threshold) {
   constexpr int radius = Size / 2;
   // The second word of the last neighbours may lie past the tile, and is then not used.
   __shared__ __align__(vector_bytes) std::uint8_t staged[(tile_rows + 2 * radius) * pitch + margin];
-  const int plane = jobs.index_at(blockIdx.y);
-  const Job& job = jobs.jobs[plane];
+  const Job& job = jobs.planes[blockIdx.z];
   const SampleRows& rows = job.rows;
   const int left = blockIdx.x * tile_bytes;
-  const int top = (blockIdx.y - jobs.tops[plane]) * tile_rows;
-  if (left >= rows.input.row_bytes) {
+  const int top = blockIdx.y * tile_rows;
+  if (left >= rows.input.row_bytes || top >= rows.height()) {
     return;
   }
   imgproc::stage(rows, {staged, pitch, left - margin, top - radius, pitch, tile_rows + 2 * radius},
@@ -168,15 +177,15 @@ __global__ void __launch_bounds__(tile_words* threads_down)
       result = __byte_perm(result, 0, 0x2301);
     }
   }
-  imgproc::Column(rows.output, left + x, word_bytes).store(top + first_row, row_count, results);
+  imgproc::Column(rows.output, left + x, top + first_row, word_bytes).store(row_count, results);
 }
 
 template <int Bytes>
-void launch_network(const Gpu& gpu, const imgproc::PlaneJobs<Job>& jobs,
+void launch_network(const Gpu& gpu, const dim3& grid, const Jobs& jobs,
                     const Parameters& parameters) {
-  const unsigned threshold = parameters.threshold << jobs.jobs[0].rows.sample.shift;
+  const unsigned threshold = parameters.threshold << jobs.planes[0].rows.sample.shift;
   launch(gpu, parameters.size == 3 ? network_kernel<Bytes, 3> : network_kernel<Bytes, 5>,
-         {jobs.grid(), tile_words * threads_down}, jobs, HalvesOrder<Bytes>{},
+         {grid, tile_words * threads_down}, jobs, HalvesOrder<Bytes>{},
          threshold * (Bytes == 1 ? 0x01010101U : 0x00010001U));
 }
 
@@ -184,15 +193,16 @@ void launch_network(const Gpu& gpu, const imgproc::PlaneJobs<Job>& jobs,
 
 void filter_planes(const Gpu& gpu, std::span<const SampleRows> planes,
                    const Parameters& parameters) {
-  imgproc::PlaneJobs<Job> jobs;
+  Jobs jobs;
+  dim3 grid(0, divide_up(planes[0].height(), tile_rows), 0);
   for (const SampleRows& rows : planes) {
-    Job job{rows, {}};
+    Job& job = jobs.planes[grid.z++] = {rows, {}};
     for (int i = 0; i < parameters.size; ++i) {
       job.neighbours[i] = neighbours_at(rows, i - parameters.size / 2);
     }
-    jobs.add(job, divide_up(rows.input.row_bytes, tile_bytes), divide_up(rows.height(), tile_rows));
+    grid.x = std::max<unsigned>(grid.x, divide_up(rows.input.row_bytes, tile_bytes));
   }
-  (planes[0].sample.bytes == 1 ? launch_network<1> : launch_network<2>)(gpu, jobs, parameters);
+  (planes[0].sample.bytes == 1 ? launch_network<1> : launch_network<2>)(gpu, grid, jobs, parameters);
 }
 
 }  // namespace cudavision::median

@@ -2,12 +2,18 @@
 // The separable sorting network, from Batcher's odd-even merges. They are written out whole, and
 // the compiler drops the comparisons that no median depends on.
 //
-// An `Order` has min(a, b), max(a, b), and other(a, b, one), which is the one of a and b that is
-// not `one`. A value may be several samples side by side.
+// An `Order` has min(a, b), max(a, b), middle(a, b, c), and other(a, b, one), which is the one of a
+// and b that is not `one`. A value may be several samples side by side.
 #pragma once
 
 #include "kernels/core/host_device.h"
 
+#ifndef NET_SORT
+#define NET_SORT false
+#endif
+#ifndef NET_PAIR
+#define NET_PAIR true
+#endif
 namespace cudavision::median {
 
 template <class Value, int Count>
@@ -67,8 +73,11 @@ template <class Value, int Count>
 CUDAVISION_HOST_DEVICE Run<Value, Count> sorted(const auto& order, const Run<Value, Count>& run) {
   if constexpr (Count == 1) {
     return run;
+  } else if constexpr (Count == 3) {
+    const auto& [a, b, c] = run.values;
+    return {{order.min(order.min(a, b), c), order.middle(a, b, c), order.max(order.max(a, b), c)}};
   } else {
-    return merged<true>(order, sorted(order, run.template slice<0, Count / 2>()),
+    return merged<NET_SORT>(order, sorted(order, run.template slice<0, Count / 2>()),
                         sorted(order, run.template slice<Count / 2, Count - Count / 2>()));
   }
 }
@@ -86,6 +95,17 @@ CUDAVISION_HOST_DEVICE Value median_of(const auto& order, const Run<Value, Size>
   return median;
 }
 
+/// The median of three sorted rows is that of the largest first value, the middle second value and
+/// the smallest third value. Two windows share `b` and `c`.
+template <class Value>
+CUDAVISION_HOST_DEVICE Value median_of(const auto& order, const Run<Value, 3>& a,
+                                       const Run<Value, 3>& b, const Run<Value, 3>& c) {
+  return order.middle(order.max(order.max(a.values[0], b.values[0]), c.values[0]),
+                      order.max(order.min(b.values[1], c.values[1]),
+                                order.min(order.max(b.values[1], c.values[1]), a.values[1])),
+                      order.min(order.min(a.values[2], b.values[2]), c.values[2]));
+}
+
 /// Calls `put(y, median)` for `Rows` windows above each other. `row(y)` gives a row of their
 /// samples, counted from the top of the first window.
 template <class Value, int Size, int Rows>
@@ -96,24 +116,20 @@ CUDAVISION_HOST_DEVICE void find_medians(const auto& order, const auto& row, con
   for (int y = 0; y < Size - 1; ++y) {
     rows[y] = sorted(order, row(y));
   }
-  Run<Value, 2 * Size> pair;  // NOLINT(misc-const-correctness): only size 5 has it.
-  if constexpr (Size == 5) {
-    pair = merged<true>(order, rows[1], rows[2]);
-  }
   CUDAVISION_UNROLL
   for (int y = 0; y < Rows; y += 2) {
     rows[y + Size - 1] = sorted(order, row(y + Size - 1));
-    Run<Value, Size*(Size - 1)> common;
-    if constexpr (Size == 3) {
-      common = merged<false>(order, rows[y + 1], rows[y + 2]);
-    } else {
-      const Run<Value, 2 * Size> next = merged<true>(order, rows[y + 3], rows[y + 4]);
-      common = merged<false>(order, pair, next);
-      pair = next;
-    }
-    put(y, median_of(order, rows[y], common));
     rows[y + Size] = sorted(order, row(y + Size));
-    put(y + 1, median_of(order, rows[y + Size], common));
+    if constexpr (Size == 3) {
+      put(y, median_of(order, rows[y], rows[y + 1], rows[y + 2]));
+      put(y + 1, median_of(order, rows[y + 3], rows[y + 1], rows[y + 2]));
+    } else {
+      // The compiler keeps the second pair of rows, which is the next step's first.
+      const auto common = merged<false>(order, merged<NET_PAIR>(order, rows[y + 1], rows[y + 2]),
+                                        merged<NET_PAIR>(order, rows[y + 3], rows[y + 4]));
+      put(y, median_of(order, rows[y], common));
+      put(y + 1, median_of(order, rows[y + 5], common));
+    }
   }
 }
 
