@@ -98,7 +98,7 @@ Result run_gaussian(const Bench& bench, const Video& video, double sigma) {
     HostFrame output(input.info);
     output.bytes = std::move(timed.output);
     require_close(output, expected, peer_tolerance);
-    result.peers.push_back({"CV-CUDA", timed.us});
+    result.peers.push_back({"CV-CUDA rows, then columns", timed.us});
   }
   return result;
 }

@@ -116,7 +116,7 @@ void add_cases(std::vector<Case>& cases) {
     cases.push_back({"median-" + variant + std::to_string(size),
                      [=](const Bench& bench) { return run_median(bench, video, size); }});
   };
-  // For what no library does, or none in under a second.
+  // For what no library does in one call, and sizes at which they would hold up the run.
   const auto add_alone = [&](const std::string& variant, GstVideoFormat format,
                              const median::Parameters& parameters) {
     cases.push_back(
@@ -127,8 +127,11 @@ void add_cases(std::vector<Case>& cases) {
                              });
          }});
   };
-  for (const int size : {3, 5, 7, 9, 11, 15, 17, 23, 31}) {
+  for (const int size : {3, 5, 7, 9, 11, 15, 17}) {
     add("", {}, size);
+  }
+  for (const int size : {23, 31}) {
+    add_alone("", GST_VIDEO_FORMAT_GRAY8, {size});
   }
   for (const int size : {3, 5, 7, 15}) {
     add("16bit-", {.format = GST_VIDEO_FORMAT_GRAY16_LE}, size);

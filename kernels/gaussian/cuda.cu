@@ -5,8 +5,6 @@
 namespace cudavision::gaussian {
 namespace {
 
-int tuning(const char* name, int value) { const char* text = getenv(name); return text && atoi(text) ? atoi(text) : value; }
-
 template <Precision P>
 class Layout {
  public:
@@ -25,7 +23,7 @@ class Layout {
   }
 
   void run() {
-    if (tuning("TWO", 0) || (!try_fused<2>() && !try_fused<3>() && !try_fused<5>())) {
+    if (!try_fused<2>() && !try_fused<3>() && !try_fused<5>()) {
       launch_apart();
     }
   }
@@ -41,12 +39,13 @@ class Layout {
       return false;
     }
     const std::size_t chunk_bytes = lay_out_rows(kept_chunks<P, Chunks>);
+    // The chunks of rows that a tile may have. With too few, most would be filtered twice.
     const auto most = static_cast<int>(gpu_.shared_bytes_per_block /
                                        (fused_blocks_per_multiprocessor * chunk_bytes));
     if (most < 2 * (Chunks - 1)) {
       return false;
     }
-    const int tile_chunks = launch_.tile_chunks = std::min(most - (Chunks - 1), tuning("CHUNKS", best_tile_chunks(Chunks - 1, most)));
+    const int tile_chunks = launch_.tile_chunks = best_tile_chunks(Chunks - 1, most);
     for (Job& job : jobs_) {
       job.down = {lead, Chunks};
     }
@@ -117,12 +116,12 @@ class Layout {
       job.across.lead = round_up(reach, 4);
       job.across.chunks = std::max(divide_up(job.across.lead + reach, chunk_side) + 1, min_chunks);
       job.reach = reach * bytes;
-      job.margin = std::max(round_up(job.across.lead * bytes, imgproc::vector_bytes),
-                            imgproc::vector_bytes);
+      job.margin =
+          std::max(round_up(job.across.lead * bytes, imgproc::vector_bytes), imgproc::vector_bytes);
       // The last chunk may read past the margin.
       const int read_past = ((job.across.chunks - 1) * chunk_side - job.across.lead) * bytes;
-      const int width = job.margin + block_warps * strip_samples<P> * bytes +
-                        std::max(job.margin, read_past);
+      const int width =
+          job.margin + block_warps * strip_samples<P> * bytes + std::max(job.margin, read_past);
       // With an odd count of chunks, the rows that a warp reads together share no banks.
       job.pitch = (divide_up(width, chunk_side * bytes) | 1) * chunk_side * bytes;
       most_pitch = std::max(most_pitch, job.pitch);
@@ -147,7 +146,8 @@ class Layout {
     }
     // Room for any sigma and format, so that nothing is allocated or lost when they change.
     constexpr int max_vectors = 200 * chunk_vectors<Precision::split>;
-    uint4* const matrices = workspace_.matrices.reserve<uint4>(gpu_, round_up(vectors, max_vectors));
+    uint4* const matrices =
+        workspace_.matrices.reserve<uint4>(gpu_, round_up(vectors, max_vectors));
     launch_.matrices = matrices;
     if (key != workspace_.matrices_key) {
       std::vector<uint4> all(vectors);
@@ -229,7 +229,8 @@ void run(const Gpu& gpu, const Pass& pass, Workspace& workspace) {
 }
 
 void add_detail(const Gpu& gpu, const SampleRows& rows, const Plane& detail) {
-  const dim3 grid(divide_up(rows.width(), 4 * detail_threads), divide_up(rows.height(), detail_rows));
+  const dim3 grid(divide_up(rows.width(), 4 * detail_threads),
+                  divide_up(rows.height(), detail_rows));
   launch(gpu, add_detail_kernel, {grid, detail_threads}, rows, FourSamples(rows), detail);
 }
 

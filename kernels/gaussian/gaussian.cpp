@@ -45,8 +45,7 @@ void filter_on(const auto& processor, const Image& input, const Image& output,
   } else if (sharpens && input.is_rgb()) {
     sharpen_colors(processor, input, output, parameters, workspace);
   } else {
-    run(processor, {imgproc::planes_of(input, output, is_copied), parameters, {}},
-        workspace);
+    run(processor, {imgproc::planes_of(input, output, is_copied), parameters, {}}, workspace);
   }
 }
 

@@ -8,14 +8,16 @@
 //
 //   matrices.cuh   the bands, in the order in which lanes hold them
 //   products.cuh   the products along rows and down columns, in two precisions
-//   cuda.cu        one launch that does both, or for wide windows two with their rows in between
+//   writers.cuh    from their sums to samples
+//   kernels.cuh    one launch that does both, or for wide windows two with their rows in between
+//   cuda.cu        the choice among those, and their tiles
 //
 // The result is within one level of float64. Rounding takes half of that, and the rest is bounded:
-// - An 8-bit blur multiplies in half precision, samples less 128. The weights move it by at most
-//   1/16 of a level each way, and rounding the filtered rows by 1/32.
-// - Deeper samples, and sharpening, split each factor into two such numbers. The upper parts are
-//   whole multiples of a unit, so their products add up exactly. The blur is then within 0.05 of a
-//   16-bit level, which is what max_sharpen may amplify.
+// - Bytes, less 128, are multiplied in half precision. The weights move the blur by at most 1/16 of
+//   a level along each axis, and rounding the filtered rows by 1/32. That allows a sharpen of 2.5.
+// - Deeper samples, and stronger sharpening, split each factor into two such numbers. The upper
+//   parts are whole multiples of a unit, so their products add up exactly. The blur is then within
+//   0.05 of a 16-bit level, which sets max_sharpen.
 #pragma once
 
 #include "kernels/core/executor.h"

@@ -60,9 +60,9 @@ struct Block {
     return strip * strip_bytes >= job.rows.input.row_bytes;
   }
 
-  __device__ void stage(std::uint8_t* to, int top, int rows) const {
-    const int width = block_warps * strip_bytes + 2 * job.margin;
-    imgproc::stage(job.rows, {to, job.pitch, left - job.margin, top, width, rows}, job.reach);
+  [[nodiscard]] __device__ imgproc::Tile tile_at(std::uint8_t* data, int top, int rows) const {
+    return {data, job.pitch, left - job.margin, top, block_warps * strip_bytes + 2 * job.margin,
+            rows};
   }
 
   template <int Kept>
@@ -82,7 +82,9 @@ struct Block {
 
 /// How many chunks of the band along rows a fused kernel has registers for.
 template <Precision P, int Chunks>
-inline constexpr int kept_chunks = P == Precision::half ? Chunks : Chunks < 5 ? 2 : 1;
+inline constexpr int kept_chunks = P == Precision::half ? Chunks
+                                   : Chunks < 5         ? 2
+                                                        : 1;
 
 /// Both products. The last `Chunks` chunks of filtered rows stay in registers.
 template <Precision P, int Chunks>
@@ -104,29 +106,43 @@ __global__ void __launch_bounds__(block_warps* warp_size, fused_blocks_per_multi
   for (int i = 0; i < Chunks; ++i) {
     down[i] = Weights<P>::at(launch.matrices + job.down.offset + threadIdx.x % warp_size, i);
   }
-  // Rows beyond the radius weigh nothing, and any bytes are finite numbers.
-  block.stage(tile + (job.down.lead - job.radius_y) * job.pitch, top - job.radius_y,
-              rows + 2 * job.radius_y);
-  if (block.strip_is_beside()) {
-    return;
+  // The tile comes in two parts, so that the lower arrives while the upper is filtered. Its rows
+  // beyond the radius are left as they are: they weigh nothing, and any bytes are finite numbers.
+  constexpr int lead = (Chunks - 1) * chunk_side / 2;
+  const int used_end = lead + rows + job.radius_y;
+  const int upper_rows = (rows + 2 * lead) / (2 * chunk_side) * chunk_side;
+  const auto part = [&](bool is_lower) {
+    const int begin = is_lower ? upper_rows : lead - job.radius_y;
+    return block.tile_at(tile + begin * job.pitch, top - lead + begin,
+                         (is_lower ? used_end : min(upper_rows, used_end)) - begin);
+  };
+#pragma unroll 1
+  for (int n = 0; n < 2; ++n) {
+    imgproc::start_staging(job.rows, part(n == 1));
   }
 
   Writer<P> writer(job.rows, job.format, launch.sharpening, block.strip, top);
   Samples window[Chunks] = {};
+  int y = -2 * lead;
 #pragma unroll 1
-  for (int y = (1 - Chunks) * chunk_side; y < rows; y += chunk_side) {
+  for (int n = 0; n < 2; ++n) {
+    imgproc::finish_staging(job.rows, part(n == 1), job.reach, n == 1);
+    const int end = block.strip_is_beside() ? y : n == 1 ? rows : upper_rows - 2 * lead;
+#pragma unroll 1
+    for (; y < end; y += chunk_side) {
 #pragma unroll
-    for (int i = 1; i < Chunks; ++i) {
-      window[i - 1] = window[i];
-    }
-    window[Chunks - 1] = across.next_rows();
-    if (y >= 0) {
-      Sums sums(Writer<P>::start_of_sums);
-#pragma unroll
-      for (int i = 0; i < Chunks; ++i) {
-        multiply_add(down[i], window[i], sums);
+      for (int i = 1; i < Chunks; ++i) {
+        window[i - 1] = window[i];
       }
-      writer.write(sums);
+      window[Chunks - 1] = across.next_rows();
+      if (y >= 0) {
+        Sums sums(Writer<P>::start_of_sums);
+#pragma unroll
+        for (int i = 0; i < Chunks; ++i) {
+          multiply_add(down[i], window[i], sums);
+        }
+        writer.write(sums);
+      }
     }
   }
 }
@@ -142,7 +158,10 @@ __global__ void __launch_bounds__(block_warps* warp_size)
     return;
   }
   auto across = block.template row_filter<1>(launch, tile);
-  block.stage(tile, (block.first_chunk - 1) * chunk_side, chunks * chunk_side);
+  const imgproc::Tile staged =
+      block.tile_at(tile, (block.first_chunk - 1) * chunk_side, chunks * chunk_side);
+  imgproc::start_staging(block.job.rows, staged);
+  imgproc::finish_staging(block.job.rows, staged, block.job.reach);
   if (block.strip_is_beside()) {
     return;
   }

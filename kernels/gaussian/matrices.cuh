@@ -53,12 +53,13 @@ void fill_band(const MatrixBand& band, const auto& weight, std::span<uint4> all)
     const int lane = n % warp_size;
     __half halves[8];
     for (int i = 0; i < 8; ++i) {
-      const double exact = weight(n / chunk_vectors<P>, lane / 4 + i / 2 % 2 * 8,
-                                  lane % 4 * 2 + i % 2 + i / 4 * 8);
+      const double exact =
+          weight(n / chunk_vectors<P>, lane / 4 + i / 2 % 2 * 8, lane % 4 * 2 + i % 2 + i / 4 * 8);
       const __half upper = __double2half(std::rint(exact * split_scale));
-      halves[i] = P == Precision::half       ? __double2half(exact)
-                  : n / warp_size % 2 == 0 ? upper
-                                             : __double2half(exact * split_scale - __half2float(upper));
+      halves[i] = P == Precision::half ? __double2half(exact)
+                  : n / warp_size % 2 == 0
+                      ? upper
+                      : __double2half(exact * split_scale - __half2float(upper));
     }
     std::memcpy(&all[band.offset + n], static_cast<const void*>(halves), sizeof halves);
   }

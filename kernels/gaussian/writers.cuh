@@ -103,9 +103,9 @@ class Writer<Precision::half> {
   [[nodiscard]] __device__ uint2 sharpened(const Sums& sums, int i, uint2 own) const {
     return packed([&](int group, int half) {
       const auto value = [&](int x) {
-        const unsigned bits = __byte_perm(group == 0 ? own.x : own.y,
-                                          __float_as_uint(FourSamples::whole_numbers),
-                                          0x7650 + 2 * half + x);
+        const unsigned bits =
+            __byte_perm(group == 0 ? own.x : own.y, __float_as_uint(FourSamples::whole_numbers),
+                        0x7650 + 2 * half + x);
         const float sample = __uint_as_float(bits) - (FourSamples::whole_numbers - 1024);
         return fmaf(sharpening_.amount, sample - sums.values[group][half][2 * i + x], sample);
       };

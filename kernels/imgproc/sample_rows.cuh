@@ -81,10 +81,8 @@ __device__ inline void replicate_ends(const SampleRows& rows, const Tile& tile, 
   }
 }
 
-/// The whole block fills a tile, and waits for it and for any asynchronous copy started before.
-/// Borders replicate as far as `reach` bytes from a row's ends, and the rest is undefined. The tile
-/// holds a whole period of the row's end if it reaches that end.
-__device__ inline void stage(const SampleRows& rows, const Tile& tile, int reach) {
+/// The whole block starts to fill a tile. That holds a whole period of a row's end, if it has any.
+__device__ inline void start_staging(const SampleRows& rows, const Tile& tile) {
   const Plane plane = rows.input;
   if (plane.is_aligned(vector_bytes) && plane.row_bytes % vector_bytes == 0) {
     copy_inside<vector_bytes>(plane, tile);
@@ -94,9 +92,20 @@ __device__ inline void stage(const SampleRows& rows, const Tile& tile, int reach
     copy_inside<1>(plane, tile);
   }
   __pipeline_commit();
-  __pipeline_wait_prior(0);
+}
+
+/// The whole block waits for a tile, which is the last that it started or the one before. Borders
+/// then replicate as far as `reach` bytes from a row's ends, and the rest is undefined.
+__device__ inline void finish_staging(const SampleRows& rows, const Tile& tile, int reach,
+                                      bool is_last = true) {
+  if (is_last) {
+    __pipeline_wait_prior(0);
+  } else {
+    __pipeline_wait_prior(1);
+  }
   __syncthreads();
 
+  const Plane& plane = rows.input;
   const int right = plane.row_bytes - rows.period / 2 * rows.sample.bytes;
   const int before = max(min(-tile.left, reach), 0);
   const int after = max(min(tile.left + tile.width, plane.row_bytes + reach) - right, 0);

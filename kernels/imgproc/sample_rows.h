@@ -66,8 +66,7 @@ struct SampleRows {
 };
 
 /// The plane that channel `index` leads.
-SampleRows rows_of(const Image& input, const Image& output, int index,
-                          const auto& is_copied) {
+SampleRows rows_of(const Image& input, const Image& output, int index, const auto& is_copied) {
   const Channel& leader = input.channels[index];
   const int bytes = leader.sample.bytes;
   const std::span<const Channel> all(input.channels, input.channel_count);

@@ -40,17 +40,11 @@ CUDAVISION_HOST_DEVICE Word blend(Word mask, Word chosen, Word rest) {
   return (chosen & mask) | (rest & ~mask);
 }
 
-#ifndef ABOVE_MAD
-#define ABOVE_MAD 1
-#endif
-#ifndef CSA
-#define CSA (Count < 8 ? Count / 4 : Count / 3)
-#endif
 /// A GPU counts at a quarter of the rate of logic, so carry-save adders turn some threes into twos.
 template <class Word, int Count>
 CUDAVISION_HOST_DEVICE int count_common(const Word (&a)[Count], const Word (&b)[Count]) {
 #ifdef __CUDA_ARCH__
-  constexpr int added = 3 * (CSA);
+  constexpr int added = 3 * (Count < 8 ? Count / 4 : Count / 3);
 #else
   constexpr int added = 0;
 #endif
@@ -109,7 +103,7 @@ class BitPlanes {
     CUDAVISION_HOST_DEVICE Masks(int x, int y, int size)
         : first_columns(~Word{0} << x % cell_columns * 8),
           first_rows(each_byte<Word> * (0xFF << y % cell_rows & 0xFF)) {
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int window = 0; window < quad_side; ++window) {
         const unsigned across = wrapped(x % cell_columns + window, size, Across * cell_columns);
         const unsigned down = wrapped(y % cell_rows + window, size, Down * cell_rows);
@@ -141,7 +135,7 @@ class BitPlanes {
     }
     for (int byte = 0; byte < input.sample.bytes; ++byte) {
       Word planes[cell_rows] = {};
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int r = 0; r < cell_rows; ++r) {
         const std::uint8_t* const row = input.row(replicate(y + r, input.height)) + byte;
         CUDAVISION_UNROLL
@@ -164,7 +158,7 @@ class BitPlanes {
     Word candidates[windows][words];
     unsigned above[windows];  // How many candidates lie above the median.
     unsigned medians[windows] = {};
-    CUDAVISION_UNROLL
+    CUDAVISION_DEVICE_UNROLL
     for (int w = 0; w < windows; ++w) {
       above[w] = parameters_.size * parameters_.size / 2;
       CUDAVISION_UNROLL
@@ -183,12 +177,12 @@ class BitPlanes {
     for (int bit = sample.depth - 1; bit >= 0; --bit) {
       Word plane[words];
       gather(lowest + bit * cells, masks, plane);
-      CUDAVISION_UNROLL
+      CUDAVISION_DEVICE_UNROLL
       for (int w = 0; w < windows; ++w) {
         const int count = count_common(candidates[w], plane);
         const int spare = static_cast<int>(above[w]) - count;
-        const int is_set = spare >> 31;  // All ones if so.
-        above[w] = ABOVE_MAD ? spare - count * is_set : min_of(above[w], static_cast<unsigned>(spare));
+        const int is_set = spare >> 31;  // All ones if the median has this bit.
+        above[w] = min_of(above[w], static_cast<unsigned>(spare));
         medians[w] = 2 * medians[w] - is_set;
         CUDAVISION_UNROLL
         for (int n = 0; n < words; ++n) {

@@ -15,8 +15,7 @@ void filter_on(const auto& processor, const Image& input, const Image& output,
   if (parameters.size == 1 || parameters.threshold >= input.channels[0].sample.max_value()) {
     copy_image(processor, input, output);
   } else if (parameters.size <= max_network_size) {
-    filter_planes(processor, imgproc::planes_of(input, output, is_alpha),
-                  parameters);
+    filter_planes(processor, imgproc::planes_of(input, output, is_alpha), parameters);
   } else {
     std::vector<Route> routes;
     for (int c = 0; c < input.channel_count; ++c) {

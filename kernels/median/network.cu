@@ -5,16 +5,6 @@
 #include "kernels/imgproc/sample_rows.cuh"
 #include "kernels/median/methods.h"
 
-#ifndef NET_ROWS
-#define NET_ROWS 16
-#endif
-#ifndef NET_WALKS
-#define NET_WALKS 2
-#endif
-#ifndef NET_XOR
-#define NET_XOR 0
-#endif
-
 namespace cudavision::median {
 namespace {
 
@@ -23,8 +13,8 @@ using imgproc::word_bytes;
 
 constexpr int tile_words = 64;
 constexpr int tile_bytes = tile_words * word_bytes;
-constexpr int rows_per_thread = NET_ROWS;
-constexpr int threads_down = NET_WALKS;
+constexpr int rows_per_thread = 16;
+constexpr int threads_down = 2;
 constexpr int tile_rows = threads_down * rows_per_thread;
 /// Two pixels of the widest format.
 constexpr int margin = vector_bytes;
@@ -62,7 +52,6 @@ struct HalvesOrder {
   [[nodiscard]] __device__ Value middle(const Value& a, const Value& b, const Value& c) const {
     const Value least = min(min(a, b), c);
     const Value most = max(max(a, b), c);
-    if (NET_XOR) return each([&](int i) { return a.words[i] ^ b.words[i] ^ c.words[i] ^ least.words[i] ^ most.words[i]; });
     return other(other(a, b, least), c, most);
   }
 
@@ -113,9 +102,9 @@ __device__ unsigned unless_near(unsigned medians, unsigned own, unsigned thresho
 }
 
 template <int Bytes, int Size>
-__global__ void __launch_bounds__(tile_words* threads_down)
-    network_kernel(const __grid_constant__ Jobs jobs,
-                   const HalvesOrder<Bytes> order, unsigned threshold) {
+__global__ void __launch_bounds__(tile_words* threads_down, Size == 3 ? 8 : 4)
+    network_kernel(const __grid_constant__ Jobs jobs, const HalvesOrder<Bytes> order,
+                   unsigned threshold) {
   constexpr int radius = Size / 2;
   // The second word of the last neighbours may lie past the tile, and is then not used.
   __shared__ __align__(vector_bytes) std::uint8_t staged[(tile_rows + 2 * radius) * pitch + margin];
@@ -126,8 +115,10 @@ __global__ void __launch_bounds__(tile_words* threads_down)
   if (left >= rows.input.row_bytes || top >= rows.height()) {
     return;
   }
-  imgproc::stage(rows, {staged, pitch, left - margin, top - radius, pitch, tile_rows + 2 * radius},
-                 radius * rows.period * Bytes);
+  const imgproc::Tile tile{staged,       pitch, left - margin,
+                           top - radius, pitch, tile_rows + 2 * radius};
+  imgproc::start_staging(rows, tile);
+  imgproc::finish_staging(rows, tile, radius * rows.period * Bytes);
 
   const int x = threadIdx.x % tile_words * word_bytes;
   const int first_row = threadIdx.x / tile_words * rows_per_thread;
@@ -202,7 +193,8 @@ void filter_planes(const Gpu& gpu, std::span<const SampleRows> planes,
     }
     grid.x = std::max<unsigned>(grid.x, divide_up(rows.input.row_bytes, tile_bytes));
   }
-  (planes[0].sample.bytes == 1 ? launch_network<1> : launch_network<2>)(gpu, grid, jobs, parameters);
+  (planes[0].sample.bytes == 1 ? launch_network<1> : launch_network<2>)(gpu, grid, jobs,
+                                                                        parameters);
 }
 
 }  // namespace cudavision::median

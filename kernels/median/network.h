@@ -8,12 +8,6 @@
 
 #include "kernels/core/host_device.h"
 
-#ifndef NET_SORT
-#define NET_SORT false
-#endif
-#ifndef NET_PAIR
-#define NET_PAIR true
-#endif
 namespace cudavision::median {
 
 template <class Value, int Count>
@@ -32,31 +26,32 @@ struct Run {
   }
 };
 
-/// Of two sorted runs. `Whole` says that all of the result is used, so that no minimum is computed
-/// only for other()'s sake.
-template <bool Whole, class Value, int A, int B>
+/// Of two sorted runs. `ByOther` finds each maximum from its minimum, which shares the work
+/// between two units of a GPU. It is for merges of which every result is used.
+template <bool ByOther, class Value, int A, int B>
 CUDAVISION_HOST_DEVICE Run<Value, A + B> merged(const auto& order, const Run<Value, A>& a,
                                                 const Run<Value, B>& b) {
   Run<Value, A + B> all;
   const auto put_in_order = [&](int at, const Value& one, const Value& another) {
     all.values[at] = order.min(one, another);
     all.values[at + 1] =
-        Whole ? order.other(one, another, all.values[at]) : order.max(one, another);
+        ByOther ? order.other(one, another, all.values[at]) : order.max(one, another);
   };
   if constexpr (A == 1 && B == 1) {
     put_in_order(0, a.values[0], b.values[0]);
   } else if constexpr (A > B) {
-    return merged<Whole>(order, b, a);
+    return merged<ByOther>(order, b, a);
   } else {
     constexpr int even_count = (A + 1) / 2 + (B + 1) / 2;
     constexpr int odd_count = A + B - even_count;
-    const Run<Value, even_count> even = merged<Whole>(order, a.template slice<0, (A + 1) / 2, 2>(),
-                                                      b.template slice<0, (B + 1) / 2, 2>());
+    const Run<Value, even_count> even = merged<ByOther>(
+        order, a.template slice<0, (A + 1) / 2, 2>(), b.template slice<0, (B + 1) / 2, 2>());
     Run<Value, odd_count> odd;
     if constexpr (A == 1) {
       odd = b.template slice<1, B / 2, 2>();
     } else {
-      odd = merged<Whole>(order, a.template slice<1, A / 2, 2>(), b.template slice<1, B / 2, 2>());
+      odd =
+          merged<ByOther>(order, a.template slice<1, A / 2, 2>(), b.template slice<1, B / 2, 2>());
     }
     all.values[0] = even.values[0];
     all.values[A + B - 1] =
@@ -77,8 +72,8 @@ CUDAVISION_HOST_DEVICE Run<Value, Count> sorted(const auto& order, const Run<Val
     const auto& [a, b, c] = run.values;
     return {{order.min(order.min(a, b), c), order.middle(a, b, c), order.max(order.max(a, b), c)}};
   } else {
-    return merged<NET_SORT>(order, sorted(order, run.template slice<0, Count / 2>()),
-                        sorted(order, run.template slice<Count / 2, Count - Count / 2>()));
+    return merged<false>(order, sorted(order, run.template slice<0, Count / 2>()),
+                         sorted(order, run.template slice<Count / 2, Count - Count / 2>()));
   }
 }
 
@@ -125,8 +120,8 @@ CUDAVISION_HOST_DEVICE void find_medians(const auto& order, const auto& row, con
       put(y + 1, median_of(order, rows[y + 3], rows[y + 1], rows[y + 2]));
     } else {
       // The compiler keeps the second pair of rows, which is the next step's first.
-      const auto common = merged<false>(order, merged<NET_PAIR>(order, rows[y + 1], rows[y + 2]),
-                                        merged<NET_PAIR>(order, rows[y + 3], rows[y + 4]));
+      const auto common = merged<false>(order, merged<true>(order, rows[y + 1], rows[y + 2]),
+                                        merged<true>(order, rows[y + 3], rows[y + 4]));
       put(y, median_of(order, rows[y], common));
       put(y + 1, median_of(order, rows[y + 5], common));
     }

@@ -53,7 +53,7 @@ def test_sharpens_luma_and_leaves_chroma(backend, tmp_path):
     result = filter_array(element, pixels, "nv12", tmp_path, size=(40, 64))
     luma = pixels[:40]
     expected = np.clip(luma + 1.5 * (luma - scipy_gaussian(luma, 2)), 0, 255)
-    assert np.abs(result[:40] - expected).max() < 0.55
+    assert np.abs(result[:40] - expected).max() < 0.75
     assert np.array_equal(result[40:], pixels[40:])
 
 

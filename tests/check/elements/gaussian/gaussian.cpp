@@ -79,9 +79,8 @@ std::vector<double> defined_values(const Samples& input, const Settings& setting
 
 void expect_as_defined(const Samples& input, const Settings& settings, const Samples& output) {
   // Rounding takes half a level. This is what gaussian.h leaves to arithmetic.
-  const double allowed = 0.5 + (input.max_value() == 255 && settings.sharpen == 0
-                                    ? 0.16
-                                    : 0.05 * std::max(settings.sharpen, 1.0));
+  const bool in_half_precision = input.max_value() == 255 && settings.sharpen <= 2.5;
+  const double allowed = 0.5 + (in_half_precision ? 0.16 : 0.05) * std::max(settings.sharpen, 1.0);
   double worst = 0;
   for (unsigned c = 0; c < input.components.size(); ++c) {
     const std::vector<double> expected = defined_values(input, settings, c);
@@ -110,7 +109,10 @@ GST_END_TEST
 
 GST_START_TEST(matches_the_definition_when_it_sharpens) {
   for (const char* format : {"NV12", "UYVY", "GRAY16_BE", "RGB", "ARGB64", "GBR"}) {
-    expect_as_defined(random_samples(format, 135, 19), {1.5, 0.8});
+    // Each side of where bytes need more precision.
+    for (const double sharpen : {2.5, 2.6}) {
+      expect_as_defined(random_samples(format, 135, 19), {1.5, sharpen});
+    }
   }
 }
 GST_END_TEST
