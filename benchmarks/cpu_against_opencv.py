@@ -49,6 +49,19 @@ def works(color: Any, grey: Any, folder: pathlib.Path) -> list[Work]:
             lambda: cv2.bilateralFilter(grey, 2 * radius + 1, 25, radius / 1.5),
         )
 
+    def median(size: int) -> Work:
+        return Work(
+            f"Median, {size}x{size}", f"cudamedian size={size}", lambda: cv2.medianBlur(grey, size)
+        )
+
+    def gaussian(sigma: int) -> Work:
+        window = (6 * sigma + 1,) * 2
+        return Work(
+            f"Gaussian, sigma {sigma}",
+            f"cudagaussian sigma={sigma}",
+            lambda: cv2.GaussianBlur(grey, window, sigma, borderType=cv2.BORDER_REPLICATE),
+        )
+
     def matching(size: str, template: Any) -> Work:
         path = folder / f"template-{len(template)}.png"
         cv2.imwrite(str(path), template)
@@ -60,6 +73,8 @@ def works(color: Any, grey: Any, folder: pathlib.Path) -> list[Work]:
 
     return [
         *map(bilateral, (2, 4, 7)),
+        *map(median, (3, 5, 15)),
+        *map(gaussian, (1, 10)),
         Work(
             "Denoising, beside NL-means of five frames",
             "cudadenoise noise=5",

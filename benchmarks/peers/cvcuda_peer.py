@@ -60,6 +60,23 @@ def bilateral(source: Frame, radius: float, sigma_color: float, sigma_space: flo
     ), target.rows
 
 
+def median(source: Frame, size: float) -> Job:
+    target = source.blank()
+    return lambda: cvcuda.median_blur_into(
+        target.tensor, source.tensor, (int(size),) * 2, stream=STREAM
+    ), target.rows
+
+
+def gaussian(source: Frame, radius: float, sigma: float) -> Job:
+    """Rows and then columns, which is faster than one call with a square window."""
+    between, target = source.blank(), source.blank()
+    taps = 2 * int(radius) + 1
+    calls = [(between.tensor, source.tensor, (taps, 1)), (target.tensor, between.tensor, (1, taps))]
+    return lambda: [
+        cvcuda.gaussian_into(*call, (sigma, sigma), REPLICATE, stream=STREAM) for call in calls
+    ], target.rows
+
+
 def morphology(source: Frame, *passes: float) -> Job:
     """Each pass is three numbers: whether it erodes, and its rectangle's width and height."""
     frames = [source, *(source.blank() for _ in passes[::3])]
@@ -95,8 +112,10 @@ def histogram(source: Frame) -> Job:
 
 OPERATIONS: dict[str, Callable[..., Job]] = {
     "bilateral": bilateral,
+    "gaussian": gaussian,
     "histogram": histogram,
     "label": label,
+    "median": median,
     "morphology": morphology,
 }
 
