@@ -4,6 +4,7 @@ base_sources = files(
   'base/common_settings.cpp',
   'base/element.cpp',
   'base/frame.cpp',
+  'base/orientation.cpp',
   'base/presentation.cpp',
   'base/qos_barrier.cpp',
   'base/reporter.cpp',

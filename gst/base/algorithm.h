@@ -16,6 +16,9 @@
 //
 //   static Plan plan(const Settings&);         // Throws Error if they do not go together.
 //   static Size output_size(const Settings&);  // A side of 0 is the input's.
+//   static void orient(Settings&, warp::Orientation);  // Keeps what the stream's tag says.
+//   static bool orients(const Settings&);              // Whether it applies that, and so clears
+//   it. static bool transposes(const Settings&);           // Whether that swaps the input's sides.
 //   static bool needs_restart(const Settings& old, const Settings& next);  // To end the clip.
 //   void look_ahead(const Settings&, const Frame&);  // Sees a frame that will be held.
 //   void end_clip();                // The next frame does not follow on from the last.
@@ -35,6 +38,8 @@
 #include "gst/base/plan.h"
 #include "gst/properties/settings_store.h"
 #include "gst/results/table_builder.h"
+#include "gst/video/size.h"
+#include "kernels/warp/layout.h"
 
 namespace cudavision {
 
@@ -53,7 +58,10 @@ class Algorithm {
 
   virtual PropertyStore& properties() = 0;
   /// By the properties' present values, not by a snapshot: peers negotiate ahead of a frame.
-  [[nodiscard]] virtual Size output_size() const = 0;
+  [[nodiscard]] virtual OutputSize output_size() const = 0;
+  /// Counts as a change of the properties.
+  virtual void orient(warp::Orientation stated) = 0;
+  [[nodiscard]] virtual bool orients() const = 0;
   /// Takes a snapshot of the properties. Throws if they do not go together.
   virtual Configuration configure() = 0;
   [[nodiscard]] virtual bool needs_restart(const Configuration& old,
@@ -83,11 +91,30 @@ class AlgorithmOf final : public Algorithm {
 
   PropertyStore& properties() override { return store_; }
 
-  [[nodiscard]] Size output_size() const override {
-    if constexpr (requires { &Element::output_size; }) {
-      return store_.read(Element::output_size);
+  [[nodiscard]] OutputSize output_size() const override {
+    return store_.read([]([[maybe_unused]] const Settings& settings) {
+      OutputSize size;
+      if constexpr (requires { &Element::output_size; }) {
+        size.wanted = Element::output_size(settings);
+      }
+      if constexpr (requires { &Element::transposes; }) {
+        size.transposes = Element::transposes(settings);
+      }
+      return size;
+    });
+  }
+
+  void orient([[maybe_unused]] warp::Orientation stated) override {
+    if constexpr (requires { &Element::orient; }) {
+      store_.change([&](Settings& settings) { Element::orient(settings, stated); });
     }
-    return {};
+  }
+
+  [[nodiscard]] bool orients() const override {
+    if constexpr (requires { &Element::orients; }) {
+      return store_.read(Element::orients);
+    }
+    return false;
   }
 
   Configuration configure() override {

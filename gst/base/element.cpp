@@ -41,7 +41,7 @@ class HeldSize {
   HeldSize(const HeldSize&) = delete;
   HeldSize& operator=(const HeldSize&) = delete;
 
-  static Size of(GstBaseTransform* element) {
+  static OutputSize of(GstBaseTransform* element) {
     for (const HeldSize* held = innermost; held != nullptr; held = held->outer_) {
       if (held->element_ == element) {
         return held->size_;
@@ -54,7 +54,7 @@ class HeldSize {
   static inline thread_local const HeldSize* innermost = nullptr;
 
   GstBaseTransform* element_;
-  Size size_;
+  OutputSize size_;
   const HeldSize* outer_;
 };
 
@@ -80,7 +80,7 @@ void init_negotiation(GstBaseTransformClass* base) {
     GstPad* other_pad = direction == GST_PAD_SINK ? self->srcpad : self->sinkpad;
     const auto peer = adopt(gst_pad_peer_query_caps(other_pad, nullptr));
     const auto ideal = direction == GST_PAD_SINK
-                           ? transform_of(self).produced_caps(caps, candidates)
+                           ? transform_of(self).produced_caps(caps, candidates, HeldSize::of(self))
                            : share(caps);
     return choose_caps(ideal.get(), adopt(candidates).get(), peer.get()).release();
   };
@@ -116,9 +116,9 @@ void init_streaming(GstBaseTransformClass* base) {
     return answered;
   };
   base->sink_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
-    transform_of(self).on_sink_event(event);
+    Ref<GstEvent> onwards = transform_of(self).on_sink_event(adopt(event));
     const HeldSize held(self);
-    return parent_class()->sink_event(self, event);
+    return parent_class()->sink_event(self, onwards.release());
   };
   base->src_event = send_upstream;
   base->submit_input_buffer = [](GstBaseTransform* self, gboolean discont, GstBuffer* buffer) {

@@ -44,7 +44,7 @@ std::vector<PlacedTable> Frame::upstream(std::optional<ResultKind> kind,
         mover != nullptr && table.declared_kind() != ResultKind::histogram) {
       outcome->mover = mover;
     } else {
-      found.push_back({std::move(table), transform_to_picture(result, size)});
+      found.push_back({std::move(table), mapping_to_picture(result, size)});
     }
   }
   return found;

@@ -12,13 +12,13 @@
 #include "gst/results/schema.h"
 #include "kernels/core/executor.h"
 #include "kernels/core/image.h"
-#include "kernels/core/transform2d.h"
+#include "kernels/warp/warp.h"
 
 namespace cudavision {
 
 /// What the base class learns from an element's work on a frame.
 struct FrameOutcome {
-  Transform2d geometry;
+  warp::Mapping geometry;
   std::string mover;  ///< The element because of which results were left out, if any.
 };
 
@@ -30,6 +30,8 @@ struct Frame {
   /// For a plan that reads it: the picture from before it became a mask, or else the input.
   Image original = {};
   Size size;  ///< Of the input, also when that is empty.
+  warp::ChromaSite input_site;
+  warp::ChromaSite output_site;
   int level_bits = 0;
   double rate = 0;              ///< Frames a second, or 0 if the caps give none.
   bool has_new_caps = false;    ///< Its format or colorimetry may differ from the last frame's.
@@ -50,7 +52,7 @@ struct Frame {
   [[nodiscard]] Rect region(const Roi& roi) const;
 
   /// Says where the input lies in the output. Results, metas and pointer events follow it.
-  void set_geometry(const Transform2d& input_to_output) const {
+  void set_geometry(const warp::Mapping& input_to_output) const {
     outcome->geometry = input_to_output;
   }
 

@@ -56,6 +56,8 @@ struct Plan {
   bool reads_picture = true;
   /// Whether Frame::original is wanted beside the input.
   bool reads_original = false;
+  /// Whether the picture is passed through, unread, while the output has the input's size.
+  bool only_resizes = false;
 };
 
 }  // namespace cudavision

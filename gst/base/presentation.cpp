@@ -26,8 +26,8 @@ void PresentationWarnings::check_tags(GstEvent* event) {
     told_of_orientation_ = true;
     warn(GST_ELEMENT(element_), Error::Kind::input,
          std::string("The video has the orientation tag ") + orientation +
-             ", but is analysed as it is stored. Put videoflip video-direction=auto after the "
-             "decoder.");
+             ", but is analysed as it is stored. Put cudawarp, or videoflip video-direction=auto, "
+             "after the decoder.");
   }
 }
 

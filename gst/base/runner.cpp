@@ -35,6 +35,11 @@ bool holds_picture(const Plan& plan) {
   return plan.lookahead.needs_input || plan.output.kind != OutputSpec::Kind::image;
 }
 
+warp::ChromaSite site_of(const GstVideoInfo& info) {
+  return {(info.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+          (info.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+}
+
 }  // namespace
 
 Runner::Runner(GstBaseTransform* element, GType own_type, Algorithm& algorithm,
@@ -70,10 +75,10 @@ void Runner::set_caps(GstCaps* input, GstCaps* output) {
 
 void Runner::propose_allocation(GstQuery* query) {
   // An analyser's input may go on to be held downstream.
-  propose_input_pool(query, *backend_,
-                     backend_->inputs_held() +
-                         (holds_picture(plan()) ? plan().lookahead.frames : 0) +
-                         (reporter_ || passes_through(plan()) ? downstream_holds_ : 0));
+  propose_input_pool(
+      query, *backend_,
+      backend_->inputs_held() + (holds_picture(plan()) ? plan().lookahead.frames : 0) +
+          (reporter_ || passes_through(plan()) || plan().only_resizes ? downstream_holds_ : 0));
 }
 
 void Runner::decide_allocation(GstQuery* query) {
@@ -100,7 +105,11 @@ void Runner::adopt_settings() {
   }
   GST_DEBUG_OBJECT(element_, "adopting the new settings");
   const bool new_format = changes_format(next.plan);
-  const bool new_size = conversions_ && wanted_size() != size_of(conversions_->output_info());
+  const bool turns = algorithm_.output_size().transposes != transposes_;
+  transposes_ ^= turns;
+  // A square frame that is put on its side keeps its size, but not the shape of its pixels.
+  const bool new_size =
+      conversions_ && (turns || wanted_size() != size_of(conversions_->output_info()));
   const bool restarts = new_format || new_size ||
                         next.plan.lookahead.frames != plan().lookahead.frames ||
                         algorithm_.needs_restart(configuration_, next);
@@ -134,12 +143,13 @@ bool Runner::changes_format(const Plan& next) const {
 
 Size Runner::input_size() const { return size_of(conversions_->input_info()); }
 
-Size Runner::wanted_size() const { return resolved(algorithm_.output_size(), input_size()); }
+Size Runner::wanted_size() const { return algorithm_.output_size().for_input(input_size()); }
 
 void Runner::renegotiate_size() {
-  const Size size = wanted_size();
+  const OutputSize asked = algorithm_.output_size();
+  const Size size = asked.for_input(input_size());
   gst_base_transform_reconfigure_src(element_);
-  const auto resized = resized_caps(conversions_->input_caps(), GST_PAD_SINK, size);
+  const auto resized = resized_caps(conversions_->input_caps(), GST_PAD_SINK, asked);
   const auto offered = counterpart_caps(resized.get(), nullptr, !backend_->is_cpu());
   if (gst_caps_is_empty(adopt(gst_pad_peer_query_caps(element_->srcpad, offered.get())).get())) {
     throw Error(Error::Kind::settings, "Downstream does not take frames of " + text_of(size) +
@@ -159,13 +169,17 @@ void Runner::submit(Ref<GstBuffer> input, int level_bits) {
     input = writable(std::move(input));
     move_metas_into_crop({input.get(), picture.info});
   }
+  Configuration configuration = configuration_;
+  if (plan().only_resizes && input_size() == size_of(conversions_->output_info())) {
+    configuration.plan = {.output = passthrough, .reads_picture = false};
+  }
   Ref<GstBuffer> staged;
-  if (ignores_picture(plan())) {
+  if (ignores_picture(configuration.plan)) {
     checked_layout({input.get(), conversions_->input_info()});
   } else {
     staged = stage(input.get());
   }
-  PendingFrame frame{configuration_, level_bits, std::exchange(has_new_caps_, false),
+  PendingFrame frame{std::move(configuration), level_bits, std::exchange(has_new_caps_, false),
                      std::move(input), std::move(staged)};
   if (plan().lookahead.frames > 0) {
     look_ahead(frame);
@@ -255,6 +269,8 @@ Ref<GstBuffer> Runner::finish_oldest() {
 Frame Runner::frame_of(const PendingFrame& pending, GstBuffer* metas, FrameOutcome& outcome) const {
   const GstVideoInfo& info = conversions_->input_info();
   return {.size = input_size(),
+          .input_site = site_of(conversions_->source_info()),
+          .output_site = site_of(conversions_->produced_info()),
           .level_bits = pending.level_bits,
           .rate = 1.0 * info.fps_n / info.fps_d,
           .has_new_caps = pending.has_new_caps,
@@ -372,8 +388,8 @@ void Runner::follow_geometry(const FrameOutcome& outcome, GstBuffer* output) {
     GST_ELEMENT_WARNING(
         element_, STREAM, FORMAT,
         ("%s has moved the picture since it was analysed, so those results are left out. Put it "
-         "before the analyser or after this element. Results do follow cudapad, and scalers that "
-         "add no borders.",
+         "before the analyser or after this element. Results do follow cudapad, cudawarp, and "
+         "scalers that add no borders.",
          outcome.mover.c_str()),
         (nullptr));
   }

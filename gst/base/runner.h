@@ -36,7 +36,7 @@ class Runner {
   /// For the next frame to arrive.
   [[nodiscard]] const Plan& plan() const { return configuration_.plan; }
   /// Of the last frame to leave.
-  [[nodiscard]] const Transform2d& geometry() const { return geometry_; }
+  [[nodiscard]] const warp::Mapping& geometry() const { return geometry_; }
   [[nodiscard]] bool analyses() const { return reporter_.has_value(); }
   /// Whether a meta of `input` is true of the frame that comes of it.
   [[nodiscard]] bool fits_output(const GstMeta& meta, GstBuffer* input) const;
@@ -113,11 +113,12 @@ class Runner {
   std::unique_ptr<Conversions> conversions_;  ///< Null until caps are set.
   std::deque<PendingFrame> pending_;
   bool has_new_caps_ = true;
+  bool transposes_ = false;
   bool downstream_takes_any_layout_ = false;
   guint downstream_holds_ = 0;
   GeometryWatch geometry_watch_;
   WarnOnce results_left_out_;
-  Transform2d geometry_;
+  warp::Mapping geometry_;
 };
 
 }  // namespace cudavision

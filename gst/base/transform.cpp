@@ -16,9 +16,11 @@ namespace cudavision {
 namespace {
 
 void warn_if_aspect_changes(GstBaseTransform* element, const GstVideoInfo& input,
-                            const GstVideoInfo& output) {
+                            const GstVideoInfo& output, bool transposes) {
+  const std::pair aspect =
+      transposes ? std::pair{output.par_d, output.par_n} : std::pair{output.par_n, output.par_d};
   // Some demuxers mark upside-down rows with a negative ratio, which is not worth a warning.
-  if (input.par_n > 0 && (input.par_n != output.par_n || input.par_d != output.par_d)) {
+  if (input.par_n > 0 && std::pair{input.par_n, input.par_d} != aspect) {
     GST_ELEMENT_WARNING(
         element, STREAM, FORMAT,
         ("Downstream does not take pixels of aspect ratio %d/%d, so the picture will look "
@@ -138,6 +140,8 @@ void Transform::stop() {
   qos_barrier_.reset();
   presentation_.reset();
   runner_.reset();
+  orientation_tag_ = {};
+  algorithm_->orient({});
   gpu_.close();
   settings_.stop();
   report_settings_.stop();
@@ -155,13 +159,13 @@ bool Transform::offers_cuda_memory() const {
   return state == State::on_gpu;
 }
 
-Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const {
+Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates,
+                                      const OutputSize& asked) const {
   GstVideoInfo info;
   if (!runner_ || !gst_video_info_from_caps(&info, input)) {
     return share(input);
   }
-  // Not output_size(), which the application may have changed since the candidates were listed.
-  const Size size = resolved(first_size(candidates), size_of(info));
+  const Size size = OutputSize{first_size(candidates), asked.transposes}.for_input(size_of(info));
   const OutputSpec& output = runner_->plan().output;
   GstVideoFormat format = output.format_for(info.finfo);
   // A new picture would be cut down to the colours of a stock palette.
@@ -169,7 +173,8 @@ Ref<GstCaps> Transform::produced_caps(GstCaps* input, GstCaps* candidates) const
       output.kind != OutputSpec::Kind::passthrough) {
     format = least_lossy(info.finfo->format, native_formats());
   }
-  return reshaped(input, format, size);
+  const Ref<GstCaps> caps = reshaped(input, format, size);
+  return asked.transposes ? with_inverse_aspect(caps.get()) : share(caps.get());
 }
 
 bool Transform::set_caps(GstCaps* input, GstCaps* output) {
@@ -177,7 +182,7 @@ bool Transform::set_caps(GstCaps* input, GstCaps* output) {
   return guarded([&] {
            runner().set_caps(input, output);
            const GstVideoInfo info = video_info_of(input);
-           warn_if_aspect_changes(element_, info, video_info_of(output));
+           warn_if_aspect_changes(element_, info, video_info_of(output), output_size().transposes);
            if (presentation_) {
              presentation_->set_video(info);
            }
@@ -241,7 +246,8 @@ Ref<GstEvent> Transform::for_upstream(Ref<GstEvent> event) const {
     event.reset(gst_event_make_writable(event.release()));
     const std::lock_guard lock(geometry_mutex_);
     // A pointer counts from the edges of pixels.
-    const Point on_input = geometry_.inverse().apply({x - 0.5, y - 0.5});
+    Point on_input = geometry_.source_of({x - 0.5, y - 0.5});
+    on_input = std::isfinite(on_input.x + on_input.y) ? on_input : Point{-1, -1};
     gst_navigation_event_set_coordinates(event.get(), on_input.x + 0.5, on_input.y + 0.5);
   }
   return event;
@@ -270,7 +276,8 @@ bool Transform::breaks_the_stream(GstEvent* event) const {
   }
 }
 
-void Transform::on_sink_event(GstEvent* event) {
+Ref<GstEvent> Transform::on_sink_event(Ref<GstEvent> arrived) {
+  GstEvent* const event = arrived.get();
   if (breaks_the_stream(event)) {
     while_running(&Runner::drain);
   }
@@ -298,6 +305,13 @@ void Transform::on_sink_event(GstEvent* event) {
     default:
       break;
   }
+  if (!GST_EVENT_IS_SERIALIZED(event)) {
+    return arrived;
+  }
+  if (orientation_tag_.see(event)) {
+    algorithm_->orient(orientation_tag_.orientation());
+  }
+  return orientation_tag_.for_downstream(std::move(arrived), algorithm_->orients());
 }
 
 GstFlowReturn Transform::prepare_for(GstBuffer* input) {
@@ -317,6 +331,9 @@ GstFlowReturn Transform::prepare_for(GstBuffer* input) {
   }
   return guarded([this] {
     runner().adopt_settings();
+    if (Ref<GstEvent> tags = orientation_tag_.correction(algorithm_->orients())) {
+      gst_pad_push_event(element_->srcpad, tags.release());
+    }
     if (reset_requested_) {
       runner().drain();
       reset_requested_ = false;

@@ -11,6 +11,7 @@
 #include "gst/backend/cuda_context.h"
 #include "gst/base/algorithm.h"
 #include "gst/base/common_settings.h"
+#include "gst/base/orientation.h"
 #include "gst/base/presentation.h"
 #include "gst/base/qos_barrier.h"
 #include "gst/base/runner.h"
@@ -40,9 +41,10 @@ class Transform {
   void stop();
 
   [[nodiscard]] bool offers_cuda_memory() const;
-  [[nodiscard]] Size output_size() const { return algorithm_->output_size(); }
+  [[nodiscard]] OutputSize output_size() const { return algorithm_->output_size(); }
   /// What the algorithm makes of fixed input caps, at the size that all `candidates` have.
-  [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input, GstCaps* candidates) const;
+  [[nodiscard]] Ref<GstCaps> produced_caps(GstCaps* input, GstCaps* candidates,
+                                           const OutputSize& asked) const;
   /// Moves a pointer event from the output's coordinates to the input's.
   [[nodiscard]] Ref<GstEvent> for_upstream(Ref<GstEvent> event) const;
   bool set_caps(GstCaps* input, GstCaps* output);
@@ -53,8 +55,8 @@ class Transform {
   /// False leaves the query to GstBaseTransform.
   bool handle_query(GstQuery* query);
   void add_latency(GstQuery* answered) const;
-  /// Call before GstBaseTransform handles an event from upstream.
-  void on_sink_event(GstEvent* event);
+  /// Call before GstBaseTransform handles an event from upstream. Gives the one to pass on.
+  Ref<GstEvent> on_sink_event(Ref<GstEvent> arrived);
 
   [[nodiscard]] bool should_copy_meta(const GstMeta& meta, GstBuffer* input) const {
     return runner_->fits_output(meta, input);
@@ -90,12 +92,13 @@ class Transform {
   std::atomic<bool> reset_requested_ = false;
   Cancellation cancellation_;
   mutable std::mutex geometry_mutex_;
-  Transform2d geometry_;  ///< Of the last frame that went out.
+  warp::Mapping geometry_;  ///< Of the last frame that went out.
 
   // Under the sink pad's stream lock.
   std::unique_ptr<Runner> runner_;
   std::optional<QosBarrier> qos_barrier_;  ///< These two only in an analyser.
   std::optional<PresentationWarnings> presentation_;
+  OrientationTag orientation_tag_;
   GstClockTime frame_duration_ = GST_CLOCK_TIME_NONE;
   std::optional<Error::Kind> last_failure_;  ///< Since the last good frame.
 };

@@ -65,6 +65,9 @@ bool copy_detection(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* to, GstAnal
     const double sine = std::sin(double{angle});
     const Point along = geometry.transform.apply_to_step(centre, {cosine, sine});
     const Point across = geometry.transform.apply_to_step(centre, {-sine, cosine});
+    if (!std::isfinite(along.x + across.x)) {
+      return false;
+    }
     const auto whole = [](double value) { return static_cast<int>(std::lround(value)); };
     const int width = whole(box.width * std::hypot(along.x, along.y));
     const int height = whole(box.height * std::hypot(across.x, across.y));

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/core/transform2d.h"
+#include "kernels/warp/mapping.h"
 
 namespace cudavision {
 
@@ -11,9 +11,9 @@ namespace cudavision {
 struct Geometry {
   Size input;
   Size output;
-  Transform2d transform = {};
+  warp::Mapping transform = {};
 
-  [[nodiscard]] bool moves() const { return transform != Transform2d{} || input != output; }
+  [[nodiscard]] bool moves() const { return !transform.is_identity() || input != output; }
 
   /// What is left on the output of the upright box round `box`, if anything.
   [[nodiscard]] std::optional<Rect> apply(const Rect& box) const;

@@ -23,6 +23,8 @@ struct ListForm {
   static std::string numbers(std::span<const ListLine> lines, std::string_view shown);
   /// The corners of a polygon on each line, or one polygon with a corner on each.
   static std::string polygons(std::span<const ListLine> lines, std::string_view shown);
+  /// One item, whose numbers may be on any number of lines.
+  static std::string one_item(std::span<const ListLine> lines, std::string_view shown);
   /// Rows of 0 and 1.
   static std::string grid(std::span<const ListLine> lines, std::string_view shown);
   /// Comparisons.

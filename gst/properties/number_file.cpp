@@ -144,6 +144,19 @@ void append_item(const ListLine& line, const Cells& item, std::string& list) {
   list.back() = ';';
 }
 
+/// Those of an item's numbers, in the form as it is shown.
+Cells names_in(std::string_view shown) {
+  return split(shown.substr(1, shown.find_first_of(";\"", 1) - 1), ',');
+}
+
+/// From the first that is not empty.
+Cells filled_cells(const ListLine& line) {
+  const std::string_view text = without_comment(line.text);
+  Cells cells = cells_of(text, separator_in(text));
+  cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string_view::empty));
+  return cells;
+}
+
 std::string corner_on_each_line(std::span<const ListLine> lines) {
   // An empty line between runs of corners may be meant to end a polygon.
   for (std::size_t n = 3; n + 3 <= lines.size(); ++n) {
@@ -162,7 +175,7 @@ std::string corner_on_each_line(std::span<const ListLine> lines) {
 }  // namespace
 
 std::string ListForm::numbers(std::span<const ListLine> lines, std::string_view shown) {
-  const Cells wanted = split(shown.substr(1, shown.find_first_of(";\"", 1) - 1), ',');
+  const Cells wanted = names_in(shown);
   const auto first = std::ranges::find_if(lines, is_item, &ListLine::text);
   if (first == lines.end()) {
     return {};
@@ -192,14 +205,31 @@ std::string ListForm::numbers(std::span<const ListLine> lines, std::string_view 
   return list;
 }
 
+std::string ListForm::one_item(std::span<const ListLine> lines, std::string_view shown) {
+  const auto first = std::ranges::find_if(lines, is_item, &ListLine::text);
+  const auto items = std::ranges::count_if(lines, is_item, &ListLine::text);
+  if (items == 1 && first != lines.begin() &&
+      named_columns(first[-1], separator_in(without_comment(first->text)), names_in(shown))) {
+    return numbers(lines, shown);
+  }
+  std::string list;
+  DecimalCommas commas;
+  for (const ListLine& line : std::span(first, lines.end())) {
+    if (const Cells item = filled_cells(line); !item.empty()) {
+      commas.see(line, item);
+      append_item(line, item, list);
+    }
+  }
+  commas.check(false);
+  return list;
+}
+
 std::string ListForm::polygons(std::span<const ListLine> lines, std::string_view /*shown*/) {
   std::string list;
   DecimalCommas commas;
   for (const ListLine& line :
        std::span(std::ranges::find_if(lines, is_item, &ListLine::text), lines.end())) {
-    const std::string_view text = without_comment(line.text);
-    Cells item = cells_of(text, separator_in(text));
-    item.erase(item.begin(), std::ranges::find_if_not(item, &std::string_view::empty));
+    const Cells item = filled_cells(line);
     constexpr std::size_t of_triangle = 6;
     if (list.empty() && item.size() < of_triangle) {
       return corner_on_each_line(lines);

@@ -83,6 +83,12 @@ class SettingsStore final : public PropertyStore {
     write(values_);
   }
 
+  /// The same for a setting that comes from the stream.
+  void change(const auto& write) {
+    publish(write);
+    changed_ = true;
+  }
+
  private:
   static const Properties& table() {
     static const Properties properties = Settings::properties();

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "gst/results/table.h"
-#include "kernels/core/transform2d.h"
+#include "kernels/warp/mapping.h"
 
 namespace cudavision {
 
@@ -22,7 +22,7 @@ bool is_of_kind(const TableView& table, ResultKind kind);
 /// A table, and the way from its coordinates to those of the frame at hand.
 struct PlacedTable {
   TableView table;
-  Transform2d transform = {};
+  warp::Mapping transform = {};
 };
 
 /// What all readers share. Each takes a table of its kind, whose structure must outlive it, and
@@ -48,8 +48,8 @@ class Rows {
   }
 
   TableView table_;
-  Transform2d transform_;
-  bool has_moved_ = transform_ != Transform2d{};
+  warp::Mapping transform_;
+  bool has_moved_ = !transform_.is_identity();
   Index x_;
   Index y_;
 };

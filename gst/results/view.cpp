@@ -2,6 +2,7 @@
 #include "gst/results/view.h"
 
 #include <cmath>
+#include <utility>
 
 #include "gst/results/table.h"
 
@@ -56,8 +57,7 @@ Transform2d per_pixel(Transform2d view, Size picture) {
   return view;
 }
 
-}  // namespace
-
+/// From the analysed frame, or from what the last correction of a lens made of it.
 Transform2d transform_to_picture(const GstStructure* result, Size picture) {
   const Transform2d view = view_of(result, picture);
   if (!view.is_shift_and_scale()) {
@@ -69,11 +69,47 @@ Transform2d transform_to_picture(const GstStructure* result, Size picture) {
   return between_centres({{x, 0, -view.matrix[2] * x, 0, y, -view.matrix[5] * y, 0, 0, 1}});
 }
 
-void move_view(GstStructure* result, const Transform2d& transform, Size input, Size output) {
+constexpr std::size_t numbers_per_lens = 18;
+
+std::vector<double> lens_numbers(const GstStructure* result) {
+  const GValue* array = typed_field(result, "view-lenses", GST_TYPE_ARRAY);
+  std::vector<double> numbers(array != nullptr ? gst_value_array_get_size(array) : 0);
+  return numbers.size() % numbers_per_lens == 0 && get_numbers(array, numbers)
+             ? numbers
+             : std::vector<double>{};
+}
+
+void add_lens(GstStructure* result, const warp::LensCorrection& lens) {
+  std::vector<double> numbers = lens_numbers(result);
+  const auto [fx, fy, cx, cy] = lens.camera;
+  const auto [k1, k2, p1, p2, k3] = lens.distortion;
+  numbers.insert(numbers.end(), lens.before.matrix.begin(), lens.before.matrix.end());
+  numbers.insert(numbers.end(), {fx, fy, cx, cy, k1, k2, p1, p2, k3});
+  set_numbers(result, "view-lenses", numbers);
+}
+
+}  // namespace
+
+warp::Mapping mapping_to_picture(const GstStructure* result, Size picture) {
+  warp::Mapping mapping(transform_to_picture(result, picture));
+  const std::vector<double> numbers = lens_numbers(result);
+  for (auto n = numbers.begin(); n != numbers.end(); n += numbers_per_lens) {
+    mapping.corrections.push_back(
+        {{}, {n[9], n[10], n[11], n[12]}, {n[13], n[14], n[15], n[16], n[17]}});
+    std::copy_n(n, 9, mapping.corrections.back().before.matrix.begin());
+  }
+  return mapping;
+}
+
+void move_view(GstStructure* result, const warp::Mapping& mapping, Size input, Size output) {
+  Transform2d view = per_pixel(view_of(result, input), input);
+  for (warp::LensCorrection lens : mapping.corrections) {
+    lens.before = lens.before * between_centres(std::exchange(view, {}).inverse());
+    add_lens(result, lens);
+  }
   const Transform2d from_unit_square{
       {1.0 * output.width, 0, 0, 0, 1.0 * output.height, 0, 0, 0, 1}};
-  const Transform2d view = per_pixel(view_of(result, input), input) *
-                           between_edges(transform.inverse()) * from_unit_square;
+  view = view * between_edges(mapping.last.inverse()) * from_unit_square;
   if (view.is_shift_and_scale()) {
     gst_structure_remove_field(result, "view-matrix");
     gst_structure_set(result, "view-x", G_TYPE_DOUBLE, view.matrix[2], "view-y", G_TYPE_DOUBLE,

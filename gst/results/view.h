@@ -5,16 +5,16 @@
 
 #include <gst/gst.h>
 
-#include "kernels/core/transform2d.h"
+#include "kernels/warp/mapping.h"
 
 namespace cudavision {
 
 /// From the frame that an analyser saw to a picture of that size. A structure that says nothing
 /// was measured on the picture itself.
-Transform2d transform_to_picture(const GstStructure* result, Size picture);
+warp::Mapping mapping_to_picture(const GstStructure* result, Size picture);
 
 /// Notes that a picture of size `input` has become one of size `output`.
-void move_view(GstStructure* result, const Transform2d& transform, Size input, Size output);
+void move_view(GstStructure* result, const warp::Mapping& mapping, Size input, Size output);
 
 /// Notes that `element` has moved the picture in an unknown way.
 void lose_view(GstStructure* result, const char* element);

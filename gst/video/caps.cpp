@@ -125,6 +125,19 @@ Ref<GstCaps> in_format(GstCaps* caps, GstVideoFormat from, GstVideoFormat to) {
   return changed;
 }
 
+Ref<GstCaps> transposed(GstCaps* caps) {
+  Ref<GstCaps> turned = with_inverse_aspect(caps);
+  remove_fields(turned.get(), {"width", "height"});
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    for (const auto& [from, to] : {std::pair{"width", "height"}, {"height", "width"}}) {
+      if (const GValue* side = gst_structure_get_value(gst_caps_get_structure(caps, i), from)) {
+        gst_structure_set_value(gst_caps_get_structure(turned.get(), i), to, side);
+      }
+    }
+  }
+  return turned;
+}
+
 }  // namespace
 
 GstCaps* supported_caps(bool cuda_memory) {
@@ -159,8 +172,24 @@ Ref<GstCaps> counterpart_caps(GstCaps* caps, GstCaps* filter, bool cuda_memory) 
   return filtered;
 }
 
-Ref<GstCaps> resized_caps(GstCaps* caps, GstPadDirection direction, Size output_size) {
-  auto resized = share(caps);
+Ref<GstCaps> with_inverse_aspect(GstCaps* caps) {
+  auto inverse = adopt(gst_caps_copy(caps));
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    GstStructure* structure = gst_caps_get_structure(inverse.get(), i);
+    int width = 0;
+    int height = 0;
+    if (gst_structure_get_fraction(structure, "pixel-aspect-ratio", &width, &height) && width > 0) {
+      gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION, height, width, nullptr);
+    } else {
+      gst_structure_remove_field(structure, "pixel-aspect-ratio");
+    }
+  }
+  return inverse;
+}
+
+Ref<GstCaps> resized_caps(GstCaps* caps, GstPadDirection direction, const OutputSize& size) {
+  const Size output_size = size.wanted;
+  auto resized = size.transposes && direction == GST_PAD_SINK ? transposed(caps) : share(caps);
   for (const auto& [field, side] :
        {std::pair{"width", output_size.width}, {"height", output_size.height}}) {
     if (side == 0) {
@@ -177,7 +206,8 @@ Ref<GstCaps> resized_caps(GstCaps* caps, GstPadDirection direction, Size output_
       gst_caps_set_simple(resized.get(), field, G_TYPE_INT, side, nullptr);
     }
   }
-  return resized;
+  return size.transposes && direction == GST_PAD_SRC ? transposed(resized.get())
+                                                     : std::move(resized);
 }
 
 Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* candidates, GstCaps* peer) {

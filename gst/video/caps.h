@@ -18,7 +18,10 @@ GstCaps* supported_caps(bool cuda_memory);
 Ref<GstCaps> counterpart_caps(GstCaps* caps, GstCaps* filter, bool cuda_memory);
 
 /// The caps of the pad that has `direction`, with the sizes that the other pad can then have.
-Ref<GstCaps> resized_caps(GstCaps* caps, GstPadDirection direction, Size output_size);
+Ref<GstCaps> resized_caps(GstCaps* caps, GstPadDirection direction, const OutputSize& size);
+
+/// With the shape that the pixels have when the picture is put on its side.
+Ref<GstCaps> with_inverse_aspect(GstCaps* caps);
 
 /// The fixed caps among `candidates` that are closest to `input`. `peer` is all that the peer
 /// takes.

@@ -24,6 +24,7 @@ class Conversions {
   [[nodiscard]] GstCaps* output_caps() const { return output_caps_.get(); }
   [[nodiscard]] const GstVideoInfo& input_info() const { return input_; }
   [[nodiscard]] const GstVideoInfo& source_info() const { return source_; }
+  [[nodiscard]] const GstVideoInfo& produced_info() const { return produced_; }
   [[nodiscard]] const GstVideoInfo& output_info() const { return output_; }
 
   [[nodiscard]] bool converts_input() const { return from_input_ != nullptr; }

@@ -20,7 +20,7 @@ Outputs expect_caps_and_alpha_kept(int index, const std::vector<Samples>& clip) 
   Outputs outputs = run_clip(harness, clip);
   const Samples& input = clip.back();
   fail_unless(gst_caps_is_equal(harness.output_caps().get(), input.caps().get()));
-  if (GST_VIDEO_INFO_HAS_ALPHA(&input.info)) {
+  if (GST_VIDEO_INFO_HAS_ALPHA(&input.info) && !tested(index).descriptor->moves_picture) {
     fail_unless(outputs.back().picture.components[3].values == input.components[3].values);
   }
   return outputs;
@@ -54,7 +54,9 @@ GST_START_TEST(keeps_the_spare_byte_of_rgbx) {
     harness.set_caps(Samples(format, 33, 9).caps());
     const Ref<GstBuffer> bytes = bytes_of(harness.transform(tight_buffer(input)));
     const Samples output = read_samples(bytes.get(), input.caps().get());
-    fail_unless(output.components[3].values == input.components[3].values);
+    const Samples expected =
+        tested(__i__).descriptor->moves_picture ? run_alone(element(__i__), input) : input;
+    fail_unless(output.components[3].values == expected.components[3].values);
   }
 }
 GST_END_TEST
@@ -298,7 +300,8 @@ GST_START_TEST(keeps_times_flags_colorimetry_and_metas) {
   fail_unless_equals_uint64(GST_BUFFER_OFFSET(output.get()), 175);
   fail_unless_equals_int(GST_BUFFER_FLAGS(output.get()) & flags, flags);
   const auto* region = gst_buffer_get_video_region_of_interest_meta_id(output.get(), 9);
-  fail_unless(region != nullptr && region->x == 1 && region->h == 40);
+  fail_unless(region != nullptr &&
+              (tested(__i__).descriptor->moves_picture || (region->x == 1 && region->h == 40)));
   const auto* stamp = gst_buffer_get_reference_timestamp_meta(output.get(), nullptr);
   fail_unless(stamp != nullptr && stamp->timestamp == 123);
 }

@@ -35,6 +35,8 @@ struct ElementDescriptor {
   bool keeps_state = false;
   /// An analyser that does not finds nothing in a clip alone, and leaves its frames where they are.
   bool reads_picture = true;
+  /// Whether the usual settings move it, and with it alpha and regions.
+  bool moves_picture = false;
   int tolerance = 0;           ///< How many levels the back ends' pictures may differ by.
   double table_tolerance = 0;  ///< The same for the cells of their tables.
   /// Checks the element on frames of one of the largest shapes.

@@ -1,0 +1,1 @@
+test_sources += files('descriptor.cpp', 'warp.cpp', 'warp_stream.cpp')
