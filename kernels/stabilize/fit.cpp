@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <random>
+#include <utility>
 
 #include "kernels/core/host_device.h"
 
@@ -23,6 +24,50 @@ std::optional<Transform2d> similarity_through(const Match& one, const Match& oth
   return Transform2d{
       {turn.real(), -turn.imag(), shift.real(), turn.imag(), turn.real(), shift.imag(), 0, 0, 1}};
 }
+
+/// Matches as columns of floats, which many similarities are tried on.
+class Votes {
+ public:
+  explicit Votes(std::span<const Match> matches)
+      : size_(matches.size()), columns_(5 * matches.size()) {
+    for (std::size_t n = 0; n < size_; ++n) {
+      const Match& match = matches[n];
+      std::size_t cell = n;
+      for (const double value :
+           {match.from.x, match.from.y, match.to.x, match.to.y, match.weight}) {
+        columns_[std::exchange(cell, cell + size_)] = static_cast<float>(value);
+      }
+    }
+  }
+
+  /// How far they agree, with their weights and without. Each gives from 1 for no error down to 0.
+  [[nodiscard]] std::pair<double, double> count(const Transform2d& motion, double tolerance) const {
+    // Sums of integers go into vectors.
+    constexpr float unit = 1024;
+    const auto entry = [&](int n) { return static_cast<float>(motion.matrix[n]); };
+    const float cosine = entry(0);
+    const float sine = entry(3);
+    const float right = entry(2);
+    const float down = entry(5);
+    const auto per_square = static_cast<float>(unit / (tolerance * tolerance));
+    int weighted = 0;
+    int plain = 0;
+    for (std::size_t n = 0; n < size_; ++n) {
+      const auto column = [&](std::size_t c) { return columns_[c * size_ + n]; };
+      const float x = cosine * column(0) - sine * column(1) + right - column(2);
+      const float y = sine * column(0) + cosine * column(1) + down - column(3);
+      const float room = unit - per_square * (x * x + y * y);
+      const float vote = (room + std::abs(room)) / 2;
+      weighted += static_cast<int>(vote * column(4));
+      plain += static_cast<int>(vote);
+    }
+    return {weighted / unit, plain / unit};
+  }
+
+ private:
+  std::size_t size_;
+  std::vector<float> columns_;
+};
 
 template <int Size>
 class NormalEquations {
@@ -72,11 +117,15 @@ double median_of(std::span<double> values) {
 
 /// To coordinates within about 1 of the origin.
 Transform2d conditioning(std::span<const Match> matches) {
-  const auto [left, right] = std::ranges::minmax(matches, {}, [](auto& m) { return m.from.x; });
-  const auto [top, bottom] = std::ranges::minmax(matches, {}, [](auto& m) { return m.from.y; });
-  const double scale = 2 / std::max({right.from.x - left.from.x, bottom.from.y - top.from.y, 1.0});
+  Point low = matches.front().from;
+  Point high = low;
+  for (const Match& match : matches) {
+    low = {std::min(low.x, match.from.x), std::min(low.y, match.from.y)};
+    high = {std::max(high.x, match.from.x), std::max(high.y, match.from.y)};
+  }
+  const double scale = 2 / std::max({high.x - low.x, high.y - low.y, 1.0});
   return Transform2d{{scale, 0, 0, 0, scale, 0, 0, 0, 1}} *
-         Transform2d::shift(-(left.from.x + right.from.x) / 2, -(top.from.y + bottom.from.y) / 2);
+         Transform2d::shift(-(low.x + high.x) / 2, -(low.y + high.y) / 2);
 }
 
 /// With the part along an edge scaled down.
@@ -129,13 +178,14 @@ std::vector<Match> without_edges(std::vector<Match> matches) {
 }
 
 std::optional<Transform2d> find_consensus(std::span<const Match> matches, double tolerance) {
-  constexpr int fewest_draws = 12;
+  constexpr int fewest_draws = 8;
   constexpr int most_draws = 200;
   constexpr double chance_to_miss = 1e-4;
   if (matches.size() < 2) {
     return std::nullopt;
   }
   std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat.
+  const Votes votes(matches);
   std::optional<Transform2d> best;
   double best_score = 0;
   double draws = most_draws;
@@ -146,17 +196,11 @@ std::optional<Transform2d> find_consensus(std::span<const Match> matches, double
     if (!motion) {
       continue;
     }
-    double score = 0;
-    double share = 0;
-    for (const Match& match : matches) {
-      const double room = std::max(1 - match.squared_error(*motion) / (tolerance * tolerance), 0.0);
-      score += match.weight * room;
-      share += room;
-    }
+    const auto [score, agreeing] = votes.count(*motion, tolerance);
     if (score > best_score) {
       best = motion;
       best_score = score;
-      share /= static_cast<double>(matches.size() + 1);
+      const double share = agreeing / static_cast<double>(matches.size() + 1);
       draws = std::log(chance_to_miss) / std::log(1 - share * share);
     }
   }
@@ -168,7 +212,7 @@ Transform2d refine(std::span<const Match> matches, Transform2d motion, double to
   constexpr int most_rounds = 8;
   constexpr double medians_to_cutoff = 4;
   constexpr double least_cutoff = 0.08;
-  constexpr double settled = 0.002;
+  const double settled = tolerance / 25;
   if (matches.empty()) {
     return motion;
   }
@@ -177,6 +221,7 @@ Transform2d refine(std::span<const Match> matches, Transform2d motion, double to
   std::vector<double> errors(matches.size());
   std::vector<double> weights(matches.size());
   std::vector<double> small;
+  small.reserve(matches.size());
   for (int round = 0; round < most_rounds; ++round) {
     small.clear();
     for (std::size_t n = 0; n < matches.size(); ++n) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The warp on the CPU. Where nothing is averaged, a row of a tile is worked in stages that
 // compilers turn into vectors: positions and weights, then the taps, then their sums.
+#include <bit>
+
 #include "kernels/core/dispatch.h"
 #include "kernels/core/parallel.h"
 #include "kernels/core/vectorised.h"
@@ -75,10 +77,12 @@ class PlainRow {
   }
 
  private:
-  /// Also for NaN, which the columns beyond the output may have.
+  /// Also for NaN, which the columns beyond the output may have. Comparing floats would keep the
+  /// loop out of vectors.
   static float bounded(float position) {
-    const float above = position > -furthest_position ? position : -furthest_position;
-    return above < furthest_position ? above : furthest_position;
+    const int size =
+        std::min(std::bit_cast<int>(std::abs(position)), std::bit_cast<int>(furthest_position));
+    return std::copysign(std::bit_cast<float>(size), position);
   }
 
   void gather(const Pass& pass, int channel, int width) {

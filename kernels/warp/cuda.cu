@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The two kernels of warp.h. The lanes of a warp take neighbouring pixels, so that their taps lie
-// in few words, which keeps the banks of shared memory from conflicting.
+// The staged and the general kernel. The lanes of a warp take neighbouring pixels, so that their
+// taps lie in few words, which keeps the banks of shared memory from conflicting.
 #include <cuda_pipeline_primitives.h>
 
 #include "kernels/core/collectives.cuh"

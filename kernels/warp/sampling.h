@@ -176,9 +176,11 @@ struct Kernel {
     const float t = Maths::is_exact ? position - (biased - whole_number_bias)
                                     : fmaf(coordinate, factor, whole_number_bias - biased);
 #else
-    const float floor = floorf(position);
-    biased_first = static_cast<int>(floor) + whole_number_bits;
-    const float t = position - floor;
+    // Unlike floorf(), this goes into vectors.
+    const auto nearer_zero = static_cast<int>(position);
+    const int whole = nearer_zero - (position < static_cast<float>(nearer_zero) ? 1 : 0);
+    biased_first = whole + whole_number_bits;
+    const float t = position - static_cast<float>(whole);
 #endif
     if constexpr (Taps == 1) {
       weights[0] = scale;

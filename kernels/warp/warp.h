@@ -10,11 +10,12 @@
 //   warp_staged   a block copies the box that its tile comes from into shared memory, with the
 //                 border, and interpolates there. It is for pixels of up to four bytes
 //   warp_any      a thread for each pixel, which reads the frame: for shrinking and other formats
+//   resize_areas  in their place, for a map that only shrinks and shifts (resize.h)
 //
 // The map is moved to each tile's centre in doubles, so that floats suffice within it at any size.
-// Both back ends round those floats alike and give the same bits, but that the staged kernel fuses
-// the products of 8-bit samples, and the CPU sums a plain resize by rows: there they agree within
-// one level. Nothing is kept between frames.
+// Both back ends round those floats alike and give the same bits, but that the GPU fuses products
+// in a resize, and for staged 8-bit samples: there they agree within one level. Nothing is kept
+// between frames.
 #pragma once
 
 #include "kernels/core/executor.h"

@@ -66,6 +66,7 @@ def test_a_doubtful_list_is_refused(gst, text):
         "cudathreshold threshold",
         "cudathreshold threshold-max",
         "cudapad fill",
+        "cudawarp fill",
     ],
 )
 def test_raw_counts_without_level_bits_get_one_warning(play, setting):

@@ -15,6 +15,7 @@
 #include "gst/elements/morphology_parser.h"
 #include "gst/elements/threshold_parser.h"
 #include "gst/elements/tracker_parser.h"
+#include "gst/elements/warp_parser.h"
 #include "gst/properties/lists.h"
 #include "gst/properties/region.h"
 #include "gst/results/conditions.h"
@@ -136,6 +137,19 @@ Numbers shares(std::string_view text) {
   return {min, max};
 }
 
+Numbers matrix(std::string_view text) {
+  const Transform2d transform = parse_matrix(text).value_or(Transform2d{});
+  return {transform.matrix.begin(), transform.matrix.end()};
+}
+
+Numbers quad(std::string_view text) {
+  Numbers numbers;
+  for (const Point& corner : parse_quad(text).value_or(warp::Quad{})) {
+    numbers.insert(numbers.end(), {corner.x, corner.y});
+  }
+  return numbers;
+}
+
 Numbers read_by_strtod(const std::string& text) {
   constexpr const char* between = ",; \t\n\v\f\r";
   Numbers numbers;
@@ -200,6 +214,7 @@ void check_file(const std::string& text) {
   if (const std::optional<std::string> list = typed({"", ListForm::polygons})) {
     check_list(region, *list);
   }
+  attempt(parse_distortion, typed({"\"k1,k2\"", ListForm::one_item}).value_or(text));
   attempt(parse_conditions, typed(conditions_form).value_or(text));
 }
 
@@ -227,8 +242,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (is_blank(text)) {
     return 0;
   }
-  for (const auto parse :
-       {points, boxes, gauges, region, roi, count_line, lines, zones, field_range, hue, shares}) {
+  for (const auto parse : {points, boxes, gauges, region, roi, count_line, lines, zones,
+                           field_range, hue, shares, matrix, quad}) {
     check_list(parse, text);
   }
   check_mask(text);
