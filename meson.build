@@ -23,10 +23,12 @@ elements = [
   'median',
   'morphology',
   'pad',
+  'stabilize',
   'susan',
   'template_match',
   'threshold',
   'tracker',
+  'warp',
 ]
 
 cpp = meson.get_compiler('cpp')

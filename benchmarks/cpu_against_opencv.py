@@ -8,6 +8,7 @@ frame, the median of three runs; ours is that of a whole pipeline less that of a
 """
 
 import argparse
+import functools
 import json
 import os
 import pathlib
@@ -21,6 +22,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import cv2
+import numpy as np
 
 WIDTH, HEIGHT = 1920, 1080
 CORES, RUNS = 2, 3
@@ -41,6 +43,7 @@ def works(color: Any, grey: Any, folder: pathlib.Path) -> list[Work]:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))
     clahe = cv2.createCLAHE(2, (8, 8))
     background = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
+    tilt = np.array([[1.05, 0.06, -60], [-0.03, 1.08, -10], [1e-5, 3e-5, 1]])
 
     def bilateral(radius: int) -> Work:
         return Work(
@@ -96,6 +99,19 @@ def works(color: Any, grey: Any, folder: pathlib.Path) -> list[Work]:
             "A border of 32 pixels",
             f"cudapad x=32 y=32 width={WIDTH + 64} height={HEIGHT + 64}",
             lambda: cv2.copyMakeBorder(grey, 32, 32, 32, 32, cv2.BORDER_CONSTANT),
+        ),
+        *(
+            Work(
+                f"Perspective warp, {name}",
+                f"cudawarp interpolation={name} matrix={','.join(map(str, tilt.flat))}",
+                functools.partial(cv2.warpPerspective, grey, tilt, (WIDTH, HEIGHT), flags=flags),
+            )
+            for name, flags in (("linear", cv2.INTER_LINEAR), ("cubic", cv2.INTER_CUBIC))
+        ),
+        Work(
+            "Resize to 1280x720, by area",
+            "cudawarp width=1280 height=720",
+            lambda: cv2.resize(grey, (1280, 720), interpolation=cv2.INTER_AREA),
         ),
         Work(
             "Otsu's threshold",

@@ -15,7 +15,7 @@ benchmark_deps = [
   dependency('gio-2.0', include_type: 'system'),
   dependency('gstreamer-app-1.0', include_type: 'system'),
 ]
-foreach library : ['cufft', 'nppif', 'nppim', 'nppist', 'npps']
+foreach library : ['cufft', 'nppif', 'nppig', 'nppim', 'nppist', 'npps']
   benchmark_deps += cpp.find_library(library, dirs: npp_dirs, required: benchmarks_option)
   if not benchmark_deps[-1].found()
     subdir_done()

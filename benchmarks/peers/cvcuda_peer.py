@@ -110,6 +110,20 @@ def histogram(source: Frame) -> Job:
     return lambda: cvcuda.histogram_into(counts.tensor, source.tensor, stream=STREAM), counts.rows
 
 
+def warp(source: Frame, is_cubic: float, *matrix: float) -> Job:
+    target = source.blank()
+    settings = {
+        "xform": np.reshape(matrix, (3, 3)).tolist(),
+        "flags": cvcuda.Interp.CUBIC if is_cubic else cvcuda.Interp.LINEAR,
+        "border_mode": cvcuda.Border.CONSTANT,
+        "border_value": [0],
+        "stream": STREAM,
+    }
+    return lambda: cvcuda.warp_perspective_into(
+        target.tensor, source.tensor, **settings
+    ), target.rows
+
+
 OPERATIONS: dict[str, Callable[..., Job]] = {
     "bilateral": bilateral,
     "gaussian": gaussian,
@@ -117,6 +131,7 @@ OPERATIONS: dict[str, Callable[..., Job]] = {
     "label": label,
     "median": median,
     "morphology": morphology,
+    "warp": warp,
 }
 
 
