@@ -32,6 +32,13 @@ class BlockStore {
     spare_.push_back(std::move(block));
   }
 
+  std::uint8_t* map_device(MirrorBlock& block) const {
+    cudaStream_t stream = transfers_.download.get();
+    std::uint8_t* bytes = block.begin_device_read(stream);
+    check(cudaStreamSynchronize(stream), "wait for a frame");
+    return bytes;
+  }
+
   std::optional<Error> fatal_error() const { return fatal_error_of(transfers_.upload.get()); }
 
  private:
@@ -112,11 +119,22 @@ void release(GstAllocator* allocator, GstMemory* memory) {
 }
 
 gpointer map(GstMemory* memory, GstMapInfo* info, gsize /*max_size*/) {
-  return or_null(memory->allocator,
-                 [&] { return block_of(memory).map_host((info->flags & GST_MAP_WRITE) != 0); });
+  const bool writes = (info->flags & GST_MAP_WRITE) != 0;
+  return or_null(memory->allocator, [&]() -> std::uint8_t* {
+    if ((info->flags & map_on_device) != 0) {
+      return writes ? nullptr : store_of(memory->allocator)->map_device(block_of(memory));
+    }
+    return block_of(memory).map_host(writes);
+  });
 }
 
 void unmap(GstMemory* memory, GstMapInfo* info) {
+  if ((info->flags & map_on_device) != 0) {
+    const ContextScope scope(store_of(memory->allocator).context());
+    // A failed context is for the elements to report.
+    cudaDeviceSynchronize();
+    return;
+  }
   block_of(memory).unmap_host((info->flags & GST_MAP_WRITE) != 0);
 }
 
