@@ -80,12 +80,20 @@ foreach element : elements
   endif
 endforeach
 
+plugin_install_dir = get_option('libdir') / 'gstreamer-1.0'
+if get_option('python_package')
+  site_packages = import('python').find_installation(pure: false).get_install_dir()
+  install_subdir('../python/cudavision', install_dir: site_packages,
+    exclude_directories: '__pycache__')
+  plugin_install_dir = site_packages / 'cudavision/plugin'
+endif
+
 plugin_settings = {
   'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   'implicit_include_directories': false,
   'gnu_symbol_visibility': 'inlineshidden',
   'install': true,
-  'install_dir': get_option('libdir') / 'gstreamer-1.0',
+  'install_dir': plugin_install_dir,
 }
 
 version_plugin = shared_module('gstcudavisionversion', 'version_plugin.cpp',
@@ -96,9 +104,13 @@ version_plugin = shared_module('gstcudavisionversion', 'version_plugin.cpp',
   kwargs: plugin_settings,
 )
 
+# GStreamer brings libunwind. In a process that has loaded libstdc++ before it, as NumPy does, an
+# exception would meet two unwinders and abort. A sanitizer needs the shared libraries.
+own_runtime = declare_dependency(
+  link_args: get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : [])
+
 plugin = shared_module('gstcudavision', sources,
-  dependencies: base_dep,
-  link_language: 'cpp',
+  dependencies: [base_dep, own_runtime],
   # So that whatever asks for the plugin gets both.
   link_depends: ['exports.map', version_plugin],
   kwargs: plugin_settings,
@@ -106,6 +118,6 @@ plugin = shared_module('gstcudavision', sources,
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')
 
-installed_dir = get_option('prefix') / plugin_settings['install_dir']
+installed_dir = get_option('prefix') / plugin_install_dir
 searched = installed_dir == gst_dep.get_variable('pluginsdir')
 summary('Installs in', installed_dir + (searched ? '' : ' (put it on GST_PLUGIN_PATH)'))

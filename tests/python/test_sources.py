@@ -1,0 +1,195 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Every kind of source arrives whole, in order and at full depth, or is refused with a reason."""
+
+import re
+import wave
+
+import numpy as np
+import pytest
+import tifffile
+from cudavision import PipelineError, PipelineWarning, SourceError, frames
+from inputs import CLIP_FRAMES, noise
+from PIL import Image
+
+
+def images(source, chain=""):
+    return [frame.image for frame in frames(source, chain)]
+
+
+def assert_same(actual, expected):
+    assert len(actual) == len(expected)
+    for one, other in zip(actual, expected, strict=True):
+        assert one.dtype == other.dtype
+        np.testing.assert_array_equal(one, other)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("shape", [(1, 1), (7, 385), (6, 2), (5, 7, 3), (5, 7, 4)])
+def test_arrays_of_any_width(shape, dtype, backend):
+    pictures = noise(3, *shape, dtype=dtype)
+    assert_same(images(pictures, f"cudamorphology backend={backend} size=1"), pictures)
+
+
+def test_arrays_however_they_are_stored():
+    deep = noise(9, 14, dtype=np.uint16)
+    pictures = [deep[::-1, ::2], deep.T, deep.astype(">u2"), deep[..., None], deep > 30000]
+    expected = [deep[::-1, ::2], deep.T, deep, deep, (deep > 30000) * np.uint8(255)]
+    assert_same(images(iter(pictures)), expected)
+    assert_same(images(deep), [deep])
+    assert images([]) == []
+
+
+def test_an_iterable_may_use_its_array_again():
+    def camera(picture):
+        for level in range(20):
+            picture[:] = level
+            yield picture
+
+    assert [image.max() for image in images(camera(noise(8, 8)))] == list(range(20))
+
+
+def test_a_colour_picture_is_not_silently_a_stack():
+    with pytest.warns(PipelineWarning, match=r"pass \[picture\]"):
+        assert len(images(noise(5, 8, 3))) == 5
+
+
+@pytest.mark.parametrize(
+    ("picture", "reason"),
+    [
+        (np.zeros((4, 4)), "float64: scale it"),
+        (np.zeros((4, 4), np.int16), "int16"),
+        (noise(4, 4, 2), r"shape \(4, 4, 2\)"),
+        (noise(4), r"shape \(4,\)"),
+        (noise(0, 4), "a side is 1 to 16384"),
+        (noise(1, 16385), "a side is 1 to 16384"),
+    ],
+)
+def test_a_bad_frame_is_named_after_the_good_ones(picture, reason):
+    stream = frames([noise(4, 4), picture])
+    assert next(stream).index == 0
+    with pytest.raises(SourceError, match=f"Frame 1 .*{reason}"):
+        next(stream)
+
+
+def test_an_iterable_keeps_its_own_exception():
+    with pytest.raises(ZeroDivisionError):
+        images(1 / 0 for _ in range(1))
+
+
+@pytest.mark.parametrize("rate", [30, 30000 / 1001, 1 / 600, 250_000.5])
+def test_times_follow_the_rate(rate):
+    times = [frame.time for frame in frames(noise(4, 2, 2), rate=rate)]
+    assert times == pytest.approx(np.arange(4) / rate, abs=1e-9)
+
+
+@pytest.mark.parametrize("pattern", ["", "*.png", "**/*.*g"])
+def test_photographs_in_natural_order(pattern, tmp_path):
+    pictures = noise(5, 6, 7)
+    for name, picture in zip(["a", "a2", "A9", "a020", "a100"], pictures, strict=True):
+        Image.fromarray(picture).save(tmp_path / f"{name}.png")
+    (tmp_path / "._a2.png").write_text("left by macOS")
+    (tmp_path / "notes.txt").write_text("no picture")
+    assert_same(images(tmp_path / pattern), pictures)
+
+
+def test_a_stray_kind_of_picture_is_pointed_out(tmp_path):
+    for name in ("1.TIF", "mask.png"):
+        Image.fromarray(noise(4, 4)).save(tmp_path / name)
+    with pytest.warns(PipelineWarning, match=r"\.png and \.tif files"):
+        assert len(images(tmp_path)) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "picture"),
+    [
+        ("grey [1].bmp", noise(5, 7)),
+        ("colour.bmp", noise(5, 7, 3)),
+        ("deep.png", noise(5, 7, dtype=np.uint16)),
+        ("deep.pgm", noise(5, 7, dtype=np.uint16)),
+        ("alpha.png", noise(5, 7, 4)),
+        ("flat.JPG", np.full((8, 8), 77, np.uint8)),
+    ],
+)
+def test_a_picture_file(name, picture, tmp_path):
+    Image.fromarray(picture).save(tmp_path / name)
+    assert_same(images(tmp_path / name), [picture])
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_a_palette_gives_its_colours(suffix, tmp_path):
+    picture = Image.fromarray(noise(5, 7, 3)).quantize(8)
+    picture.save(tmp_path / f"a.{suffix}")
+    assert_same(images(tmp_path), [np.asarray(picture.convert("RGB"))])
+
+
+def test_deep_colour_and_compression(tmp_path):
+    imagecodecs = pytest.importorskip("imagecodecs")
+    picture = noise(5, 7, 3, dtype=np.uint16)
+    (tmp_path / "a.png").write_bytes(imagecodecs.png_encode(picture))
+    tifffile.imwrite(tmp_path / "a.tif", picture, compression="lzw")
+    assert_same(images(tmp_path / "a.png") + images(tmp_path / "a.tif"), [picture, picture])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"photometric": "minisblack"},
+        {"photometric": "minisblack", "byteorder": ">", "bigtiff": True},
+        {"imagej": True},
+        # As ImageJ saves a stack of over 4 GB: one page, and the other pictures after it.
+        {"imagej": True, "truncate": True},
+    ],
+)
+def test_a_tiff_stack(options, tmp_path):
+    pictures = noise(6, 5, 7, dtype=np.uint16)
+    tifffile.imwrite(tmp_path / "stack.tif", pictures, **options)
+    assert_same(images(tmp_path / "stack.tif"), pictures)
+
+
+def test_other_layouts_of_tiff(tmp_path):
+    picture = noise(5, 7, 3)
+    with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
+        tiff.write(np.moveaxis(picture, -1, 0), photometric="rgb", planarconfig="separate")
+        tiff.write(picture[:2, :2], subfiletype=1)
+        tiff.write(picture[..., 0], photometric="miniswhite")
+    assert_same(images(tmp_path), [picture, 255 - picture[..., 0]])
+
+
+@pytest.mark.parametrize("name", ["cut.png", "cut.jpg", "cut.tif"])
+def test_a_damaged_picture_is_named(name, tmp_path):
+    Image.fromarray(noise(64, 64)).save(tmp_path / name)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:1500])
+    with pytest.raises(SourceError, match=re.escape(f"{name} could not be read")):
+        images(tmp_path)
+
+
+def test_a_stack_that_was_cut_short_is_an_error(tmp_path):
+    pictures = [Image.fromarray(picture) for picture in noise(6, 32, 32)]
+    pictures[0].save(tmp_path / "a.tif", save_all=True, append_images=pictures[1:])
+    whole = (tmp_path / "a.tif").read_bytes()
+    with tifffile.TiffFile(tmp_path / "a.tif") as tiff:
+        (tmp_path / "a.tif").write_bytes(whole[: tiff.pages[3].offset])
+    with pytest.raises(SourceError, match="could not be read"):
+        images(tmp_path)
+
+
+def test_a_video_by_path_or_uri(clip):
+    for source in (clip, str(clip), clip.as_uri()):
+        times = [(frame.index, frame.time) for frame in frames(source)]
+        assert times == [(n, pytest.approx(n / 25)) for n in range(CLIP_FRAMES)]
+
+
+@pytest.mark.filterwarnings("ignore::cudavision.PipelineWarning")
+def test_what_is_no_video(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"absent\.mp4"):
+        frames(tmp_path / "absent.mp4")
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "text.mp4").write_text("not a video\n" * 100)
+    with wave.open(str(tmp_path / "sound.wav"), "w") as sound:
+        sound.setparams((1, 1, 8000, 0, "NONE", ""))
+        sound.writeframes(noise(8000))
+    for path in [*tmp_path.iterdir(), "nonsense://a"]:
+        with pytest.raises(PipelineError):
+            images(path)
+    with pytest.raises(SourceError, match="no pictures"):
+        frames(tmp_path)
