@@ -10,6 +10,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
       ca-certificates g++ libgl-dev libgraphicsmagick1-dev libgstreamer-plugins-bad1.0-dev \
       pkg-config python3-dev python3-gi python3-venv
 RUN python3 -m venv --system-site-packages /opt/cudavision \
+    && /opt/cudavision/bin/pip install "pip>=23.1" \
     && /opt/cudavision/bin/pip install --target /opt/cuda "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.0.*" \
     && ln -s lib /opt/cuda/nvidia/cu13/lib64
 COPY . /source

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _cuda
-from ._errors import PipelineError
-from ._gst import GLib, Gst, GstVideo, capsule_name, capsule_pointer
+from ._convert import converted
+from ._gst import Gst, GstVideo, capsule_name, capsule_pointer
 from ._memory import READ, READ_ON_DEVICE, BufferMap, is_on_gpu, plane_of
 from ._results import Results, seconds
 
@@ -20,7 +20,7 @@ _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 _DEVICE_OFFSETS = {b"dltensor": 8, b"dltensor_versioned": 40}
 
 # The formats that need no conversion, and where their grey, RGB or RGBA lies in a pixel.
-_CHANNELS = {
+_CHANNELS: dict[str, Any] = {
     "GRAY8": np.s_[:],
     "GRAY16_LE": np.s_[:],
     "GRAY16_BE": np.s_[:],
@@ -51,7 +51,7 @@ class _Picture:
         form = self.info.finfo
         if form.name not in _CHANNELS:
             return self._converted().image()
-        image = self.plane(0, READ)[_CHANNELS[form.name]]
+        image: NDArray[Any] = self.plane(0, READ)[_CHANNELS[form.name]]
         image = image.astype(image.dtype.newbyteorder("="), copy=False)
         image.flags.writeable = False
         return image
@@ -65,14 +65,7 @@ class _Picture:
             name = "RGBA64_LE" if is_deep else "RGBA"
         else:
             name = "ARGB64" if is_deep else "RGB"
-        caps = Gst.Caps.from_string(
-            f"video/x-raw,format={name},width={info.width},height={info.height},"
-            f"pixel-aspect-ratio={info.par_n}/{info.par_d}"
-        )
-        try:
-            return _Picture(GstVideo.video_convert_sample(self.sample, caps, Gst.CLOCK_TIME_NONE))
-        except GLib.Error as error:
-            raise PipelineError(f"A frame could not be converted: {error.message}") from None
+        return _Picture(converted(self.sample, name))
 
 
 class Plane:

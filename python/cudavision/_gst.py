@@ -26,9 +26,9 @@ __all__ = ["GLib", "Gst", "GstVideo"]
 # PyGObject makes a class at its first use, and another thread could meet it half made.
 _CLASSES = {
     Gst: """Buffer Bus Caps Element ElementFactory FlowReturn Format Memory Message MessageType Pad
-        ParseFlags Pipeline Sample Segment State StateChangeReturn""",
+        ParseError ParseFlags Pipeline Sample Segment State StateChangeReturn""",
     GstApp: "AppSink AppSrc",
-    GstVideo: "VideoFormatFlags VideoFormatInfo VideoInfo VideoMeta",
+    GstVideo: "VideoFormatFlags VideoFormatInfo VideoFrame VideoInfo VideoInterlaceMode VideoMeta",
 }
 for _module, _names in _CLASSES.items():
     for _name in _names.split():

@@ -15,6 +15,7 @@ from ._gst import Gst, GstVideo, address_of, blocking, c_function
 READ, WRITE = 1, 2
 # As map_on_device in gst/backend/cuda/mirror_allocator.h.
 READ_ON_DEVICE = READ | 1 << 28
+UNREADABLE = "A frame could not be read: memory ran out, or CUDA has failed."
 
 
 class _MapInfo(ctypes.Structure):
@@ -42,7 +43,7 @@ class BufferMap:
     def __init__(self, buffer: Gst.Buffer, flags: int) -> None:
         info = _MapInfo()
         if not _map(address_of(buffer), ctypes.byref(info), flags):
-            raise PipelineError("A frame could not be read: memory ran out, or CUDA has failed.")
+            raise PipelineError(UNREADABLE)
         self.__array_interface__ = {
             "version": 3,
             "typestr": "|u1",

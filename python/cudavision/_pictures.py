@@ -81,6 +81,7 @@ def _grey_if_neutral(pixels: NDArray[Any]) -> NDArray[Any]:
 def _tiff_pages(path: pathlib.Path) -> Iterator[NDArray[Any]]:
     import tifffile
 
+    tiff: Any
     with tifffile.TiffFile(path) as tiff:
         first = tiff.pages[0].keyframe
         if not tiff.pages.is_multipage and tiff.series[0].is_truncated:

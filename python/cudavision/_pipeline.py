@@ -8,11 +8,11 @@ from collections.abc import Generator
 from . import _cuda
 from ._errors import PipelineError, SourceError
 from ._gst import GLib, Gst, load_plugin
-from ._sources import Decoder, Feeder, Source, Warn, open_source
+from ._sources import SOURCE_NAME, Decoder, Feeder, Source, Warn, open_source
 
 # Python sees Ctrl-C only between its calls.
 _POLL_TIME = 50 * Gst.MSECOND
-_SOURCE, _SINK = "cudavision-source", "cudavision-sink"
+_SINK = "cudavision-sink"
 
 
 def one_line(chain: str) -> str:
@@ -23,13 +23,14 @@ def one_line(chain: str) -> str:
 def parse(source: str, chain: str) -> Gst.Pipeline:
     load_plugin()
     sink = f"appsink name={_SINK} sync=false max-buffers=4 enable-last-sample=false"
-    parts = [f"{source} name={_SOURCE}", one_line(chain), sink]
+    parts = [source, one_line(chain), sink]
     try:
         return Gst.parse_launch_full(
             " ! ".join(filter(None, parts)), None, Gst.ParseFlags.FATAL_ERRORS
         )
     except GLib.Error as error:
-        advice = ". A chain has no source and no sink." if "cudavision-s" in error.message else ""
+        is_link = error.matches(Gst.parse_error_quark(), Gst.ParseError.LINK)
+        advice = ". A chain takes and gives video: it has no source and no sink." if is_link else ""
         raise PipelineError(f"The chain cannot be built: {error.message}{advice}") from None
 
 
@@ -54,6 +55,10 @@ def _text_of(message: Gst.Message) -> str:
     return f"{(factory or message.src).get_name()}: {error.message}{cause}"
 
 
+def _is_unlinked(warning: GLib.Error) -> bool:
+    return bool(warning.matches(Gst.parse_error_quark(), Gst.ParseError.DELAYED_LINK))
+
+
 def _stop(pipeline: Gst.Pipeline, source: Decoder | Feeder) -> None:
     pipeline.set_state(Gst.State.NULL)
     source.join()
@@ -64,7 +69,7 @@ class Pipeline:
         self._source, self._warn = open_source(source, rate, warn), warn
         self.bin = parse(self._source.description, chain)
         self.sink = self.bin.get_by_name(_SINK)
-        self._source.configure(self.bin.get_by_name(_SOURCE))
+        self._source.configure(self.bin.get_by_name(SOURCE_NAME))
         self._bus = self.bin.get_bus()
         self._bus.enable_sync_message_emission()
         self._bus.connect("sync-message::need-context", _cuda.give_context)
@@ -107,8 +112,12 @@ class Pipeline:
             timeout = 0
             if message.type == Gst.MessageType.EOS:
                 self._has_ended = True
-            elif message.type == Gst.MessageType.WARNING:
+            elif message.type == Gst.MessageType.ERROR:
+                # Later errors follow from the first.
+                self._error = self._error or _text_of(message)
+            elif _is_unlinked(message.parse_warning()[0]):
+                self._error = (
+                    self._error or "The source has no video that can pass the chain as raw video."
+                )
+            else:
                 self._warn(_text_of(message))
-            # Later errors follow from the first.
-            elif self._error is None:
-                self._error = _text_of(message)

@@ -21,6 +21,7 @@ Source: TypeAlias = str | os.PathLike[str] | Iterable[ArrayLike]
 Warn: TypeAlias = Callable[[str], None]
 
 DEFAULT_RATE = 30
+SOURCE_NAME = "cudavision-source"
 _LARGEST_SIDE = 16384
 # By the bytes of a sample and the samples of a pixel.
 _FORMATS = {
@@ -40,7 +41,8 @@ def is_uri(text: str) -> bool:
 class Decoder:
     """Decodes the first video stream at a URI."""
 
-    description = 'uridecodebin expose-all-streams=false caps="video/x-raw(ANY)"'
+    # The filter keeps sound out of a chain that starts with an element that takes anything.
+    description = f'uridecodebin name={SOURCE_NAME} ! capsfilter caps="video/x-raw(ANY)"'
     failure: BaseException | None = None
 
     def __init__(self, uri: str) -> None:
@@ -59,7 +61,7 @@ class Decoder:
 class Feeder:
     """Pushes arrays from a thread of its own, so that reading them overlaps the chain."""
 
-    description = "appsrc format=time block=true max-bytes=0 max-buffers=2"
+    description = f"appsrc name={SOURCE_NAME} format=time block=true max-bytes=0 max-buffers=2"
 
     def __init__(self, pictures: Iterable[tuple[str, ArrayLike]], rate: float) -> None:
         if not 1e-6 <= rate <= 1e6:

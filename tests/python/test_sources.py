@@ -191,5 +191,7 @@ def test_what_is_no_video(tmp_path):
     for path in [*tmp_path.iterdir(), "nonsense://a"]:
         with pytest.raises(PipelineError):
             images(path)
+    with pytest.raises(PipelineError, match="no video"):
+        images(tmp_path / "sound.wav", "queue")
     with pytest.raises(SourceError, match="no pictures"):
         frames(tmp_path)
