@@ -41,8 +41,8 @@ spec:
                 ! cudabackground backend=cuda lighting=adapt \
                 ! cudamorphology backend=cuda operation=open size=3 \
                 ! cudamorphology backend=cuda operation=close size=7 \
-                ! cudalabel backend=cuda min-area=500 max-area=20000 \
-                ! cudacount name="$POD" lines=0,150,480,150 \
+                ! cudalabel backend=cuda name="$POD" min-area=500 max-area=20000 \
+                  count-line=0,150,480,150 \
                 ! cudaresults where="crossed!=0" skip-empty=true ! fdsink sync=false
           env:
             - name: POD
