@@ -6,7 +6,9 @@ import dataclasses
 import itertools
 import os
 import pathlib
+import socket
 import tempfile
+import urllib.parse
 from collections.abc import Generator
 from typing import Any
 
@@ -42,8 +44,12 @@ def run_on_cluster(
     jobs: list[Job], streams_per_gpu: int, address: str
 ) -> Generator[Outcome, None, None]:
     try:
+        # Ray would try a mistyped address for many minutes.
+        head = urllib.parse.urlsplit(f"//{address.removeprefix('ray://')}")
+        if head.port is not None:
+            socket.create_connection((head.hostname, head.port), timeout=30).close()
         ray.init(address)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise Error(f"The Ray cluster at {address} was not reached: {error}") from None
     try:
         gpu_share = 1 / streams_per_gpu if ray.cluster_resources().get("GPU") else 0

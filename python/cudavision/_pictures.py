@@ -60,7 +60,8 @@ def _picture(path: pathlib.Path) -> NDArray[Any]:
         if _is_deep_color_png(path):
             import imagecodecs  # Pillow would keep only 8 bits of it.
 
-            return np.asarray(imagecodecs.png_decode(path.read_bytes()))
+            deep = np.asarray(imagecodecs.png_decode(path.read_bytes()))
+            return deep[..., 0] if deep.shape[2] == 2 else deep
         if image.mode in ("1", "L", "LA"):
             return np.asarray(image.convert("L"))
         pixels = np.asarray(image.convert("RGBA" if image.mode == "RGBA" else "RGB"))

@@ -96,6 +96,8 @@ class Pipeline:
                     count += 1
                     yield sample
                 elif is_over:
+                    if self._error is None and (shortfall := self._source.shortfall(count)):
+                        self._warn(shortfall)
                     break
         finally:
             stop()

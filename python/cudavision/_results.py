@@ -25,6 +25,10 @@ _array_item = c_function("gst_value_array_get_value", c_void_p, c_void_p, c_uint
 _boxed = c_function("g_value_get_boxed", c_void_p, c_void_p)
 _text = c_function("g_value_get_string", c_char_p, c_void_p)
 _bytes_data = c_function("g_bytes_get_data", c_void_p, c_void_p, c_void_p)
+_serialize = c_function("gst_value_serialize", c_void_p, c_void_p)
+_free = c_function("g_free", None, c_void_p)
+
+_known_columns: dict[bytes, tuple[str, ...]] = {}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,11 +72,21 @@ def _bytes(structure: int, field: bytes) -> bytes:
     return ctypes.string_at(start, size.value)
 
 
+def _columns(structure: int) -> tuple[str, ...]:
+    """A histogram has hundreds, which are too many to read one by one in every frame."""
+    text = _serialize(_value(structure, b"columns"))
+    key = ctypes.string_at(text)
+    _free(text)
+    if key not in _known_columns:
+        _known_columns[key] = tuple(_text(name).decode() for name in _items(structure, b"columns"))
+    return _known_columns[key]
+
+
 def _table(structure: int) -> Table:
     frame, time, utc = c_uint64(), c_uint64(), c_double()
     _uint64(structure, b"frame", byref(frame))
     _uint64(structure, b"stream-time", byref(time))
-    columns = tuple(_text(name).decode() for name in _items(structure, b"columns"))
+    columns = _columns(structure)
     return Table(
         factory=_name(structure).decode(),
         element=_string(structure, b"element").decode(),

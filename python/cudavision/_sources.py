@@ -17,12 +17,14 @@ from ._gst import Gst, GstVideo
 from ._memory import WRITE, BufferMap, plane_of
 from ._pictures import find_pictures, is_picture, read_pictures
 
-Source: TypeAlias = str | os.PathLike[str] | Iterable[ArrayLike]
+Source: TypeAlias = str | os.PathLike[str] | Iterable[ArrayLike | os.PathLike[str]]
 Warn: TypeAlias = Callable[[str], None]
 
 DEFAULT_RATE = 30
 SOURCE_NAME = "cudavision-source"
 _LARGEST_SIDE = 16384
+# The sound may go on for a little longer than the picture.
+_SHORTFALL_ALLOWED = 2 * Gst.SECOND
 # By the bytes of a sample and the samples of a pixel.
 _FORMATS = {
     (1, 1): "GRAY8",
@@ -50,6 +52,17 @@ class Decoder:
 
     def configure(self, element: Gst.Element) -> None:
         element.set_property("uri", self._uri)
+        self._element = element
+
+    def shortfall(self, frames: int) -> str | None:
+        """Demuxers end without a word where a file is cut off."""
+        has_length, length = self._element.query_duration(Gst.Format.TIME)
+        has_end, end = self._element.query_position(Gst.Format.TIME)
+        # The position may be where the last frame starts, which in a time lapse is long before.
+        slack = _SHORTFALL_ALLOWED + 2 * end / max(frames, 1)
+        if not (has_length and has_end) or end + slack > length:
+            return None
+        return f"The video ends at {end / 1e9:.1f} s of {length / 1e9:.1f} s: it may be cut short."
 
     def start(self) -> None:
         pass
@@ -73,6 +86,9 @@ class Feeder:
 
     def configure(self, element: Gst.Element) -> None:
         self._appsrc = element
+
+    def shortfall(self, frames: int) -> None:
+        pass
 
     def start(self) -> None:
         self._thread.start()
@@ -127,21 +143,24 @@ def _checked(name: str, pixels: NDArray[Any]) -> NDArray[Any]:
     return np.atleast_3d(pixels)
 
 
-def _numbered(source: Iterable[ArrayLike], warn: Warn) -> Iterator[tuple[str, ArrayLike]]:
+def _named(source: Iterable[Any]) -> Iterator[tuple[str, ArrayLike]]:
+    for index, item in enumerate(source):
+        if isinstance(item, str | os.PathLike):
+            yield from read_pictures([pathlib.Path(item)])
+        else:
+            yield f"Frame {index}", item
+
+
+def open_source(source: Source, rate: float, warn: Warn) -> Decoder | Feeder:
     if isinstance(source, np.ndarray):
-        if source.ndim == 2:
-            source = [source]
-        elif source.ndim == 3 and source.shape[2] in (3, 4):
+        if source.shape[2:] in ((3,), (4,)):
             warn(
                 f"An array of shape {source.shape} is read as {len(source)} grey frames. "
                 "For one colour picture, pass [picture]."
             )
-    return ((f"Frame {index}", picture) for index, picture in enumerate(source))
-
-
-def open_source(source: Source, rate: float, warn: Warn) -> Decoder | Feeder:
+        return Feeder(_named([source] if source.ndim == 2 else source), rate)
     if not isinstance(source, str | os.PathLike):
-        return Feeder(_numbered(source, warn), rate)
+        return Feeder(_named(source), rate)
     if isinstance(source, str) and is_uri(source):
         return Decoder(source)
     path = pathlib.Path(source).expanduser().absolute()

@@ -17,12 +17,23 @@ from inputs import COMMAND, LABEL, command, results_in, write_clip
 NAMESPACES = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]
 
 
-def test_two_nodes_equal_one_machine_though_a_worker_dies(tmp_path):
+@pytest.fixture(autouse=True)
+def isolated_ray():
     # Ray is imported only inside the namespaces.
     if importlib.util.find_spec("ray") is None:
         pytest.skip("needs ray")
     if subprocess.run([*NAMESPACES, "true"], check=False).returncode != 0:
         pytest.skip("needs to make namespaces")
+
+
+def test_a_cluster_that_is_not_there_is_reported_at_once(clip, tmp_path):
+    words = ["run", clip, "--chain", LABEL, "--out", tmp_path, "--ray", "127.0.0.1:6379"]
+    process = subprocess.run([*NAMESPACES, *COMMAND, *words], capture_output=True, timeout=60)
+    assert process.returncode == 2
+    assert b"cluster at 127.0.0.1:6379 was not reached" in process.stderr
+
+
+def test_two_nodes_equal_one_machine_though_a_worker_dies(tmp_path):
     sources = [write_clip(tmp_path / f"{n}/clip.avi", frames=30 + n) for n in range(10)]
     (tmp_path / "bad.avi").write_bytes(bytes(range(256)))
     (tmp_path / "region.txt").write_text("0,0,150,0,150,110,0,110")

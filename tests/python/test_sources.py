@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import tifffile
 from cudavision import PipelineError, PipelineWarning, SourceError, frames
-from inputs import CLIP_FRAMES, noise
+from inputs import CLIP_FRAMES, launch, noise
 from PIL import Image
 
 
@@ -90,6 +90,7 @@ def test_photographs_in_natural_order(pattern, tmp_path):
     (tmp_path / "._a2.png").write_text("left by macOS")
     (tmp_path / "notes.txt").write_text("no picture")
     assert_same(images(tmp_path / pattern), pictures)
+    assert_same(images([tmp_path / "a2.png", str(tmp_path / "a.png")]), pictures[1::-1])
 
 
 def test_a_stray_kind_of_picture_is_pointed_out(tmp_path):
@@ -177,6 +178,18 @@ def test_a_video_by_path_or_uri(clip):
     for source in (clip, str(clip), clip.as_uri()):
         times = [(frame.index, frame.time) for frame in frames(source)]
         assert times == [(n, pytest.approx(n / 25)) for n in range(CLIP_FRAMES)]
+
+
+def test_a_video_that_was_cut_short_is_pointed_out(tmp_path):
+    path = tmp_path / "lapse.mkv"
+    launch(
+        "videotestsrc num-buffers=20 ! video/x-raw,width=64,height=48,framerate=1/5"
+        f" ! jpegenc ! matroskamux ! filesink location={path}"
+    )
+    assert len(images(path)) == 20
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.warns(PipelineWarning, match=r"of 100\.0 s: it may be cut short"):
+        assert 5 < len(images(path)) < 15
 
 
 @pytest.mark.filterwarnings("ignore::cudavision.PipelineWarning")
