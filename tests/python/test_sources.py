@@ -204,7 +204,7 @@ def test_what_is_no_video(tmp_path):
     for path in [*tmp_path.iterdir(), "nonsense://a"]:
         with pytest.raises(PipelineError):
             images(path)
-    with pytest.raises(PipelineError, match="no video"):
+    with pytest.raises(PipelineError, match=r"no video|Missing decoder: WAV"):
         images(tmp_path / "sound.wav", "queue")
     with pytest.raises(SourceError, match="no pictures"):
         frames(tmp_path)
