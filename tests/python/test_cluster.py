@@ -65,5 +65,5 @@ def test_two_nodes_equal_one_machine_though_a_worker_dies(tmp_path):
     workers, nodes, attempts = map(set, zip(*report["writers"], strict=True))
     assert (report["status"], len(nodes)) == (1, 2)
     assert len(attempts) == len(sources) + 1
-    # More than one to a GPU, and each for several sources.
-    assert 3 < len(workers) < 8
+    # Up to two for each GPU, and the one that took the place of the dead.
+    assert 3 < len(workers) <= 5
