@@ -8,7 +8,7 @@
 FROM docker.io/library/debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
       ca-certificates g++ libgl-dev libgraphicsmagick1-dev libgstreamer-plugins-bad1.0-dev \
-      pkg-config python3-dev python3-gi python3-venv
+      pkg-config python3-cairo python3-dev python3-gi python3-venv
 RUN python3 -m venv --system-site-packages /opt/cudavision \
     && /opt/cudavision/bin/pip install "pip>=23.1" \
     && /opt/cudavision/bin/pip install --target /opt/cuda "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.0.*" \
