@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Writes docs/benchmark-results.md, and the headline tables of README.md and docs/performance.md.
+"""Writes docs/benchmark-results.md, and the tables of README.md, performance.md and scale.md.
 
 make_tables.py GPU.json CPU.json
 
-The files come from a whole run of cudavision-bench, and from cpu_against_opencv.py.
+The files come from whole runs of cudavision-bench and python_frames.py, and from
+cpu_against_opencv.py.
 """
 
 import argparse
 import json
+import math
 import pathlib
 import re
 from collections.abc import Iterable
@@ -52,15 +54,17 @@ PIPELINES = {
     "stream-32": "32 such pipelines of 1080p, in CUDA memory",
     "stream-count": "Threshold, opening and labelling, 4K grey from system memory",
     "cameras-16": "16 H.264 files of 1080p through the traffic recipe",
+    "python-frames": "One of them through `cudavision.frames`",
     "tracker-dcf-1": "cudatracker, one box on 1080p",
     "tracker-dcf-100": "The same with 100 boxes",
     "tracker-stream-resident": "The same with `method=zncc`",
     "latency-4-points-resident": "cudanormxcorr, 4 points on 1080p",
 }
+SCALE = {"cameras-16": "One for each GPU", "cameras-16-processes": "One for each camera"}
 # A case goes under the first heading whose pattern starts its name.
 SECTIONS = {
     "Elements": "element-|count-",
-    "Pipelines": "stream-|cameras-|latency-|tracker-stream-|tracker-dcf-(1|100)$",
+    "Pipelines": "stream-|cameras-|python-|latency-|tracker-stream-|tracker-dcf-(1|100)$",
     "Large frames": "size-",
     "Kernels": "",
 }
@@ -109,6 +113,20 @@ def pipeline_table(cases: dict[str, Row]) -> str:
             (f"`{name}`", work, cases[name]["ours_us"], *against_fastest(cases[name]))
             for name, work in PIPELINES.items()
         ),
+    )
+
+
+def scale_table(cases: dict[str, Row]) -> str:
+    rows = []
+    for name in filter(cases.__contains__, SCALE):
+        frames = 1e6 / cases[name]["ours_us"]
+        for rate in (10, 25):
+            gpus = math.ceil(10_000 / int(0.7 * frames / rate))
+            rows.append((SCALE[name], frames, rate, int(frames / rate), gpus))
+    return table(
+        "Processes | A GPU's frames a second | A camera's | Cameras that fill a GPU"
+        " | GPUs for 10,000 cameras",
+        rows,
     )
 
 
@@ -170,6 +188,7 @@ def main() -> None:
     fill_in(
         ROOT / "docs/performance.md", setup, headline_table(cases, HEADLINES), pipeline_table(cases)
     )
+    fill_in(ROOT / "docs/scale.md", f"On an {gpu}:", scale_table(cases))
     shortlist = [one for one in HEADLINES if one.in_readme]
     fill_in(ROOT / "README.md", f"On an {gpu}:", headline_table(cases, shortlist))
 
