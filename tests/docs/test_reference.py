@@ -53,8 +53,8 @@ def documented(page):
 def test_every_element_has_a_page_and_a_row_in_the_readme(gst):
     printed = gst("inspect", "cudavision").stdout
     assert sorted(re.findall(r"^  (cuda\w+): ", printed, re.MULTILINE)) == ELEMENTS != []
-    rows = table((ROOT / "README.md").read_text(), "Element")
-    assert sorted(row[0] for row in rows) == [f"[{e}](docs/elements/{e}.md)" for e in ELEMENTS]
+    rows = table((ROOT / "README.md").read_text(), "Job")
+    assert sorted(row[1] for row in rows) == [f"[{e}](docs/elements/{e}.md)" for e in ELEMENTS]
 
 
 @pytest.mark.parametrize("element", ELEMENTS)
