@@ -12,7 +12,7 @@ import itertools
 import pathlib
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import cv2
@@ -170,7 +170,7 @@ def smooth_table(data: pathlib.Path, names: Sequence[str]) -> None:
 
 
 def main() -> None:
-    tables = {
+    tables: dict[str, Callable[[pathlib.Path], None]] = {
         "lock": lock_table,
         "cockatoo": lambda data: smooth_table(data, [COCKATOO]),
         "others": lambda data: smooth_table(data, OTHER_CLIPS),

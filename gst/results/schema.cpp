@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "gst/results/schema.h"
 
+#include <algorithm>
 #include <numbers>
+#include <vector>
 
 namespace cudavision {
 namespace {
@@ -113,10 +115,18 @@ std::size_t FieldRows::grid_columns() const {
 }
 
 Point FieldRows::grid_steps() const {
-  const Point origin = size() > 0 ? Point{cell(0, x_), cell(0, y_)} : Point{};
+  // In perspective they vary, and beyond the horizon there are none, so this is a median.
   const auto length = [&](double x, double y) {
-    const Point step = transform_.apply_to_step(origin, {x, y});
-    return std::hypot(step.x, step.y);
+    constexpr std::size_t samples = 9;
+    std::vector<double> lengths;
+    for (std::size_t row = 0; row < size(); row += size() / samples + 1) {
+      const Point step = transform_.apply_to_step({cell(row, x_), cell(row, y_)}, {x, y});
+      if (std::isfinite(step.x + step.y)) {
+        lengths.push_back(std::hypot(step.x, step.y));
+      }
+    }
+    std::ranges::sort(lengths);
+    return lengths.empty() ? step_ : lengths[lengths.size() / 2];
   };
   return {length(step_, 0), length(0, step_)};
 }

@@ -111,6 +111,8 @@ class Level {
                                            .pixel_stride = 2,
                                            .width = samples_.width,
                                            .height = samples_.height,
+                                           .subsampling_x = 1,
+                                           .subsampling_y = 1,
                                            .sample = {2, 16}};
     return grey;
   }

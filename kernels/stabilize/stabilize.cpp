@@ -49,17 +49,18 @@ class Follower {
       return {.is_cut = true};
     }
     aligner_.take(executor, frame, is_homography);
-    Motion motion = follow(*shot_, frame);
+    Shot& shot = *shot_;
+    Motion motion = follow(shot, frame);
     if (lost_) {
       motion.across_loss = find_again(*lost_, frame);
       if (motion.across_loss) {
-        shot_ = lost_;
+        shot = *lost_;
       }
       if (motion.across_loss || ++frames_lost_ == longest_loss) {
         lost_.reset();
       }
     } else if (!motion.found) {
-      lost_ = shot_;
+      lost_ = shot;
       frames_lost_ = 0;
       motion.starts_loss = true;
     }
@@ -67,10 +68,10 @@ class Follower {
       return motion;
     }
     if (motion.is_cut) {
-      shot_.emplace(&frame, cells);
+      shot = {&frame, cells};
     } else {
-      shot_->take_as_key(&frame);
-      shot_->last_inliers = 0;
+      shot.take_as_key(&frame);
+      shot.last_inliers = 0;
     }
     return motion;
   }
@@ -111,18 +112,25 @@ class Follower {
     shot.update_calm(best);
     const bool is_aligned = shot.is_convinced_by(best);
     const bool is_rigid = is_aligned && shot.is_rigid_in(best);
-    const Motion loose = is_rigid ? Motion{} : loose_motion(frame, coarse);
+    // Black bars and captions go on across a cut, and give a few inliers or a loose fit.
+    const bool is_sure = is_aligned && best.count() >= aligner_.grid().count() / 8;
+    const bool is_unlike = !(is_sure && is_rigid) && aligner_.likeness(shot) < least_likeness;
+    if (is_unlike && !is_sure) {
+      return {.is_cut = true};
+    }
+    const Motion loose = is_rigid || is_unlike ? Motion{} : loose_motion(frame, coarse);
     if (loose.found) {
       shot.take_as_key(&frame);
       shot.last_inliers = best.count();
       shot.is_loose = true;
       return loose;
     }
-    if (is_aligned) {
+    // One piece of what bends would be a worse guess than the loose one.
+    if (is_rigid || (is_aligned && loose.step == Transform2d{})) {
       shot.is_loose &= !is_rigid;
       return {.step = accept(shot, frame, best), .inliers = best.count(), .found = true};
     }
-    return aligner_.likeness(shot) < least_likeness ? Motion{.is_cut = true} : loose;
+    return loose;
   }
 
   /// The same for a shot whose last frame is not the one before.

@@ -81,23 +81,6 @@ __device__ Window window_for(const Pass& pass, const Rect& area) {
   return window;
 }
 
-/// Starts to bring into the cache about what a row of `area` comes from, if there is no lens.
-__device__ void prefetch(const Pass& pass, const Rect& area, int row) {
-  const auto y = static_cast<float>(area.y + row);
-#pragma unroll
-  for (const int x : {area.x, area.x + area.width}) {
-    const auto coordinate = [&](int n) {
-      const auto entry = [&](int k) { return static_cast<float>(pass.matrix[3 * n + k]); };
-      return fmaf(entry(0), static_cast<float>(x), fmaf(entry(1), y, entry(2)));
-    };
-    const float factor = Fused::reciprocal(coordinate(2));
-    const std::uint8_t* const source =
-        pass.from.at(replicate(static_cast<int>(coordinate(0) * factor), pass.from.width),
-                     replicate(static_cast<int>(coordinate(1) * factor), pass.from.height));
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(source));
-  }
-}
-
 /// For a chunk that lies across an edge of the input, or is not aligned.
 template <class Shape>
 __device__ void stage_samples(const Pass& pass, const std::uint8_t* row, int first_byte,
@@ -254,6 +237,7 @@ __device__ void interpolate(const Pass& pass, const Window& window, const Rect& 
 #pragma unroll
     for (int n = 0; n < columns; ++n) {
       Vector2 position{tile.coordinate<Maths>(0, i[n], j), tile.coordinate<Maths>(1, i[n], j)};
+      // NOLINTNEXTLINE(misc-const-correctness): a lens changes it.
       float factor = Maths::reciprocal(tile.coordinate<Maths>(2, i[n], j));
       if constexpr (HasLens) {
         // Clamped, so that no coefficients can lead outside the window.
@@ -269,14 +253,12 @@ __device__ void interpolate(const Pass& pass, const Window& window, const Rect& 
       unsigned values[Shape::channels];
 #pragma unroll
       for (int c = 0; c < Shape::channels; ++c) {
-        float sum = filter.apply([&](int column, int row) {
+        const float sum = filter.apply([&](int column, int row) {
           return is_byte ? taps.at(column, row, c) : taps.at(column, row, c) & value_bits;
         });
-        if constexpr (Taps == 4) {
-          sum = fminf(fmaxf(sum, 0), max_value / scale);
-        }
+        const float bounded = Taps == 4 ? fminf(fmaxf(sum, 0), max_value / scale) : sum;
         // The store drops the bias.
-        const unsigned value = __float_as_uint(fmaf(sum, scale, whole_number_bias));
+        const unsigned value = __float_as_uint(fmaf(bounded, scale, whole_number_bias));
         values[c] = opaque(is_byte ? value : value << pass.sample.shift);
       }
       if (is_wanted[n]) {
@@ -333,8 +315,6 @@ __global__ void __launch_bounds__(threads, 8)
     if (const Window found = window_for<Shape, Taps>(pass, area); threadIdx.x == 0) {
       window = found;
     }
-  } else if (const int row = threadIdx.x - warp_size; row < area.height && !pass.has_lens) {
-    prefetch(pass, area, row);
   }
   __syncthreads();
   if (window.rows == 0) {

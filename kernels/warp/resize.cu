@@ -151,7 +151,8 @@ __global__ void __launch_bounds__(threads, resident_blocks)
 
 void resize(const Gpu& gpu, const Pass& pass) {
   const int run = longest_run(pass, Axis::across);
-  const double in_span = ((span - quad) / pass.channels - run - 1) / pass.matrix[0];
+  const int spare_pixels = (span - quad) / pass.channels - run - 1;
+  const double in_span = spare_pixels / pass.matrix[0];
   const int widest = static_cast<int>(
       std::min<double>(in_span, std::min(most_columns, most_column_weights / run)));
   const int across = divide_up(pass.to.width, widest);

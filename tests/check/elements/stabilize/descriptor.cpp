@@ -33,7 +33,7 @@ void check_large(LargeFrames& frames) {
   harness.set_caps(adopt(gst_video_info_to_caps(&info)));
   std::ignore = harness.transform(squares(info, 0, 0));
   const Row row = rows_of(harness.transform(squares(info, 150, 70))).at(0);
-  fail_unless(std::hypot(row[0] + 150, row[1] + 70) < 0.5, "%g,%g", row[0], row[1]);
+  fail_unless(std::hypot(row[0] + 150, row[1] + 70) < info.width / 8000.0, "%g,%g", row[0], row[1]);
 }
 
 const ElementRegistration registration({

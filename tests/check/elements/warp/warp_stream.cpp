@@ -172,6 +172,15 @@ GST_START_TEST(a_region_across_the_horizon_keeps_the_part_that_shows) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_field_across_the_horizon_is_drawn_where_it_shows) {
+  const std::string warp = "cudawarp quad=60,60,100,60,140,100,20,100";
+  const Samples input = random_samples("GRAY8", 160, 120);
+  const Samples drawn =
+      run_alone("cudanormxcorr subset=11 grid-step=8 ! " + warp + " ! cudadraw field=u", input);
+  fail_unless(drawn.components[0].at(80, 60) != run_alone(warp, input).components[0].at(80, 60));
+}
+GST_END_TEST
+
 GST_START_TEST(a_pointer_goes_back_to_the_input) {
   for (const std::string warp : warps) {
     const Harness harness(warp + " ! cudalabel threshold=127");
@@ -198,6 +207,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, names_what_is_wrong_with_its_settings);
   tcase_add_test(tests, results_and_regions_stay_on_their_objects);
   tcase_add_test(tests, a_region_across_the_horizon_keeps_the_part_that_shows);
+  tcase_add_test(tests, a_field_across_the_horizon_is_drawn_where_it_shows);
   tcase_add_test(tests, a_pointer_goes_back_to_the_input);
 }
 
