@@ -17,8 +17,8 @@
 //   static Plan plan(const Settings&);         // Throws Error if they do not go together.
 //   static Size output_size(const Settings&);  // A side of 0 is the input's.
 //   static void orient(Settings&, warp::Orientation);  // Keeps what the stream's tag says.
-//   static bool orients(const Settings&);              // Whether it applies that, and so clears
-//   it. static bool transposes(const Settings&);           // Whether that swaps the input's sides.
+//   static bool orients(const Settings&);     // Whether it applies that, and so clears the tag.
+//   static bool transposes(const Settings&);  // Whether that swaps the input's sides.
 //   static bool needs_restart(const Settings& old, const Settings& next);  // To end the clip.
 //   void look_ahead(const Settings&, const Frame&);  // Sees a frame that will be held.
 //   void end_clip();                // The next frame does not follow on from the last.

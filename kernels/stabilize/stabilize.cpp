@@ -52,9 +52,10 @@ class Follower {
     Shot& shot = *shot_;
     Motion motion = follow(shot, frame);
     if (lost_) {
-      motion.across_loss = find_again(*lost_, frame);
+      Shot& old = *lost_;
+      motion.across_loss = find_again(old, frame);
       if (motion.across_loss) {
-        shot = *lost_;
+        shot = old;
       }
       if (motion.across_loss || ++frames_lost_ == longest_loss) {
         lost_.reset();
