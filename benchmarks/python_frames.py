@@ -125,7 +125,7 @@ def main() -> None:
     parser.add_argument("clip")
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--json", type=pathlib.Path, help="from cudavision-bench, to add to")
-    parser.add_argument("--passes", type=int, default=5)
+    parser.add_argument("--passes", type=int, default=3)
     given = parser.parse_args()
     if unknown := set(given.cases) - set(CASES):
         parser.error(f"there is no case {', '.join(unknown)}")
