@@ -36,6 +36,7 @@ HEADLINES = [
     Headline("Median, 15x15", "median-15", "element-median-15"),
     Headline("Gaussian, sigma 1", "gaussian-1", "element-gaussian"),
     Headline("Gaussian, sigma 10", "gaussian-10", "element-gaussian-10", True),
+    Headline("Perspective warp, linear", "warp-linear", "element-warp", True),
     Headline("Dilation, 3x3", "dilate-3", "element-morphology", True),
     Headline("Dilation, disc of 15", "dilate-disc-15", "element-morphology-disc-15", True),
     Headline("Labelling, with statistics", "label-picture", "element-label", True),
@@ -53,6 +54,7 @@ PIPELINES = {
     "stream-foreign": "The same from pageable memory",
     "stream-32": "32 such pipelines of 1080p, in CUDA memory",
     "stream-count": "Threshold, opening and labelling, 4K grey from system memory",
+    "stabilize": "cudastabilize, 4K NV12 in CUDA memory",
     "cameras-16": "16 H.264 files of 1080p through the traffic recipe",
     "python-frames": "One of them through `cudavision.frames`",
     "tracker-dcf-1": "cudatracker, one box on 1080p",
@@ -63,7 +65,7 @@ PIPELINES = {
 SCALE = {"cameras-16": "One for each GPU", "cameras-16-processes": "One for each camera"}
 # A case goes under the first heading whose pattern starts its name.
 SECTIONS = {
-    "Elements": "element-|count-",
+    "Elements": "element-|count-|stabilize",
     "Pipelines": "stream-|cameras-|python-|latency-|tracker-stream-|tracker-dcf-(1|100)$",
     "Large frames": "size-",
     "Kernels": "",
