@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// A frame takes some thirty kernels, many of them short. From Hopper on, each can be set up while the
-// one before finishes: CUDA's programmatic dependent launch.
+// A frame takes some thirty kernels, many of them short. From Hopper on, each can be set up while
+// the one before finishes: CUDA's programmatic dependent launch.
 #pragma once
 
 #include "kernels/core/launch.cuh"
@@ -23,8 +23,8 @@ void launch_chained(const Gpu& gpu, void (*kernel)(Parameters...), dim3 grid, di
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid, block, 0, gpu.stream, &overlap,
-                                  compiled.ptxVersion >= 90 ? 1U : 0U};
+  const cudaLaunchConfig_t config{grid,       block,    0,
+                                  gpu.stream, &overlap, compiled.ptxVersion >= 90 ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

@@ -124,7 +124,9 @@ def test_count_detections(backend):
     [("filesrc location=missing", "", "not found"), (ball(1), "lines=1,2", "is not 4 numbers")],
 )
 def test_count_detections_raises_errors(video, settings, cause):
-    code = f"import count_detections as c; c.count({video!r}, c.find_ball, {settings!r})"
+    # As NumPy's wheels do. GStreamer then brings a second unwinder, which must not meet this one.
+    code = "import ctypes; ctypes.CDLL('libstdc++.so.6'); "
+    code += f"import count_detections as c; c.count({video!r}, c.find_ball, {settings!r})"
     paths = [str(example("count_detections.py").parent), *sys.path]
     env = NO_GPU | for_pygobject() | {"PYTHONPATH": os.pathsep.join(paths)}
     assert cause in run(sys.executable, "-B", "-c", code, env=env, status=1).stderr
