@@ -172,7 +172,10 @@ def test_ctrl_c_stops_a_source_that_is_silent():
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=30)[1].endswith("KeyboardInterrupt\n")
+        try:
+            assert process.communicate(timeout=30)[1].endswith("KeyboardInterrupt\n")
+        finally:
+            process.kill()
     assert process.returncode == -signal.SIGINT
 
 
