@@ -104,7 +104,8 @@ struct ShrinkRule {
   const NoiseModel* noise = nullptr;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE const FloatPlane& source(int plane) const {
-    return (is_coarse ? cleaned.half : merged.planes)[plane];
+    const FloatPlane* const planes = is_coarse ? cleaned.half : merged.planes;
+    return planes[plane];
   }
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE const float* weights(int plane) const {
