@@ -363,9 +363,6 @@ void launch_staged(const Gpu& gpu, const Pass& pass) {
 }  // namespace
 
 void run(const Gpu& gpu, const Pass& pass) {
-#ifdef V_ONLY
-  launch_staged<Shape<std::uint8_t, 1>>(gpu, pass);
-#else
   const int x = pass.to.width / 2;
   const int y = pass.to.height / 2;
   const Footprint middle(pass, Tile(pass, x, y), x, y);
@@ -388,7 +385,6 @@ void run(const Gpu& gpu, const Pass& pass) {
         launch_staged<Shape<std::uint8_t, 3>>, launch_staged<Shape<std::uint8_t, 4>>};
     by_channels[pass.channels - 1](gpu, pass);
   }
-#endif
 }
 
 }  // namespace cudavision::warp
