@@ -17,16 +17,6 @@
 namespace cudavision {
 namespace {
 
-Property level_readout(Member<double> member, PropertyText text) {
-  Property property = number(member, 0, G_MAXDOUBLE, text);
-  property.make_spec = [text] {
-    return g_param_spec_double(text.name, text.nick, text.blurb, 0, G_MAXDOUBLE, 0,
-                               static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
-  };
-  property.parse = nullptr;
-  return property;
-}
-
 struct Denoise {
   static constexpr ElementMetadata metadata{
       .name = "cudadenoise",
@@ -51,9 +41,9 @@ struct Denoise {
                  {"strength", "Strength", "Multiplies the noise that is assumed"}),
           number(&Settings::lookahead, 0, denoise::max_lookahead,
                  {"lookahead", "Lookahead", "How many later frames help, which delays the output"}),
-          level_readout(&Settings::measured_noise,
-                        {"measured-noise", "Measured noise",
-                         "The standard deviation of the noise in the input, as a level"}),
+          readout(&Settings::measured_noise,
+                  {"measured-noise", "Measured noise",
+                   "The standard deviation of the noise in the input, as a level"}),
       };
     }
   };

@@ -120,7 +120,7 @@ struct Warp {
     warp::resample(frame.executor, frame.input, frame.output,
                    {.mapping = mapping,
                     .interpolation = settings.interpolation,
-                    .replicates = layout.covers(frame.size, frame.output.size()),
+                    .replicates = layout.covers(mapping, frame.size, frame.output.size()),
                     .fill = frame.stored(settings.fill, frame.output),
                     .input_site = frame.input_site,
                     .output_site = frame.output_site});

@@ -66,6 +66,14 @@ Property readout(Member<guint64> member, PropertyText text) {
   return property;
 }
 
+Property readout(Member<double> member, PropertyText text) {
+  Property property = scalar<double, g_value_get_double, g_value_set_double>(member.offset, [=] {
+    return g_param_spec_double(text.name, text.nick, text.blurb, 0, G_MAXDOUBLE, 0, read_only);
+  });
+  property.parse = nullptr;
+  return property;
+}
+
 Property text_readout(std::ptrdiff_t offset, decltype(Property::get) get, PropertyText text) {
   return {offset,
           [=] { return g_param_spec_string(text.name, text.nick, text.blurb, nullptr, read_only); },

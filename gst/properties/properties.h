@@ -65,6 +65,8 @@ Property number(Member<int> member, int min, int max, PropertyText text,
 Property flag(Member<bool> member, PropertyText text);
 /// A read-only count, which the element's publish() fills in.
 Property readout(Member<guint64> member, PropertyText text);
+/// The same for a measurement that is not negative.
+Property readout(Member<double> member, PropertyText text);
 
 Property text_readout(std::ptrdiff_t offset, decltype(Property::get) get, PropertyText text);
 

@@ -59,8 +59,8 @@ Gpu current_gpu(cudaStream_t stream) {
   int device = 0;
   check(cudaGetDevice(&device), "query the GPU");
 
-  cudaFuncAttributes unused{};
-  if (const cudaError_t status = cudaFuncGetAttributes(&unused, probe); status != cudaSuccess) {
+  cudaFuncAttributes compiled{};
+  if (const cudaError_t status = cudaFuncGetAttributes(&compiled, probe); status != cudaSuccess) {
     cudaGetLastError();
     throw Error(Error::Kind::no_gpu,
                 "GPU " + std::to_string(device) + " (compute capability " +
@@ -70,8 +70,10 @@ Gpu current_gpu(cudaStream_t stream) {
   }
   const Limits limits = imposed_on({attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
                                     attribute(cudaDevAttrMultiProcessorCount, device)});
+  // A kernel that was compiled for an older GPU does not wait in a chain, even on a newer one.
+  const bool can_chain = compiled.ptxVersion >= 90;
   return {stream, limits.multiprocessors, static_cast<std::size_t>(limits.shared_bytes),
-          static_cast<double>(limits.work_per_multiprocessor) * limits.multiprocessors};
+          static_cast<double>(limits.work_per_multiprocessor) * limits.multiprocessors, can_chain};
 }
 
 }  // namespace cudavision

@@ -22,6 +22,7 @@ struct Gpu {
   int multiprocessors = 0;
   std::size_t shared_bytes_per_block = 0;
   double work_per_launch = 0;  ///< See bands.cuh.
+  bool can_chain = false;      ///< See launch_chained().
   IdleWork* idle_work = nullptr;
 };
 

@@ -13,6 +13,7 @@
 //   rows.h, parallel.h, vectorised.h    reading and looping on the CPU
 //   quads.cuh, launch.cuh, cuda.h       reading and launching on the GPU
 //   collectives.cuh, group.h            what the threads of a warp or a block do together
+//   steps.h, atomics.h                  work that is written once for both processors
 //   mask_writer.h                       a binary result in the picture's own format
 //
 // Values are the stored integers, of 8 to 16 bits, and are never scaled. The intensity of RGB has
@@ -121,6 +122,8 @@ struct Channel {
     return row(y) + static_cast<std::ptrdiff_t>(x) * pixel_stride;
   }
 };
+
+inline bool is_alpha(const Channel& channel) { return channel.role == Role::alpha; }
 
 /// How far red, green and blue lie from the luma, in its stored values, for one of U or V.
 struct ChromaFactors {

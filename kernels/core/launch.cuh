@@ -30,4 +30,23 @@ void launch(const Gpu& gpu, void (*kernel)(Parameters...), const LaunchShape& sh
   check(cudaGetLastError(), "launch a kernel");
 }
 
+/// Comes before any use of global memory in a kernel that launch_chained() starts.
+__device__ inline void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+/// For a run of short kernels. From Hopper on, each is set up while the one before it finishes:
+/// CUDA's programmatic dependent launch.
+template <class... Parameters>
+void launch_chained(const Gpu& gpu, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                    const Parameters&... arguments) {
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid, block, 0, gpu.stream, &overlap, gpu.can_chain ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
 }  // namespace cudavision

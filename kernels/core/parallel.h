@@ -2,7 +2,10 @@
 // Parallel loops on the CPU.
 #pragma once
 
+#include <algorithm>
 #include <functional>
+
+#include "kernels/core/geometry.h"
 
 namespace cudavision {
 
@@ -17,6 +20,16 @@ void for_each_index(int count, int grain, const auto& work) {
     for (int index = begin; index < end; ++index) {
       work(index);
     }
+  });
+}
+
+/// The same, with a call of `work(tile)` for each square of `side`, cut to the picture.
+void for_each_tile(Size picture, int side, int grain, const auto& work) {
+  const int across = divide_up(picture.width, side);
+  for_each_index(across * divide_up(picture.height, side), grain, [&](int index) {
+    const int x = index % across * side;
+    const int y = index / across * side;
+    work(Rect{x, y, std::min(side, picture.width - x), std::min(side, picture.height - y)});
   });
 }
 

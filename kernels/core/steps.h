@@ -7,9 +7,8 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
-#include <type_traits>
 
+#include "kernels/core/atomics.h"
 #include "kernels/core/executor.h"
 #include "kernels/core/group.h"
 #include "kernels/core/host_device.h"
@@ -49,36 +48,5 @@ void run_step(const Gpu& gpu, int count, double work, const Step& step);
 template <class Step>
 void run_group_step(const Gpu& gpu, int count, double work, const Step& step);
 #endif
-
-// For what several indices of a step write. Nothing else is ordered by them.
-
-/// Gives the value from before.
-CUDAVISION_HOST_DEVICE inline int atomic_increment(int& counter) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd(&counter, 1);
-#else
-  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed);
-#endif
-}
-
-CUDAVISION_HOST_DEVICE inline void atomic_set(unsigned& flag) {
-#ifdef __CUDA_ARCH__
-  flag = 1;
-#else
-  std::atomic_ref(flag).store(1, std::memory_order_relaxed);
-#endif
-}
-
-template <class Value>
-CUDAVISION_HOST_DEVICE void atomic_max(Value& highest, std::type_identity_t<Value> value) {
-#ifdef __CUDA_ARCH__
-  atomicMax(&highest, value);
-#else
-  const std::atomic_ref shared(highest);
-  for (auto seen = shared.load(std::memory_order_relaxed);
-       seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed);) {
-  }
-#endif
-}
 
 }  // namespace cudavision

@@ -46,10 +46,6 @@ struct Comparison {
     }
     return made;
   }
-
-  [[nodiscard]] CUDAVISION_HOST_DEVICE float changed_share() const {
-    return static_cast<float>(*changed_cells) / static_cast<float>(probed_cells);
-  }
 };
 
 // Six taps that interpolate much as Lanczos' do, but are polynomials, which round alike everywhere.
@@ -114,7 +110,7 @@ struct CompareCells {
     result.matches[plane].at(column, row) = match;
     if (plane == 0 && ((column | row) & result.probe_mask) == 0 &&
         fabsf(sum_of(sum)) > changed_mean * (cell_side * cell_side) * *noise) {
-      atomic_increment(*result.changed_cells);
+      atomic_add(*result.changed_cells, 1);
     }
   }
 

@@ -151,12 +151,7 @@ struct MeasurePatches {
   }
 
   CUDAVISION_HOST_DEVICE void vote(int plane, int histogram, float power, int votes) const {
-    int& count = evidence.new_votes[plane][bin_of(power)][histogram];
-#ifdef __CUDA_ARCH__
-    atomicAdd(&count, votes);
-#else
-    std::atomic_ref(count).fetch_add(votes, std::memory_order_relaxed);
-#endif
+    atomic_add(evidence.new_votes[plane][bin_of(power)][histogram], votes);
   }
 };
 

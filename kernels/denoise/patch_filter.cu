@@ -2,7 +2,7 @@
 // The patch filter on a GPU. A thread holds a whole patch in its registers, and a warp walks down
 // a strip of them. Overlaps pass sideways by shuffles and downwards in registers, so there is no
 // shared memory and no barrier.
-#include "kernels/denoise/chained_launch.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/denoise/rules.h"
 
 namespace cudavision::denoise {

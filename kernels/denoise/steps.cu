@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // The kernel that runs the steps of grid.h, with a thread for each place.
-#include "kernels/denoise/chained_launch.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/denoise/motion_steps.h"
 #include "kernels/denoise/noise_steps.h"
 #include "kernels/denoise/picture_steps.h"

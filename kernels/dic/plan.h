@@ -183,26 +183,26 @@ class Planner {
     Tally& tally = *job_.tally;
     if (is_found_) {
       if (match_.wave > 0 && has_clear_speckle(job_, index_)) {
-        atomic_increment(tally.remade);
+        atomic_add(tally.remade, 1);
       }
       return;
     }
-    atomic_increment(tally.missing);
+    atomic_add(tally.missing, 1);
     const bool is_just_gone = point_.seen_in == job_.previous.number;
     if (is_just_gone || point_.seen_in > 0) {
-      atomic_increment(tally.gone);
+      atomic_add(tally.gone, 1);
     }
     if (is_just_gone) {
-      atomic_increment(tally.just_gone);
+      atomic_add(tally.just_gone, 1);
     }
   }
 
   CUDAVISION_HOST_DEVICE void record(const Attempt& attempt, Need need) {
-    job_.attempts[atomic_increment(job_.tally->planned)] = attempt;
+    job_.attempts[atomic_add(job_.tally->planned, 1)] = attempt;
     constexpr int trouble_each = 8;
     if ((need == Need::sudden || (need == Need::usual && point_.trouble < 2 * trouble_each)) &&
         has_clear_speckle(job_, index_)) {
-      atomic_increment(job_.tally->urgent);
+      atomic_add(job_.tally->urgent, 1);
     }
     if (effort_.attempts == 0 && need != Need::slight) {
       point_.trouble = min_of(point_.trouble + trouble_each, 4 * trouble_each);

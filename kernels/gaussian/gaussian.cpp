@@ -9,20 +9,11 @@
 namespace cudavision::gaussian {
 namespace {
 
-bool is_alpha(const Channel& channel) { return channel.role == Role::alpha; }
-
 /// Red, green and blue all move by the detail of their intensity, so that edges get no fringes.
 void sharpen_colors(const auto& processor, const Image& input, const Image& output,
                     const Parameters& parameters, Workspace& workspace) {
   const imgproc::Samples samples = imgproc::intensities(processor, input, workspace.intensities);
-  Image grey;
-  grey.channels[grey.channel_count++] = {
-      .data = const_cast<std::uint8_t*>(samples.data),
-      .row_stride = samples.row_stride,
-      .pixel_stride = samples.bytes,
-      .width = samples.width,
-      .height = samples.height,
-      .sample = {.bytes = samples.bytes, .depth = input.channels[0].sample.depth}};
+  const Image grey = samples.image(input.channels[0].sample.depth);
 
   const int stride = round_up(samples.width, 4) * static_cast<int>(sizeof(float));
   const Plane detail{

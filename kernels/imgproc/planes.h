@@ -5,6 +5,7 @@
 //   planes.h            luma, or R, G and B, as planes in the machine's byte order
 //   transfer.h          splits a frame into such planes and merges them back, in one launch
 //   samples.h           one plane of intensities, copied only if the frame has none that is plain
+//   sample_rows.h       rows of interleaved samples, for filters that treat all channels alike
 //   upsampled_planes.h  all colour channels at full resolution, on the CPU
 //   frame_history.h     a ring of earlier frames
 //   padded_plane.h      Samples -> pad_kernel -> Padded -> prefilter_kernel -> Spline

@@ -28,6 +28,14 @@ struct Samples {
     return {row(area.y) + std::ptrdiff_t{area.x} * bytes, row_stride, area.width, area.height,
             bytes};
   }
+
+  /// As a grey picture, which may be written only if the samples may.
+  [[nodiscard]] Image image(int depth) const {
+    Image grey;
+    grey.channels[grey.channel_count++] = {
+        const_cast<std::uint8_t*>(data), row_stride, bytes, width, height, 1, 1, {bytes, depth}};
+    return grey;
+  }
 };
 
 /// Scales stored values from one depth to another, so that the largest stays the largest.

@@ -48,24 +48,6 @@ Job make_job(const Gpu& gpu, const Strips& strips, const Parameters& parameters,
           .region_capacity = workspace.region_capacity};
 }
 
-/// Whether the code that the driver chose for this GPU has `wait_for_earlier_kernels`.
-bool kernels_can_overlap() {
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, join_seams), "query a kernel");
-  return attributes.ptxVersion >= 90;
-}
-
-/// With `overlap`, the kernel is set up while the one before it is still finishing.
-void launch_overlapped(const Gpu& gpu, void (*kernel)(Job), const LaunchShape& shape,
-                       const Job& job, bool overlap) {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{shape.grid, shape.block, 0,
-                                  gpu.stream, &attribute,  overlap ? 1U : 0U};
-  check(cudaLaunchKernelEx(&config, kernel, job), "launch a kernel");
-}
-
 Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
   const Strips& strips = job.map.strips;
   const unsigned count = strips.count();
@@ -74,13 +56,12 @@ Outcome run(const Gpu& gpu, const Image& input, const Job& job) {
     launch(gpu, label_strips<stride.value>, {count, strip_threads, shared_bytes},
            QuadReader<stride.value>(input), job, shared_bytes);
   });
-  const bool overlap = kernels_can_overlap();
   if (count > 1) {
     const dim3 seams(divide_up(strips.words_per_row() * word_bits, seam_columns), count - 1);
-    launch_overlapped(gpu, join_seams, {seams, seam_threads}, job, overlap);
-    launch_overlapped(gpu, gather_pieces, {count, piece_threads}, job, overlap);
+    launch_chained(gpu, join_seams, seams, seam_threads, job);
+    launch_chained(gpu, gather_pieces, count, piece_threads, job);
   }
-  launch_overlapped(gpu, number_regions, {count, piece_threads}, job, overlap);
+  launch_chained(gpu, number_regions, count, piece_threads, job);
   wait(gpu, "label a frame");
   return *job.outcome;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/core/collectives.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/label/label_map.h"
 
 namespace cudavision::label {
@@ -32,13 +33,6 @@ struct Job {
     return min(counts[strip].pieces, map.piece_capacity);
   }
 };
-
-/// Comes before any use of global memory in a kernel that was started by `launch_overlapped`.
-__device__ inline void wait_for_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-#endif
-}
 
 /// Where many lanes have sums for one `target`, gathers them in one lane and empties the others:
 /// atomics on one address take turns, and a large region is the target of most. Called by whole

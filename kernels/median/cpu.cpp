@@ -121,15 +121,10 @@ void filter_by_bit_planes(const Route& route, const Parameters& parameters, cons
 }
 
 /// In parallel, and with the instructions for vectors and for counting bits.
-void for_each_tile(const Channel& channel, int side, const auto& filter) {
+void filter_tiles(const Channel& channel, int side, const auto& filter) {
   constexpr int tiles_per_task = 4;
-  const int across = divide_up(channel.width, side);
-  for_each_index(across * divide_up(channel.height, side), tiles_per_task, [&](int index) {
-    const int x = index % across * side;
-    const int y = index / across * side;
-    const Rect tile{x, y, std::min(side, channel.width - x), std::min(side, channel.height - y)};
-    run_vectorised([&] { filter(tile); });
-  });
+  for_each_tile({channel.width, channel.height}, side, tiles_per_task,
+                [&](const Rect& tile) { run_vectorised([&] { filter(tile); }); });
 }
 
 }  // namespace
@@ -153,12 +148,12 @@ void filter_channels(const Cpu& /*cpu*/, std::span<const Route> routes,
   constexpr int histogram_tile_side = 128;
   for (const Route& route : routes) {
     if (route.input.sample.bytes == 1) {
-      for_each_tile(route.input, histogram_tile_side,
-                    [&](const Rect& tile) { filter_by_histograms(route, parameters, tile); });
+      filter_tiles(route.input, histogram_tile_side,
+                   [&](const Rect& tile) { filter_by_histograms(route, parameters, tile); });
       continue;
     }
     with_bit_planes<std::uint64_t>(parameters.size, [&](auto type) {
-      for_each_tile(route.input, tile_side, [&](const Rect& tile) {
+      filter_tiles(route.input, tile_side, [&](const Rect& tile) {
         filter_by_bit_planes<typename decltype(type)::type>(route, parameters, tile);
       });
     });

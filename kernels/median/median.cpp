@@ -8,8 +8,6 @@
 namespace cudavision::median {
 namespace {
 
-bool is_alpha(const Channel& channel) { return channel.role == Role::alpha; }
-
 void filter_on(const auto& processor, const Image& input, const Image& output,
                const Parameters& parameters) {
   if (parameters.size == 1 || parameters.threshold >= input.channels[0].sample.max_value()) {

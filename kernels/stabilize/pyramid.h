@@ -103,19 +103,7 @@ class Level {
   [[nodiscard]] const Samples& samples() const { return samples_; }
   [[nodiscard]] Size size() const { return {samples_.width, samples_.height}; }
   [[nodiscard]] int factor() const { return factor_; }
-
-  [[nodiscard]] Image image() const {
-    Image grey;
-    grey.channels[grey.channel_count++] = {.data = data_,
-                                           .row_stride = samples_.row_stride,
-                                           .pixel_stride = 2,
-                                           .width = samples_.width,
-                                           .height = samples_.height,
-                                           .subsampling_x = 1,
-                                           .subsampling_y = 1,
-                                           .sample = {2, 16}};
-    return grey;
-  }
+  [[nodiscard]] Image image() const { return samples_.image(16); }
 
   /// From its samples to those that it was reduced from.
   [[nodiscard]] Transform2d to_parent() const {

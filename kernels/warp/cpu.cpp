@@ -151,11 +151,7 @@ void warp_tile(const Pass& pass, const Rect& area) {
 
 void run(const Cpu& /*cpu*/, const Pass& pass) {
   constexpr int tiles_per_task = 8;
-  const int across = divide_up(pass.to.width, side);
-  for_each_index(across * divide_up(pass.to.height, side), tiles_per_task, [&](int index) {
-    const int x = index % across * side;
-    const int y = index / across * side;
-    const Rect area{x, y, std::min(side, pass.to.width - x), std::min(side, pass.to.height - y)};
+  for_each_tile({pass.to.width, pass.to.height}, side, tiles_per_task, [&](const Rect& area) {
     with_sample_type(pass.sample.bytes, [&](auto sample) {
       with_taps(pass, [&](auto taps) { warp_tile<decltype(sample), taps>(pass, area); });
     });

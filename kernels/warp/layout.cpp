@@ -148,17 +148,16 @@ Mapping Layout::mapping(Size input, Size output) const {
   return all;
 }
 
-bool Layout::covers(Size input, Size output) const {
-  const Mapping all = mapping(input, output);
+bool Layout::covers(const Mapping& mapping, Size input, Size output) const {
   // With a matrix the rim fades as it does in OpenCV's warps, and without as in its resize.
   const double margin = (matrix ? 0 : 0.5) + 1e-6;
-  const int pieces = all.corrections.empty() ? 1 : 8;
+  const int pieces = mapping.corrections.empty() ? 1 : 8;
   const Point last{output.width - 1.0, output.height - 1.0};
   for (int n = 0; n <= pieces; ++n) {
     const Point along{last.x * n / pieces, last.y * n / pieces};
     for (const Point point :
          {Point{along.x, 0}, {along.x, last.y}, {0, along.y}, {last.x, along.y}}) {
-      if (!is_within(all.source_of(point), input, margin)) {
+      if (!is_within(mapping.source_of(point), input, margin)) {
         return false;
       }
     }

@@ -42,7 +42,7 @@ struct Layout {
   [[nodiscard]] Mapping mapping(Size input, Size output) const;
 
   /// Whether all of the output comes from the input, so that none of it is to be tinted by a fill.
-  [[nodiscard]] bool covers(Size input, Size output) const;
+  [[nodiscard]] bool covers(const Mapping& mapping, Size input, Size output) const;
 };
 
 /// Turns clockwise and scales about the origin. Quarter turns are exact.

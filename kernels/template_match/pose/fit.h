@@ -217,7 +217,7 @@ struct FitToTheEnd {
         own.score = climbed.score;
       }
       if (own.score >= lowest) {
-        group.once([&] { matches[atomic_increment(*count)] = own; });
+        group.once([&] { matches[atomic_add(*count, 1)] = own; });
         return;
       }
       goes_on = stage.purpose == Purpose::settle;

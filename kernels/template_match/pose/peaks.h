@@ -207,8 +207,8 @@ struct FindPeaks {
                      stage, stage};
     found.pose.x += static_cast<float>(x * factor);
     found.pose.y += static_cast<float>(y * factor);
-    atomic_increment(census->histogram[Census::bin_of(found.score)]);
-    if (const int slot = atomic_increment(census->count); slot < capacity) {
+    atomic_add(census->histogram[Census::bin_of(found.score)], 1);
+    if (const int slot = atomic_add(census->count, 1); slot < capacity) {
       candidates[slot] = found;
     }
   }

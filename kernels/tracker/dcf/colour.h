@@ -113,10 +113,10 @@ class ColourModel {
       };
       const float distance = max_of(beyond(window.x, x, 1), beyond(window.y, y, 1));
       if (max_of(beyond(window.x, x, object_share), beyond(window.y, y, object_share)) < 0) {
-        atomic_increment(counts.inside[frame.at(window, x, y).bin()]);
+        atomic_add(counts.inside[frame.at(window, x, y).bin()], 1);
         ++totals[0];
       } else if (distance > 0 && distance < surround_cells) {
-        atomic_increment(counts.around[frame.at(window, x, y).bin()]);
+        atomic_add(counts.around[frame.at(window, x, y).bin()], 1);
         ++totals[1];
       }
     });
