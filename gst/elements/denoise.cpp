@@ -12,6 +12,7 @@
 #include "kernels/denoise/denoise.h"
 
 #include "gst/base/element.h"
+#include "gst/base/warnings.h"
 #include "kernels/core/copy.h"
 
 namespace cudavision {
@@ -67,6 +68,7 @@ struct Denoise {
     if (settings.lookahead == 0) {
       look_ahead(settings, frame);
     }
+    high_noise_.check(frame, "noise", settings.noise);
     const double per_level = frame.stored(1);
     denoiser_.pop(frame.executor, frame.output,
                   {.noise = settings.noise * per_level, .strength = settings.strength});
@@ -86,6 +88,7 @@ struct Denoise {
 
  private:
   denoise::Denoiser denoiser_;
+  LevelWarning high_noise_;
   int lookahead_ = 0;  ///< Of the last frame.
   bool clip_ended_ = false;
   double measured_noise_ = 0;

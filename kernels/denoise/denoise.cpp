@@ -8,6 +8,7 @@
 
 #include "kernels/denoise/motion.h"
 #include "kernels/denoise/noise_meter.h"
+#include "kernels/denoise/repeats.h"
 #include "kernels/denoise/rules.h"
 
 namespace cudavision::denoise {
@@ -34,6 +35,8 @@ class Denoiser::State {
     }
     waiting_.push_back(spare_picture(processor, input));
     run_grid(processor, layers_of(input), ReadImage{input, waiting_.back()});
+    work_.repeats.examine(processor, waiting_.back(),
+                          work_.meter.has_measured_over_time() ? work_.meter.model() : nullptr);
   }
 
   void pop(const auto& processor, const Image& output, const Parameters& parameters) {
@@ -43,7 +46,7 @@ class Denoiser::State {
       const Picture history = *history_;
       compare(processor, frame, history, -1);
       measure(processor, frame, &work_.comparison, parameters);
-      frame = merge(processor, frame, frame);
+      frame = merge(processor, frame, nullptr, frame);
       spare_.push_back(history);
     } else {
       work_.motion.build_pyramids(processor, frame.planes[0], frame.planes[0]);
@@ -55,11 +58,18 @@ class Denoiser::State {
       const Picture copy = spare_picture(processor, output);
       for (int frames = 0; const Picture& later : waiting_) {
         compare(processor, frame, later, ++frames);
-        frame = merge(processor, frame, copy);
+        frame = merge(processor, frame, &later, copy);
       }
       spare_.push_back(copy);
     }
 
+    // This may be the copy, whose samples the first pass has read before the second writes.
+    const Picture spare = spare_picture(processor, output);
+    spare_.push_back(spare);
+    for (int p = 0; p < planes_; ++p) {
+      work_.cleaned.corrections[p] = spare.planes[p];
+      work_.cleaned.corrections[p].size = work_.cleaned.half[p].size;
+    }
     ShrinkRule shrink{false, frame, work_.cleaned, brightness_, work_.meter.model()};
     filter_patches(processor, planes_, shrink);
     fill_margins(processor, work_.cleaned.half);
@@ -96,19 +106,28 @@ class Denoiser::State {
     MotionSearch motion;
     Comparison comparison;
     NoiseMeter meter;
+    RepeatFinder repeats;
     Cleaned cleaned;
   };
 
   void start(const auto& processor, const Image& like) {
     work_ = lay_out(processor, work_memory_, [&](Arena& arena) {
-      Workspace made{
-          MotionSearch(arena, like.size()), Comparison::take(arena, like), NoiseMeter(arena), {}};
+      Workspace made{MotionSearch(arena, like.size()),
+                     {},
+                     NoiseMeter(arena),
+                     RepeatFinder(arena, like.size()),
+                     {}};
+      // The search, the merge and the spatial filter take turns in the rest.
+      Arena searching = arena;
+      made.motion.take_scratch(searching);
+      Arena merging = arena;
+      made.comparison = Comparison::take(merging, like);
       for (int p = 0; p < Picture::plane_count(like); ++p) {
-        // The differences are no longer needed by then.
-        made.cleaned.fine[p] = made.comparison.differences[p];
+        made.cleaned.fine[p] = FloatPlane::take(arena, made.comparison.differences[p].size);
         made.cleaned.half[p] = FloatPlane::take(arena, halved(made.cleaned.fine[p].size));
-        made.cleaned.corrections[p] = FloatPlane::take(arena, made.cleaned.half[p].size);
       }
+      arena.cover(searching);
+      arena.cover(merging);
       return made;
     });
     measured_ = reserve_result<float>(processor, measured_memory_, max_planes);
@@ -135,9 +154,9 @@ class Denoiser::State {
 
   void compare(const auto& processor, const Picture& target, const Picture& other, int frames) {
     const float* const noise = &work_.meter.model()->typical;
-    fill_zero(processor, work_.comparison.changed_cells, 1, "clear a count");
     work_.motion.build_pyramids(processor, target.planes[0], other.planes[0]);
     const Field field = work_.motion.search(processor, noise, frames);
+    fill_zero(processor, work_.comparison.changed_cells, 1, "clear a count");
     run_grid(processor, planes_, CompareCells{target, other, field, noise, work_.comparison});
   }
 
@@ -162,11 +181,14 @@ class Denoiser::State {
   }
 #endif
 
-  /// Of `target` and the picture that it was last compared with.
-  Picture merge(const auto& processor, const Picture& target, Picture result) {
+  /// Of `target` and the picture that it was last compared with: `later`, or else the history.
+  Picture merge(const auto& processor, const Picture& target, const Picture* later,
+                Picture result) {
     result.is_merged = true;
     filter_patches(processor, planes_,
-                   MergeRule{work_.comparison, target, result, brightness_, work_.meter.model()});
+                   MergeRule{work_.comparison, target, result, later == nullptr,
+                             later != nullptr ? later->is_repeat : target.is_repeat, brightness_,
+                             work_.meter.model()});
     fill_margins(processor, result.planes);
     return result;
   }

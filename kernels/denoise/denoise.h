@@ -6,6 +6,7 @@
 // merge by frequency and the spatial pass of HDR+ (Hasinoff et al., SIGGRAPH Asia 2016).
 //
 //   frame -> picture_steps.h   planes of floats
+//            repeats.h         whether it only repeats the frame before
 //            motion.h          where each block was in the history
 //            comparison.h      the history moved there, less the frame
 //            noise_meter.h     the noise, from that difference and from the frame

@@ -43,6 +43,9 @@ class Arena {
     return {take<Item>(static_cast<std::size_t>(size.width) * size.height), size};
   }
 
+  /// Passes over all that a copy of this one has handed out.
+  void cover(const Arena& copy) { used_ = std::max(used_, copy.used_); }
+
   [[nodiscard]] std::size_t used() const { return used_; }
 
  private:

@@ -18,15 +18,29 @@ class MotionSearch {
  public:
   MotionSearch() = default;
 
+  /// Takes the memory of what outlasts a search.
   MotionSearch(Arena& arena, Size size) : levels_(1) {
     while (levels_.size() <= cell_level ||
            (levels_.size() <= top_level && max_of(size.width, size.height) > top_side)) {
       size = halved(size);
-      levels_.push_back({FloatPlane::take(arena, size), FloatPlane::take(arena, size),
-                         arena.take_grid<Vector>(cells_in(size))});
+      levels_.emplace_back().other.size = size;
     }
-    levels_[0].field = arena.take_grid<Vector>(levels_[1].field.size);
-    from_history_ = arena.take_grid<Vector>(levels_[1].field.size);
+    levels_[cell_level].target = FloatPlane::take(arena, levels_[cell_level].other.size);
+    levels_[0].field = arena.take_grid<Vector>(cells_in(levels_[1].other.size));
+    from_history_ = arena.take_grid<Vector>(levels_[0].field.size);
+  }
+
+  /// Memory that others may use between a search and the next build_pyramids().
+  void take_scratch(Arena& arena) {
+    for (std::size_t n = 1; n < levels_.size(); ++n) {
+      Level& level = levels_[n];
+      const Size size = level.other.size;
+      if (n != cell_level) {
+        level.target = FloatPlane::take(arena, size);
+      }
+      level.other = FloatPlane::take(arena, size);
+      level.field = arena.take_grid<Vector>(cells_in(size));
+    }
     equations_ = arena.take_grid<Equations>(levels_[1].field.size);
   }
 

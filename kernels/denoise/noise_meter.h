@@ -44,7 +44,8 @@ class NoiseMeter {
     if (patches() > 0) {
       run_grid(processor, planes, step);
     }
-    run_grid(processor, planes, FadeVotes{evidence_, was_compared_ ? memory : 0});
+    run_grid(processor, planes,
+             FadeVotes{evidence_, was_compared_ ? memory : 0, picture.is_repeat});
     run_grid(processor, planes, FindQuantiles{evidence_, is_compared ? with_history : alone});
     was_compared_ = is_compared;
   }
@@ -56,6 +57,7 @@ class NoiseMeter {
   }
 
   [[nodiscard]] const NoiseModel* model() const { return model_; }
+  [[nodiscard]] bool has_measured_over_time() const { return was_compared_; }
 
  private:
   static constexpr int most_patches = 4096;

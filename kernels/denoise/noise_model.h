@@ -18,7 +18,8 @@ struct alignas(16) NoiseModel {
   float shrink_weights[max_planes][patch_area];
   float coarse_weights[max_planes][patch_area];
   float variances[max_planes][brightness_bins];
-  float typical;  ///< The standard deviation in the first plane.
+  float typical;   ///< The standard deviation in the first plane.
+  float measured;  ///< The variance there, whatever the settings are.
 };
 
 /// The brightness round a patch of any plane, on the scale of the bins.

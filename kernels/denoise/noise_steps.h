@@ -81,6 +81,9 @@ struct MeasurePatches {
   }
 
   CUDAVISION_HOST_DEVICE void operator()(int column, int row, int plane) const {
+    if (*picture.is_repeat) {
+      return;
+    }
     const int x = 2 + column * spacing;
     const int y = 2 + row * spacing;
     const Spectrum own = spectrum_of(picture.planes[plane], x, y);
@@ -159,12 +162,16 @@ struct MeasurePatches {
 struct FadeVotes {
   NoiseEvidence evidence;
   float memory = 0;
+  const bool* is_repeat = nullptr;
 
   [[nodiscard]] CUDAVISION_HOST_DEVICE static Size size(int /*plane*/) {
     return {histograms, power_bins};
   }
 
   CUDAVISION_HOST_DEVICE void operator()(int histogram, int bin, int plane) const {
+    if (*is_repeat) {
+      return;
+    }
     int& new_votes = evidence.new_votes[plane][bin][histogram];
     float& votes = evidence.votes[plane][bin][histogram];
     constexpr float negligible = 0.01F;
@@ -261,6 +268,7 @@ struct FitModel {
       if (plane == 0) {
         constexpr float of_rounding = 1.0F / 12;
         model->typical = sqrtf(max_of((given < 0 ? mean : given) * factor, of_rounding));
+        model->measured = mean;
       }
     }
   }

@@ -65,7 +65,8 @@ struct Picture {
   FloatPlane planes[max_planes];
   /// For each patch, the variance of its error as a share of one frame's noise.
   Grid<float> errors[max_planes];
-  bool is_merged = false;  ///< If not, all those shares are 1, and are not stored.
+  bool is_merged = false;     ///< If not, all those shares are 1, and are not stored.
+  bool* is_repeat = nullptr;  ///< In the processor's memory: see repeats.h.
 
   static Picture take(Arena& arena, const Image& like) {
     Picture picture;
@@ -74,6 +75,7 @@ struct Picture {
       picture.planes[p] = FloatPlane::take(arena, size);
       picture.errors[p] = arena.take_grid<float>(grown(cells_in(size), 1));
     }
+    picture.is_repeat = arena.take<bool>(1);
     return picture;
   }
 

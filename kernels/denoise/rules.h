@@ -45,6 +45,9 @@ struct MergeRule {
   Comparison comparison;
   Picture target;
   Picture result;  ///< May be the target.
+  bool other_is_earlier = false;
+  /// Whether the later picture is a repeat. Then it adds nothing, and the earlier one is taken.
+  const bool* is_repeat = nullptr;
   Brightness brightness;
   const NoiseModel* noise = nullptr;
 
@@ -71,13 +74,17 @@ struct MergeRule {
                            by_speed * min_of(match.speed, 1.0F) - evidence_of_noise;
     const bool is_cut = static_cast<float>(*comparison.changed_cells) >
                         share_of_a_cut * static_cast<float>(comparison.probed_cells);
+    const float share_in_repeat = other_is_earlier ? 1 : 0;
+    const float share = *is_repeat ? share_in_repeat : match.target_error * variance * per_power;
     return {change_per_evidence * by_frequency * per_power, 1 + change_per_evidence * evidence,
-            is_cut ? 0 : match.target_error * variance * per_power};
+            is_cut ? 0 : share};
   }
 
   CUDAVISION_HOST_DEVICE void record(int plane, int x, int y, float share, float kept) const {
-    const float before = comparison.matches[plane].at(x, y).target_error;
-    result.errors[plane].at(x, y) = max_of(before * (1 - share * kept / patch_area), least_error);
+    const PatchMatch& match = comparison.matches[plane].at(x, y);
+    const float least = *is_repeat ? min_of(match.target_error, match.other_error) : least_error;
+    result.errors[plane].at(x, y) =
+        max_of(match.target_error * (1 - share * kept / patch_area), least);
   }
 
   CUDAVISION_HOST_DEVICE void finish(int plane, int x, int y, Cell& cell) const {

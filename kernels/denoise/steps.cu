@@ -4,6 +4,7 @@
 #include "kernels/denoise/motion_steps.h"
 #include "kernels/denoise/noise_steps.h"
 #include "kernels/denoise/picture_steps.h"
+#include "kernels/denoise/repeats.h"
 
 namespace cudavision::denoise {
 namespace {
@@ -33,6 +34,8 @@ void run_grid(const Gpu& gpu, int layers, const Step& step) {
 }
 
 template void run_grid(const Gpu&, int, const ReadImage&);
+template void run_grid(const Gpu&, int, const ProbeCells&);
+template void run_grid(const Gpu&, int, const DecideRepeat&);
 template void run_grid(const Gpu&, int, const WriteImage&);
 template void run_grid(const Gpu&, int, const FillMargins&);
 template void run_grid(const Gpu&, int, const Halve&);

@@ -88,6 +88,24 @@ def test_beats_the_best_nl_means(denoise, deviation, speed):
     assert psnr(denoise(noisy)[7], clean[7]) > max(psnr(peer, clean[7]) for peer in peers) + 0.4
 
 
+@pytest.mark.parametrize("lookahead", [0, 2])
+def test_repeated_frames_are_as_clean_as_new_ones(denoise, lookahead):
+    clean = pan(8, 1.3)
+    noisy = with_noise(clean, 10)
+    result = denoise(noisy.repeat(3, 0), f"lookahead={lookahead}")[18:]
+    once = psnr(denoise(noisy)[6:], clean[6:])
+    for repeat in range(3):
+        assert psnr(result[repeat::3], clean[6:]) > once - 0.7
+
+
+def test_a_small_thing_moves_on_through_repeats(denoise):
+    noisy = with_noise(pan(6, 0), 5).repeat([1, 1, 1, 1, 1, 5], 0)
+    for n in range(6, 10):
+        noisy[n, 40:46, 8 * n : 8 * n + 6] = 250
+    result = denoise(noisy)
+    assert abs(result - noisy)[6:, 40:46].max() < 30
+
+
 def test_noise_that_grows_with_brightness_is_measured_at_each(denoise):
     # A lamp in a dark picture.
     clean = pan(8, 0) / 8 + np.where(np.arange(WIDTH) < 96, 0, 180)

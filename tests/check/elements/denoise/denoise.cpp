@@ -216,6 +216,29 @@ GST_START_TEST(leaves_flat_and_repeated_pictures_alone) {
 }
 GST_END_TEST
 
+GST_START_TEST(matches_the_definition_of_a_repeat) {
+  const Scene scene;
+  const Harness harness("cudadenoise name=it");
+  const auto measured = [&] {
+    double noise = 0;
+    g_object_get(harness.element("it"), "measured-noise", &noise, nullptr);
+    return noise;
+  };
+  for (int n = 0; n < 3; ++n) {
+    std::ignore = harness.run(scene.noisy(n));
+  }
+  const double before = measured();
+  for (int repeat = 0; repeat < 7; ++repeat) {
+    std::ignore = harness.run(scene.noisy(2));
+    fail_unless(measured() == before);
+  }
+  for (int still = 0; still < 8; ++still) {
+    std::ignore = harness.run(scene.noisy(2));
+  }
+  fail_unless(measured() != before);
+}
+GST_END_TEST
+
 GST_START_TEST(gives_the_bits_of_the_cpu_on_random_scenes) {
   Random random(1);
   for (int attempt = 0; attempt < 24; ++attempt) {
@@ -243,6 +266,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, keeps_its_history_when_properties_change);
   tcase_add_test(tests, starts_afresh_with_a_new_format_or_segment);
   tcase_add_test(tests, leaves_flat_and_repeated_pictures_alone);
+  tcase_add_test(tests, matches_the_definition_of_a_repeat);
   if (target().is_cuda()) {
     tcase_add_test(tests, gives_the_bits_of_the_cpu_on_random_scenes);
   }
