@@ -63,6 +63,9 @@ std::vector<Match> Aligner::match_coarsely(const Shot& shot) {
   std::vector<Match> matches =
       matcher_.match(executor_, shot.last->coarse.samples(), coarse.samples(), coarse_grid_,
                      coarse_grid_.middles(), Matcher::largest_radius);
+  std::erase_if(matches, [&, bars = bars_of(shot)](const Match& match) {
+    return bars.touch(coarse.size(), match.from, coarse_grid_.patch_side());
+  });
   for (Match& match : matches) {
     match.weight = shot.trust[grid_.cell_at(coarse.to_parent().apply(match.from))];
   }
@@ -70,7 +73,8 @@ std::vector<Match> Aligner::match_coarsely(const Shot& shot) {
 }
 
 float Aligner::likeness(const Shot& shot) {
-  return matcher_.likeness(executor_, shot.last->coarse.samples(), frame_->coarse.samples());
+  return matcher_.likeness(executor_, shot.last->coarse.samples(), frame_->coarse.samples(),
+                           bars_of(shot).between(frame_->coarse.size()));
 }
 
 Alignment Aligner::align(Shot& shot, const std::vector<Match>& coarse) {
@@ -125,9 +129,15 @@ Alignment Aligner::align_by_best(Shot& shot, std::span<const Transform2d> steps)
 
 Alignment Aligner::align_near(const Shot& shot, const Transform2d& guess) {
   std::vector<Match> matches = match_moved_back(shot, guess, shot.patches, fine_radius);
-  // The replicated border shows nothing of the scene.
-  std::erase_if(matches,
-                [&](const Match& match) { return !grid_.fits_patch_at(guess.apply(match.to)); });
+  // Neither the replicated border nor a bar shows anything of the scene.
+  const Bars bars = bars_of(shot).scaled(frame_->coarse.factor());
+  const auto touches_bars = [&](Point centre) {
+    return bars.touch(frame_->fine.size(), centre, grid_.patch_side());
+  };
+  std::erase_if(matches, [&](const Match& match) {
+    const Point place = guess.apply(match.to);
+    return !grid_.fits_patch_at(place) || touches_bars(place) || touches_bars(match.from);
+  });
   const auto [rough, tolerance] = strictest_consensus(matches, close_tolerance);
   const Transform2d rest = refine(matches, rough, tolerance, is_homography_);
   const auto count = static_cast<int>(matches.size());

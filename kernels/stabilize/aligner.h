@@ -19,7 +19,7 @@ class Aligner {
 
   /// From the coarse plane of the shot's last frame.
   std::vector<Match> match_coarsely(const Shot& shot);
-  /// With the whole of that plane.
+  /// With all of that plane but its bars.
   float likeness(const Shot& shot);
 
   /// With the key frame, which becomes the last frame if the old one is of little use.
@@ -28,6 +28,7 @@ class Aligner {
   Transform2d polish(const Shot& shot, const Alignment& alignment);
 
  private:
+  [[nodiscard]] Bars bars_of(const Shot& shot) const { return frame_->bars.with(shot.last->bars); }
   [[nodiscard]] std::vector<Transform2d> guess_steps(std::vector<Match> coarse) const;
   Alignment align_by_best(Shot& shot, std::span<const Transform2d> steps);
   Alignment align_near(const Shot& shot, const Transform2d& guess);

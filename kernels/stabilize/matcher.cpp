@@ -85,10 +85,11 @@ std::vector<Match> Matcher::match(const Executor& executor, const imgproc::Sampl
 }
 
 float Matcher::likeness(const Executor& executor, const imgproc::Samples& from,
-                        const imgproc::Samples& to) {
-  const int width = std::min(from.width * 3 / 4 + 1, correlation::largest_pattern);
-  const int height = std::min(from.height * 3 / 4 + 1, correlation::largest_pattern);
-  const Rect middle{(from.width - width) / 2, (from.height - height) / 2, width, height};
+                        const imgproc::Samples& to, const Rect& area) {
+  const int width = std::min(area.width * 3 / 4 + 1, correlation::largest_pattern);
+  const int height = std::min(area.height * 3 / 4 + 1, correlation::largest_pattern);
+  const Rect middle{area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width,
+                    height};
   const correlation::Query query{from.crop(middle), to, middle.x, middle.y, largest_radius};
   return search(executor, {&query, 1}, 1)->score();
 }

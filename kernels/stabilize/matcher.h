@@ -21,9 +21,9 @@ class Matcher {
                            const imgproc::Samples& to, const Grid& grid,
                            std::span<const Patch> patches, int radius);
 
-  /// The best score of most of one plane in the other.
-  float likeness(const Executor& executor, const imgproc::Samples& from,
-                 const imgproc::Samples& to);
+  /// The best score of most of `area` of one plane in the other.
+  float likeness(const Executor& executor, const imgproc::Samples& from, const imgproc::Samples& to,
+                 const Rect& area);
 
  private:
   /// The queries are alike in size. Memory is kept for `room` of them.

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
+#include "kernels/core/memory.h"
 #include "kernels/core/steps.h"
 #include "kernels/core/transform2d.h"
 #include "kernels/imgproc/samples.h"
+#include "kernels/stabilize/bars.h"
 
 namespace cudavision::stabilize {
 
@@ -100,6 +102,17 @@ class Level {
              Soften{from.samples_, reinterpret_cast<std::uint16_t*>(data_)});
   }
 
+  /// Waits for a copy that the host can read.
+  Samples fetch(const auto& processor, Scratch& storage) const {
+    const std::size_t bytes = std::size_t{1} * samples_.row_stride * samples_.height;
+    auto* const data = reserve_result<std::uint8_t>(processor, storage, bytes);
+    download(processor, data, samples_.data, bytes, "measure the motion");
+    wait(processor, "measure the motion");
+    Samples copy = samples_;
+    copy.data = data;
+    return copy;
+  }
+
   [[nodiscard]] const Samples& samples() const { return samples_; }
   [[nodiscard]] Size size() const { return {samples_.width, samples_.height}; }
   [[nodiscard]] int factor() const { return factor_; }
@@ -126,6 +139,7 @@ class Level {
 struct Pyramid {
   Level fine;    ///< Of up to about 960x540 samples.
   Level coarse;  ///< Of about 160x90.
+  Bars bars;     ///< Of the coarse plane.
 
   void resize(const auto& processor, Size frame) {
     // A frame that is very thin keeps enough rows for patches.

@@ -101,6 +101,7 @@ class Follower {
         [&](const auto& processor) {
           spare.build(processor, imgproc::intensities(processor, image, intensities_),
                       image.channels[0].sample.max_value(), unsoftened_);
+          spare.bars = find_bars(spare.coarse.fetch(processor, coarse_copy_));
         },
         executor);
     return spare;
@@ -113,7 +114,7 @@ class Follower {
     shot.update_calm(best);
     const bool is_aligned = shot.is_convinced_by(best);
     const bool is_rigid = is_aligned && shot.is_rigid_in(best);
-    // Black bars and captions go on across a cut, and give a few inliers or a loose fit.
+    // Captions and frames go on across a cut, and give a few inliers or a loose fit.
     const bool is_sure = is_aligned && best.count() >= aligner_.grid().count() / 8;
     const bool is_unlike = !(is_sure && is_rigid) && aligner_.likeness(shot) < least_likeness;
     if (is_unlike && !is_sure) {
@@ -161,6 +162,7 @@ class Follower {
   int frames_lost_ = 0;
   std::array<Pyramid, 5> pyramids_;  ///< Two for each shot, and the frame in hand.
   Scratch intensities_;
+  Scratch coarse_copy_;
   Level unsoftened_;
   Aligner aligner_;
 };

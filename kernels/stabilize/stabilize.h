@@ -5,6 +5,7 @@
 // the one before, so errors add up only when that is renewed.
 //
 //   Reduce, Soften       frame -> Pyramid, a fine and a coarse plane (pyramid.h)
+//   find_bars            what of them is not the scene (bars.h)
 //   correlation::search  a grid of the last coarse plane, in this one -> guesses at the motion
 //   warp::resample       the fine plane, moved back by a guess onto the key frame
 //   correlation::search  the key frame's corners (corners.h), in that -> a robust fit (fit.h)

@@ -236,15 +236,29 @@ GST_START_TEST(a_cut_starts_afresh_and_moves_neither_side) {
 }
 GST_END_TEST
 
-GST_START_TEST(black_bars_do_not_hide_a_cut) {
-  Stabilizer element("mode=measure");
-  for (unsigned n = 0; n < 6; ++n) {
-    Samples frame = picture(view(0, 0, 0, 3), "GRAY8", n);
-    std::vector<int>& values = frame.components[0].values;
-    std::fill_n(values.begin(), 10 * size.width, 0);
-    std::fill_n(values.rbegin(), 10 * size.width, 0);
-    element.send(frame);
-    fail_unless(element.row(n)[found] == 0);
+Samples between_bars(Samples frame, int sides, int top_and_bottom) {
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const bool is_bar = std::min(x, size.width - 1 - x) < sides ||
+                          std::min(y, size.height - 1 - y) < top_and_bottom;
+      int& value = frame.components[0].at(x, y);
+      value = is_bar ? 16 : 100 + value / 2;
+    }
+  }
+  return frame;
+}
+
+GST_START_TEST(black_bars_hide_neither_a_cut_nor_motion) {
+  for (const auto& [sides, top_and_bottom] : {std::pair{0, 10}, {0, 22}, {36, 0}, {16, 12}}) {
+    Stabilizer element("mode=measure");
+    for (unsigned shot = 0; shot < 6; ++shot) {
+      for (const int x : {0, 2}) {
+        element.send(between_bars(picture(view(x, -x), "GRAY8", shot), sides, top_and_bottom));
+      }
+      fail_unless(element.row(2 * shot)[found] == 0);
+      const Row& step = element.row(2 * shot + 1);
+      fail_unless(step[found] == 1 && std::hypot(step[dx] - 2, step[dy] + 2) < 0.1);
+    }
   }
 }
 GST_END_TEST
@@ -310,7 +324,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, reports_its_latency_only_while_it_smooths);
   tcase_add_test(tests, keeps_its_history_through_new_settings_and_formats);
   tcase_add_test(tests, a_cut_starts_afresh_and_moves_neither_side);
-  tcase_add_test(tests, black_bars_do_not_hide_a_cut);
+  tcase_add_test(tests, black_bars_hide_neither_a_cut_nor_motion);
   tcase_add_test(tests, lock_knows_its_view_again_after_a_flash);
   tcase_add_test(tests, finds_nothing_where_nothing_shows_the_motion);
   tcase_add_test(tests, regions_follow_the_picture);
