@@ -102,6 +102,22 @@ GST_START_TEST(passes_frames_through_while_it_has_nothing_to_do) {
 }
 GST_END_TEST
 
+GST_START_TEST(takes_numbers_as_numpy_prints_them) {
+  const Samples input = random_samples("GRAY8", 48, 40);
+  for (const auto& [printed, plain] :
+       {std::pair{"matrix=\"[[1. 0. 5.]\n [0. 1. 2.]\n [0. 0. 1.]]\"", "matrix=1,0,5,0,1,2,0,0,1"},
+        {"quad=\"(6, 4), (40, 3), (44, 30), (2, 35)\"", "quad=6,4,40,3,44,30,2,35"},
+        {"quad=\"6,4 40,3 44,30 2,35\"", "quad=6,4,40,3,44,30,2,35"},
+        {"camera=\"[[50, 0, 20], [0, 55, 22], [0, 0, 1]]\" distortion=\"[[-3e-01  0.1 0. 0. 0.01 "
+         "0. 0. 0.]]\"",
+         "camera=50,55,20,22 distortion=-0.3,0.1,0,0,0.01"}}) {
+    fail_unless_equals_int(largest_difference(run_alone(std::string("cudawarp ") + printed, input),
+                                              run_alone(std::string("cudawarp ") + plain, input)),
+                           0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(names_what_is_wrong_with_its_settings) {
   for (const auto& [settings, cause] :
        {std::pair{"matrix=1,2,3,2,4,6,0,0,1", "singular"},
@@ -113,6 +129,10 @@ GST_START_TEST(names_what_is_wrong_with_its_settings) {
         {"quad=0,0,5,0,9,0,0,9", "on a line"},
         {"quad=0,0,9,0,9,9,0,9 matrix=1,0,0,0,1,0,0,0,1", "either quad or matrix"},
         {"distortion=0.1,0,0,0", "needs camera"},
+        {"camera=50,50,9,9 distortion=\"-0,3;0;0;0\"", "decimal comma"},
+        {"camera=50,50,9,9 distortion=0.1,0,0,0,0,0.2,0,0", "after k3"},
+        {"camera=50,1,9,0,50,9,0,0,1", "without skew"},
+        {"quad=0,0,9,0,9,9,0,9,1", "more than 8"},
         {"camera=0,50,9,9", "focal length"}}) {
     const Pipeline pipeline(std::string("cudawarp ") + settings);
     fail_unless_equals_int(gst_element_set_state(pipeline.get(), GST_STATE_PAUSED),
@@ -204,6 +224,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, gives_the_tag_back_while_auto_orient_is_off);
   tcase_add_test(tests, counts_in_the_upright_picture);
   tcase_add_test(tests, passes_frames_through_while_it_has_nothing_to_do);
+  tcase_add_test(tests, takes_numbers_as_numpy_prints_them);
   tcase_add_test(tests, names_what_is_wrong_with_its_settings);
   tcase_add_test(tests, results_and_regions_stay_on_their_objects);
   tcase_add_test(tests, a_region_across_the_horizon_keeps_the_part_that_shows);
