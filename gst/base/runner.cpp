@@ -307,8 +307,14 @@ FrameOutcome Runner::process(const PendingFrame& pending, const Buffers& buffers
     }
   };
   const GstVideoInfo& info = conversions_->source_info();
-  GstBuffer* const original =
-      pending.configuration.plan.reads_original ? original_of(buffers.metas, info) : nullptr;
+  const bool reads_original = pending.configuration.plan.reads_original;
+  GstBuffer* const original = reads_original ? original_of(buffers.metas, info) : nullptr;
+  if (original_is_missing_.arises(reads_original && original == nullptr) &&
+      mask_is_made(element_->sinkpad)) {
+    frame.warn(
+        "The intensities are the mask's: the picture from before it was lost on the way. Move, "
+        "resize and convert the video before the mask is made");
+  }
   conversions_->produce(buffers.target, [&](const VideoBuffer& target) {
     const auto run = [&] { backend_->run({buffers.source, info}, target, work, while_waiting); };
     if (original == nullptr) {

@@ -118,6 +118,7 @@ class Runner {
   guint downstream_holds_ = 0;
   GeometryWatch geometry_watch_;
   WarnOnce results_left_out_;
+  WarnOnce original_is_missing_;
   warp::Mapping geometry_;
 };
 

@@ -196,6 +196,7 @@ bool Transform::set_caps(GstCaps* input, GstCaps* output) {
 void Transform::share_plan() {
   const Plan& plan = runner_->plan();
   wants_original_ = plan.input == InputChoice::original || plan.reads_original;
+  makes_mask_ = plan.output.kind == OutputSpec::Kind::mask;
   const GstClockTime latency =
       GST_CLOCK_TIME_IS_VALID(frame_duration_) ? plan.lookahead.frames * frame_duration_ : 0;
   if (latency_.exchange(latency) != latency) {
@@ -222,7 +223,8 @@ bool Transform::handle_query(GstQuery* query) {
     case GST_QUERY_CONTEXT:
       return gpu_.handle_query(query);
     case GST_QUERY_CUSTOM:
-      return wants_original_ && asks_about_original(query);
+      return (wants_original_ && asks_about_original(query)) ||
+             (makes_mask_ && asks_about_mask(query));
     default:
       return false;
   }

@@ -89,6 +89,7 @@ class Transform {
   std::atomic<State> state_ = State::stopped;
   std::atomic<GstClockTime> latency_ = 0;
   std::atomic<bool> wants_original_ = false;
+  std::atomic<bool> makes_mask_ = false;
   std::atomic<bool> reset_requested_ = false;
   Cancellation cancellation_;
   mutable std::mutex geometry_mutex_;

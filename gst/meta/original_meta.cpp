@@ -6,7 +6,19 @@
 namespace cudavision {
 namespace {
 
-constexpr const char* query_name = "GstCudaVisionWantsOriginal";
+constexpr const char* wants_original = "GstCudaVisionWantsOriginal";
+constexpr const char* makes_mask = "GstCudaVisionMakesMask";
+
+bool ask_peer(GstPad* pad, const char* question) {
+  const auto query =
+      adopt(gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(question)));
+  return gst_pad_peer_query(pad, query.get());
+}
+
+bool asks(GstQuery* query, const char* question) {
+  const GstStructure* structure = gst_query_get_structure(query);
+  return structure != nullptr && gst_structure_has_name(structure, question);
+}
 
 struct OriginalMeta {
   GstMeta meta;
@@ -50,16 +62,13 @@ void add_meta(GstBuffer* buffer, VideoBuffer original) {
 
 }  // namespace
 
-bool original_is_wanted(GstPad* src_pad) {
-  const auto query =
-      adopt(gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(query_name)));
-  return gst_pad_peer_query(src_pad, query.get());
-}
+bool original_is_wanted(GstPad* src_pad) { return ask_peer(src_pad, wants_original); }
 
-bool asks_about_original(GstQuery* query) {
-  const GstStructure* structure = gst_query_get_structure(query);
-  return structure != nullptr && gst_structure_has_name(structure, query_name);
-}
+bool asks_about_original(GstQuery* query) { return asks(query, wants_original); }
+
+bool mask_is_made(GstPad* sink_pad) { return ask_peer(sink_pad, makes_mask); }
+
+bool asks_about_mask(GstQuery* query) { return asks(query, makes_mask); }
 
 bool has_original(GstBuffer* buffer) { return meta_on(buffer) != nullptr; }
 

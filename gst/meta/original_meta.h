@@ -13,6 +13,11 @@ bool original_is_wanted(GstPad* src_pad);
 /// Whether this is that question.
 bool asks_about_original(GstQuery* query);
 
+/// Asks upstream of `sink_pad` whether an element makes a mask.
+bool mask_is_made(GstPad* sink_pad);
+/// Whether this is that question.
+bool asks_about_mask(GstQuery* query);
+
 bool has_original(GstBuffer* buffer);
 /// Lets `original` travel on a writable buffer that has none.
 void keep_original(GstBuffer* buffer, const VideoBuffer& original);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The tracker's constants. docs/elements/cudatracker.md shows how little each one matters.
+// The tracker's constants.
 #pragma once
 
 #include <cstdint>

@@ -243,6 +243,19 @@ GST_START_TEST(measures_the_picture_from_before_the_mask) {
 }
 GST_END_TEST
 
+GST_START_TEST(warns_once_if_that_picture_was_lost) {
+  const Samples input = random_samples("GRAY8", 90, 60);
+  for (const auto& [before, warnings] : {std::pair{"cudathreshold ! cudapad x=2", 1},
+                                         {"cudapad x=2 ! cudathreshold", 0},
+                                         {"cudapad x=2", 0}}) {
+    const Harness harness(std::string(before) + " ! cudalabel measure=intensity");
+    send(harness, input);
+    send(harness, input);
+    fail_unless_equals_int(harness.messages(GST_MESSAGE_WARNING).size(), warnings);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(treats_a_rectangular_region_as_that_roi) {
   for (const std::string settings : combinations) {
     expect_same(Harness("cudalabel roi=35,7,131,60 " + settings),
@@ -349,6 +362,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, measures_more_regions_than_there_was_room_for);
   tcase_add_test(tests, measures_stored_intensities_in_every_format);
   tcase_add_test(tests, measures_the_picture_from_before_the_mask);
+  tcase_add_test(tests, warns_once_if_that_picture_was_lost);
   tcase_add_test(tests, treats_a_rectangular_region_as_that_roi);
   tcase_add_test(tests, has_a_border_and_no_hole_where_the_region_has_a_hole);
   tcase_add_test(tests, fills_then_splits_then_drops);
