@@ -2,8 +2,10 @@
 """`cudavision export`: a displacement field as a series of VTK files."""
 
 import itertools
+import os
 import pathlib
 import re
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,8 +25,8 @@ _NEEDED = ("frame", "time", "id", "x", "y", "u", "v")
 def _fields(path: pathlib.Path) -> Iterator[pandas.DataFrame]:
     """Each frame's rows, without the whole file in memory."""
     with path.open(encoding="utf-8-sig") as file:
-        # A spreadsheet that writes decimal commas puts semicolons between the cells.
-        separator, decimal = (";", ",") if ";" in file.readline() else (",", ".")
+        separator = max(",;\t", key=file.readline().count)
+        decimal = "," if separator != "," and any("," in line for line in file) else "."
     chunks = pandas.read_csv(
         path,
         sep=separator,
@@ -34,7 +36,7 @@ def _fields(path: pathlib.Path) -> Iterator[pandas.DataFrame]:
         index_col=False,
         chunksize=200_000,
     )
-    rest = None
+    rest = origin = None
     with chunks:
         for chunk in chunks:
             if missing := [name for name in _NEEDED if name not in chunk]:
@@ -42,9 +44,13 @@ def _fields(path: pathlib.Path) -> Iterator[pandas.DataFrame]:
             if chunk[["frame", "id", "x", "y"]].isna().any(axis=None):
                 raise ValueError("a row has no frame, id, x or y")
             rows = pandas.concat([rest, chunk])
-            # Ids too, since an appended file counts its frames again.
-            is_first = (rows["frame"].diff() != 0) | (rows["id"].diff() <= 0)
-            starts = np.flatnonzero(is_first)
+            places, step = rows[["frame", "id"]].to_numpy(), rows["frame"].diff()
+            origin = places[:1] if origin is None else origin
+            # An appended file counts its frames again.
+            goes_back = (step < 0) | ((step == 0) & (rows["id"].diff() <= 0))
+            if (places[goes_back] != origin).any():
+                raise ValueError("its rows are not in the order of frame, and then of id")
+            starts = np.flatnonzero((step != 0) | goes_back)
             yield from (rows.iloc[start:end] for start, end in itertools.pairwise(starts))
             rest = rows.iloc[starts[-1] :] if len(starts) else None
     if rest is None:
@@ -98,6 +104,9 @@ def export(path: pathlib.Path, folder: pathlib.Path, units_per_pixel: float) -> 
     files, times = [], []
     # ParaView's collection names these, and pyevtk does not escape them either.
     stem = re.sub(r"[^\w.-]", "_", path.stem, flags=re.ASCII)
+    if stem != path.stem:
+        # Or two fields could share their steps.
+        stem += f"_{zlib.crc32(os.fsencode(path.stem)):08x}"
     try:
         for step, field in enumerate(_fields(path)):
             folder.mkdir(parents=True, exist_ok=True)

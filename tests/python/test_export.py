@@ -92,6 +92,7 @@ def test_a_frame_may_span_the_pieces_that_are_read(tmp_path):
     [
         ("frame,time,id,x,y,area\n0,0,1,2,3,4\n", "no column u, v"),
         (HEADER, "no rows"),
+        (HEADER + "0,0,1,1,1,0,0\n1,1,1,1,1,0,0\n0,0,2,9,1,0,0\n", "not in the order of frame"),
         (HEADER + "0,0.0,1,5", "no frame, id, x or y"),
     ],
 )
@@ -101,3 +102,12 @@ def test_what_is_no_field(text, reason, tmp_path):
     assert process.returncode == 2
     assert reason in process.stderr
     assert not (tmp_path / "vtk").exists()
+
+
+def test_fields_with_any_names_and_separators_share_a_folder(tmp_path):
+    for name, separator, u in (("试验", "\t", "0,5"), ("样品", ";", "1.5")):
+        text = HEADER + "0,0,1,5,5,0,0\n1,1,1,5,5,U,0\n"
+        (tmp_path / f"{name}.csv").write_text(text.replace(",", separator).replace("U", u))
+        [_, (_, grid)] = exported(tmp_path / f"{name}.csv")
+        assert array_of(grid, "u") == float(u.replace(",", "."))
+    assert len(list(tmp_path.glob("vtk/*.vtu"))) == 4
