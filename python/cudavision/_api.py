@@ -61,13 +61,16 @@ def table(source: Source, chain: str, *, rate: float = DEFAULT_RATE) -> "pandas.
     pipeline = Pipeline(source, chain, rate, _warn)
     name = last_analyser(pipeline.bin).get_name()
     tables: list[Table] = []
+    last = -1
     with contextlib.closing(pipeline.samples()) as samples:
         for sample in samples:
             rows = last_table(sample.get_buffer())
-            if rows is None or rows.element != name:
+            # A later element, such as videorate, may drop frames or repeat them.
+            if rows is None or rows.element != name or rows.frame > last + 1:
                 raise PipelineError(f"The results of {name} were lost: end the chain with it.")
-            if len(rows.values) > 0 or not tables:
+            if rows.frame != last and (len(rows.values) > 0 or not tables):
                 tables.append(rows)
+            last = rows.frame
     return pandas.DataFrame(_columns_of(tables))
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Plays a source through a chain, and turns its messages into exceptions and warnings."""
 
+import re
 import threading
 import weakref
 from collections.abc import Generator
@@ -13,11 +14,34 @@ from ._sources import SOURCE_NAME, Decoder, Feeder, Source, Warn, open_source
 # Python sees Ctrl-C only between its calls.
 _POLL_TIME = 50 * Gst.MSECOND
 _SINK = "cudavision-sink"
+_SHELL_SYNTAX = re.compile(
+    r"""
+    (?<![^\s!]) (?P<quote>["']) (?P<caps>video/.*?) (?P=quote)
+    | (?P<kept>" (?:\\.|[^"\\])* " | \\[ ](?!\s*\n))
+    | (?<==) ' (?P<value>[^']*) '
+    | (?:\\\s*\n | \s)+
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def one_line(chain: str) -> str:
-    """Takes a chain as it is pasted from a shell's command."""
-    return chain.replace("\\\n", " ").strip().strip("!").strip()
+    """Takes a chain as it is pasted from a shell's command, or from a web page."""
+
+    def plain(match: re.Match[str]) -> str:
+        if match["value"] is not None:
+            return '"' + re.sub(r'["\\]', r"\\\g<0>", match["value"]) + '"'
+        return match["caps"] or (match["kept"] or " ").replace("\\\n", " ")
+
+    return _SHELL_SYNTAX.sub(plain, chain).strip().strip("!").strip()
+
+
+def _advice(error: GLib.Error, chain: str) -> str:
+    if error.matches(Gst.parse_error_quark(), Gst.ParseError.LINK):
+        return ". A chain takes and gives video: it has no source and no sink."
+    if re.search(r'=[^\s"]+ [-\d]', chain):
+        return ". Put a value with spaces in quotes."
+    return ""
 
 
 def parse(source: str, chain: str) -> Gst.Pipeline:
@@ -25,13 +49,24 @@ def parse(source: str, chain: str) -> Gst.Pipeline:
     sink = f"appsink name={_SINK} sync=false max-buffers=4 enable-last-sample=false"
     parts = [source, one_line(chain), sink]
     try:
-        return Gst.parse_launch_full(
+        pipeline = Gst.parse_launch_full(
             " ! ".join(filter(None, parts)), None, Gst.ParseFlags.FATAL_ERRORS
         )
     except GLib.Error as error:
-        is_link = error.matches(Gst.parse_error_quark(), Gst.ParseError.LINK)
-        advice = ". A chain takes and gives video: it has no source and no sink." if is_link else ""
+        advice = _advice(error, chain)
         raise PipelineError(f"The chain cannot be built: {error.message}{advice}") from None
+    except UnicodeEncodeError:
+        raise PipelineError("The chain cannot be built: it is not UTF-8 text.") from None
+    # The parser takes such a character for the end of the text.
+    if pipeline.get_by_name(_SINK) is None:
+        raise PipelineError(
+            f"The chain cannot be built: {chain!a} has a stray character that is not ASCII."
+        )
+    for element in pipeline.children:
+        if not all(pad.is_linked() for pad in element.srcpads):
+            name = element.get_factory().get_name()
+            raise PipelineError(f'The chain cannot be built: a "!" is missing after {name}.')
+    return pipeline
 
 
 def last_analyser(pipeline: Gst.Pipeline) -> Gst.Element:

@@ -104,6 +104,10 @@ def test_frames_outlive_the_loop(backend):
         ("cudalabel colour=1", 'no property "colour"'),
         (f"{LABEL} ! fakesink", "no source and no sink"),
         (f"videotestsrc ! {LABEL}", "no source and no sink"),
+        (f"cudathreshold {LABEL}", '"!" is missing after cudathreshold'),
+        (f"{LABEL} roi=0, 0, 5, 5", "value with spaces in quotes"),
+        (f"{LABEL} \u2192 cudadraw", r"\\u2192.* stray character"),
+        (f"{LABEL} name=\udce9", "not UTF-8"),
         (f"{LABEL} min-area=9 max-area=3", "cudalabel: .*max-area"),
         ("cudatemplatematch backend=cpu template=absent.png", r"absent\.png"),
         ("cudahistogram backend=cpu channel=u", "cudahistogram: "),
@@ -136,6 +140,22 @@ def test_a_value_out_of_range_is_a_warning():
 def test_a_chain_as_a_shell_has_it():
     chain = f'! {LABEL} roi="0,0,20,20" \\\n  ! cudadraw backend=cpu !\n'
     assert len(table(squares(2), chain)) == 2
+
+
+def test_a_chain_with_a_shells_quotes_and_a_web_pages_spaces(tmp_path):
+    path = tmp_path / 'a  "b" \\ é.csv'
+    chain = f"{LABEL}\xa0location='{path}' \\\r\n ! 'video/x-raw, format=GRAY8' \\ \n ! queue"
+    assert len(table(squares(2), chain)) == len(pandas.read_csv(path)) == 2
+    for value in (f"\"{tmp_path}/it's  a='b'.csv\"", rf"{tmp_path}/it's\ \ a.csv"):
+        table(squares(1), f"{LABEL} location={value}")
+    assert {"it's  a='b'.csv", "it's  a.csv"} < set(os.listdir(tmp_path))
+
+
+def test_a_table_has_each_frame_once():
+    chain = f"{LABEL} ! videorate ! video/x-raw,framerate="
+    assert list(table(squares(4), chain + "60/1")["frame"]) == [0, 1, 2, 3]
+    with pytest.raises(PipelineError, match="were lost"):
+        table(squares(4), chain + "15/1")
 
 
 def test_another_branch_finishes(tmp_path):
