@@ -6,6 +6,7 @@ import os
 import pathlib
 import re
 import threading
+import urllib.parse
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._errors import SourceError
 from ._gst import Gst, GstVideo
 from ._memory import WRITE, BufferMap, plane_of
-from ._pictures import find_pictures, is_picture, read_pictures
+from ._pictures import find_pictures, is_picture, pixels_of, read_pictures
 
 Source: TypeAlias = str | os.PathLike[str] | Iterable[ArrayLike | os.PathLike[str]]
 Warn: TypeAlias = Callable[[str], None]
@@ -80,7 +81,7 @@ class Feeder:
         if not 1e-6 <= rate <= 1e6:
             raise ValueError(f"The rate must be from 1e-6 to 1e6 frames a second, not {rate}.")
         self._pictures = pictures
-        self._rate = fractions.Fraction(rate).limit_denominator(int(min(2e9 / rate, 1e6)))
+        self._rate = fractions.Fraction(float(rate)).limit_denominator(int(min(2e9 / rate, 1e6)))
         self._thread = threading.Thread(target=self._feed, name="cudavision source", daemon=True)
         self.failure: BaseException | None = None
 
@@ -144,29 +145,32 @@ def _checked(name: str, pixels: NDArray[Any]) -> NDArray[Any]:
 
 
 def _named(source: Iterable[Any]) -> Iterator[tuple[str, ArrayLike]]:
+    from PIL import Image
+
     for index, item in enumerate(source):
         if isinstance(item, str | os.PathLike):
             yield from read_pictures([pathlib.Path(item)])
         else:
-            yield f"Frame {index}", item
+            yield f"Frame {index}", pixels_of(item) if isinstance(item, Image.Image) else item
 
 
 def open_source(source: Source, rate: float, warn: Warn) -> Decoder | Feeder:
     if isinstance(source, np.ndarray):
-        if source.shape[2:] in ((3,), (4,)):
+        if source.shape[2:] in ((1,), (3,), (4,)):
             warn(
                 f"An array of shape {source.shape} is read as {len(source)} grey frames. "
-                "For one colour picture, pass [picture]."
+                "For one picture, pass [picture]."
             )
         return Feeder(_named([source] if source.ndim == 2 else source), rate)
     if not isinstance(source, str | os.PathLike):
         return Feeder(_named(source), rate)
-    if isinstance(source, str) and is_uri(source):
+    if source == "":
+        raise FileNotFoundError("The name of the source is empty.")
+    if isinstance(source, str) and source.startswith("file:///"):
+        source = urllib.parse.unquote(source.removeprefix("file://"), errors="surrogateescape")
+    elif isinstance(source, str) and is_uri(source):
         return Decoder(source)
     path = pathlib.Path(source).expanduser().absolute()
     if path.exists() and not path.is_dir():
         return Feeder(read_pictures([path]), rate) if is_picture(path) else Decoder(path.as_uri())
-    pictures = find_pictures(path)
-    if len(suffixes := {picture.suffix.lower() for picture in pictures}) > 1:
-        warn(f"{source} has {' and '.join(sorted(suffixes))} files, and all are taken as frames.")
-    return Feeder(read_pictures(pictures), rate)
+    return Feeder(read_pictures(find_pictures(path, warn)), rate)

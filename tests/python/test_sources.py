@@ -27,7 +27,7 @@ def assert_same(actual, expected):
 @pytest.mark.parametrize("shape", [(1, 1), (7, 385), (6, 2), (5, 7, 3), (5, 7, 4)])
 def test_arrays_of_any_width(shape, dtype, backend):
     pictures = noise(3, *shape, dtype=dtype)
-    assert_same(images(pictures, f"cudamorphology backend={backend} size=1"), pictures)
+    assert_same(images(list(pictures), f"cudamorphology backend={backend} size=1"), pictures)
 
 
 def test_arrays_however_they_are_stored():
@@ -48,9 +48,10 @@ def test_an_iterable_may_use_its_array_again():
     assert [image.max() for image in images(camera(noise(8, 8)))] == list(range(20))
 
 
-def test_a_colour_picture_is_not_silently_a_stack():
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_picture_with_channels_is_not_silently_a_stack(channels):
     with pytest.warns(PipelineWarning, match=r"pass \[picture\]"):
-        assert len(images(noise(5, 8, 3))) == 5
+        assert len(images(noise(5, 8, channels))) == 5
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_an_iterable_keeps_its_own_exception():
         images(1 / 0 for _ in range(1))
 
 
-@pytest.mark.parametrize("rate", [30, 30000 / 1001, 1 / 600, 250_000.5])
+@pytest.mark.parametrize("rate", [30, 30000 / 1001, 1 / 600, 250_000.5, np.float32(25)])
 def test_times_follow_the_rate(rate):
     times = [frame.time for frame in frames(noise(4, 2, 2), rate=rate)]
     assert times == pytest.approx(np.arange(4) / rate, abs=1e-9)
@@ -208,3 +209,64 @@ def test_what_is_no_video(tmp_path):
         images(tmp_path / "sound.wav", "queue")
     with pytest.raises(SourceError, match="no pictures"):
         frames(tmp_path)
+
+
+def test_brackets_in_the_folder_of_a_pattern(tmp_path):
+    pictures = noise(2, 4, 4)
+    for name, picture in zip(["run [1]", "run 1"], pictures, strict=True):
+        (tmp_path / name / "old.png").mkdir(parents=True)
+        Image.fromarray(picture).save(tmp_path / name / "a.png")
+    assert_same(images(tmp_path / "run [1]/*.png"), pictures[:1])
+    assert_same(images((tmp_path / "run [1]").as_uri()), pictures[:1])
+
+
+def test_an_empty_name_is_not_the_working_folder():
+    with pytest.raises(FileNotFoundError, match="empty"):
+        frames("")
+
+
+def test_videos_beside_a_thumbnail_are_pointed_out(tmp_path):
+    Image.fromarray(noise(4, 4)).save(tmp_path / "thumbnail.jpg")
+    (tmp_path / "a.MP4").touch()
+    with pytest.warns(PipelineWarning, match=r"\.mp4 files .* are left out"):
+        frames(tmp_path)
+
+
+def test_decimals_that_spoil_the_order_are_pointed_out(tmp_path):
+    for name in ("0.25kN.png", "0.5kN.png"):
+        (tmp_path / name).touch()
+    with pytest.warns(PipelineWarning, match=r"0\.5kN\.png is taken before 0\.25kN"):
+        frames(tmp_path)
+
+
+@pytest.mark.parametrize("suffix", ["gif", "png", "webp", "btf"])
+def test_every_frame_of_an_animation(suffix, tmp_path):
+    first, *rest = (Image.new("L", (8, 8), level) for level in (0, 20, 40))
+    options = {"format": "TIFF"} if suffix == "btf" else {"lossless": True}
+    first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=rest, **options)
+    assert [image.max() for image in images(tmp_path / f"a.{suffix}")] == [0, 20, 40]
+
+
+@pytest.mark.parametrize(
+    ("header", "shape"),
+    [(b"P5 7 5 4095\n", (5, 7)), (b"P6\n# a camera\n7 5\n65535\n", (5, 7, 3))],
+)
+def test_deep_netpbm_keeps_its_counts(header, shape, tmp_path):
+    picture = noise(*shape, dtype=np.uint16) >> 4
+    whole = header + picture.astype(">u2").tobytes()
+    (tmp_path / "a.pnm").write_bytes(whole)
+    assert_same(images(tmp_path), [picture])
+    (tmp_path / "a.pnm").write_bytes(whole[:-9])
+    with pytest.raises(SourceError, match="could not be read"):
+        images(tmp_path)
+
+
+def test_grey_with_alpha_is_grey(tmp_path):
+    picture = noise(5, 7, 2)
+    Image.fromarray(picture).save(tmp_path / "a.tif")
+    assert_same(images(tmp_path), [picture[..., 0]])
+
+
+def test_an_image_of_pillow_gives_its_colours():
+    picture = Image.fromarray(noise(5, 7, 3)).quantize(8)
+    assert_same(images([picture]), [np.asarray(picture.convert("RGB"))])
