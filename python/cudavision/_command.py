@@ -2,6 +2,8 @@
 """The command line."""
 
 import argparse
+import math
+import os
 import pathlib
 import signal
 import sys
@@ -12,14 +14,25 @@ from ._gst import load_plugin
 from ._sources import DEFAULT_RATE
 
 
-def _number(kind: type, least: float, most: float) -> Callable[[str], float]:
+def _number(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
     def number(text: str) -> float:
-        value: float = kind(text)
+        value = kind(text)
         if not least <= value <= most:
             raise argparse.ArgumentTypeError(f"must be from {least:g} to {most:g}")
         return value
 
     return number
+
+
+def _ratio(text: str) -> float:
+    """Also 30000/1001, as caps and FFmpeg write a rate."""
+    frames, slash, seconds = text.partition("/")
+    return float(frames) / (float(seconds) or math.nan) if slash else float(frames)
+
+
+def _path(text: str) -> pathlib.Path:
+    """A shell leaves the tilde of --out=~/results."""
+    return pathlib.Path(os.path.expanduser(text))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -31,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
         "sources", nargs="+", metavar="SOURCE", help="a video, a URI, or a folder of pictures"
     )
     run.add_argument("--chain", required=True, help="gst-launch text, with no source and no sink")
-    run.add_argument("--out", required=True, type=pathlib.Path, metavar="FOLDER")
+    run.add_argument("--out", required=True, type=_path, metavar="FOLDER")
     run.add_argument(
         "--jobs",
         type=_number(int, 1, 1000),
@@ -42,14 +55,14 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--ray", metavar="ADDRESS", help="run on that Ray cluster")
     run.add_argument(
         "--rate",
-        type=_number(float, 1e-6, 1e6),
+        type=_number(_ratio, 1e-6, 1e6),
         default=DEFAULT_RATE,
         help="frames a second of pictures (default: %(default)s)",
     )
 
     export = commands.add_parser("export", help="write a displacement field for ParaView")
-    export.add_argument("field", type=pathlib.Path, metavar="FIELD.csv")
-    export.add_argument("--vtk", required=True, type=pathlib.Path, metavar="FOLDER")
+    export.add_argument("field", type=_path, metavar="FIELD.csv")
+    export.add_argument("--vtk", required=True, type=_path, metavar="FOLDER")
     export.add_argument(
         "--units-per-pixel",
         type=_number(float, 1e-30, 1e30),

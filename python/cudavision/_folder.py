@@ -11,7 +11,7 @@ import pathlib
 import re
 import shutil
 import urllib.parse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ._errors import Error
 from ._sources import is_uri
@@ -22,19 +22,26 @@ _RECORD, _LOCK, _PARTIAL = ".cudavision.json", ".cudavision.lock", ".cudavision.
 def _names_for(source: str) -> Iterator[str]:
     """Ever longer names. The first is the file's own, or for a pattern its folder's."""
     if is_uri(source):
-        parts = urllib.parse.urlsplit(source)
-        source = f"/{parts.hostname or ''}/{urllib.parse.unquote(parts.path)}"
+        try:
+            parts = urllib.parse.urlsplit(source)
+            source = f"/{parts.hostname or ''}/{urllib.parse.unquote(parts.path)}"
+        except ValueError:
+            source = ""  # It is reported when it is played.
     path = pathlib.Path(source)
-    while re.search(r"[*?]", path.name):
+    while re.search(r"[*?]", path.name) and not os.path.exists(path):
         path = path.parent
 
     def short(name: str) -> str:
         return os.fsencode(name).lstrip(b".-")[:200].decode(errors="ignore") or "source"
 
-    yield short(path.name if path.is_dir() else path.stem) + ".csv"
+    yield short(path.name if os.path.isdir(path) else path.stem) + ".csv"
     longer = short(f"{path.parent.name}-{path.name}")
     yield f"{longer}.csv"
     yield from (f"{longer}-{number}.csv" for number in itertools.count(2))
+
+
+def _size_of(source: str) -> int | None:
+    return os.path.getsize(source) if os.path.isfile(source) else None
 
 
 class ResultFolder:
@@ -44,13 +51,19 @@ class ResultFolder:
         try:
             old = json.loads(record.read_text()) if record.exists() else {"results": {}}
             self._names: dict[str, str] = dict(old["results"])
+            self._sizes: dict[str, int | None] = dict(old.get("sizes", {}))
         except (ValueError, KeyError, TypeError) as error:
             raise Error(f"{record} is damaged: {error}") from None
         if any(map(self.has_result, self._names)) and old.get("settings") != settings:
-            raise Error(f"{path} holds results of {old.get('settings')}. Choose another --out.")
+            raise Error(
+                f"{path} holds results of {old.get('settings')}, and not of {settings}. "
+                "Choose another --out."
+            )
         self._name([source for source in sources if source not in self._names])
+        self._sizes |= {one: _size_of(one) for one in sources if not self.has_result(one)}
         draft = path / _PARTIAL / _RECORD
-        draft.write_text(json.dumps({"settings": settings, "results": self._names}, indent=1))
+        new = {"settings": settings, "results": self._names, "sizes": self._sizes}
+        draft.write_text(json.dumps(new, indent=1))
         _rename_whole(draft, record)
 
     def _name(self, sources: list[str]) -> None:
@@ -69,6 +82,13 @@ class ResultFolder:
 
     def has_result(self, source: str) -> bool:
         return (self._path / self._names[source]).exists()
+
+    def outdated(self, sources: Iterable[str]) -> Iterator[tuple[str, pathlib.Path]]:
+        """Files that have changed since their results were made, as by growing, with those."""
+        for source in filter(self.has_result, sources):
+            sizes = {self._sizes.get(source), _size_of(source)} - {None}
+            if len(sizes) > 1:
+                yield source, self._path / self._names[source]
 
     def draft(self, source: str) -> pathlib.Path:
         """Where the result is written, until it is whole."""

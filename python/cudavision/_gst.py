@@ -26,7 +26,7 @@ __all__ = ["GLib", "Gst", "GstVideo"]
 # PyGObject makes a class at its first use, and another thread could meet it half made.
 _CLASSES = {
     Gst: """Buffer Bus Caps Element ElementFactory FlowReturn Format Memory Message MessageType Pad
-        ParseError ParseFlags Pipeline Sample Segment State StateChangeReturn""",
+        ParseError ParseFlags Pipeline ResourceError Sample Segment State StateChangeReturn""",
     GstApp: "AppSink AppSrc",
     GstVideo: "VideoFormatFlags VideoFormatInfo VideoFrame VideoInfo VideoInterlaceMode VideoMeta",
 }

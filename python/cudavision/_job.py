@@ -23,6 +23,7 @@ class Outcome:
     job: Job
     error: str | None = None
     warnings: list[str] = dataclasses.field(default_factory=list)
+    fallbacks: set[str] = dataclasses.field(default_factory=set)
 
 
 def analyse(
@@ -31,9 +32,13 @@ def analyse(
     outcome = Outcome(job)
     try:
         pipeline = Pipeline(job.source, job.chain, job.rate, outcome.warnings.append)
+        outcome.fallbacks = pipeline.fallbacks
         last_analyser(pipeline.bin).set_properties(location=str(job.result), append=False)
         for _ in pipeline.samples(cancel):
             on_frame()
     except (Error, OSError) as error:
         outcome.error = str(error)
+    # Such as a lack of memory for one picture, which must not end the other sources.
+    except Exception as error:
+        outcome.error = repr(error)
     return outcome

@@ -94,6 +94,10 @@ def _is_unlinked(warning: GLib.Error) -> bool:
     return bool(warning.matches(Gst.parse_error_quark(), Gst.ParseError.DELAYED_LINK))
 
 
+def is_resource_error(error: GLib.Error | None, code: Gst.ResourceError) -> bool:
+    return error is not None and bool(error.matches(Gst.resource_error_quark(), code))
+
+
 def _stop(pipeline: Gst.Pipeline, source: Decoder | Feeder) -> None:
     pipeline.set_state(Gst.State.NULL)
     source.join()
@@ -110,6 +114,10 @@ class Pipeline:
         self._bus.connect("sync-message::need-context", _cuda.give_context)
         self._error: str | None = None
         self._has_ended = False
+        self.cause: GLib.Error | None = None
+        """The first error of an element."""
+        self.fallbacks: set[str] = set()
+        """The warnings that an element has found no GPU."""
 
     def samples(self, cancel: threading.Event | None = None) -> Generator[Gst.Sample, None, None]:
         """Plays to the end. The frames that came before a failure are given first."""
@@ -152,9 +160,12 @@ class Pipeline:
             elif message.type == Gst.MessageType.ERROR:
                 # Later errors follow from the first.
                 self._error = self._error or _text_of(message)
+                self.cause = self.cause or message.parse_error()[0]
             elif _is_unlinked(message.parse_warning()[0]):
                 self._error = (
                     self._error or "The source has no video that can pass the chain as raw video."
                 )
             else:
+                if is_resource_error(message.parse_warning()[0], Gst.ResourceError.NOT_FOUND):
+                    self.fallbacks.add(_text_of(message))
                 self._warn(_text_of(message))

@@ -3,6 +3,7 @@
 
 import concurrent.futures
 import contextlib
+import hashlib
 import itertools
 import os
 import pathlib
@@ -13,11 +14,12 @@ from collections.abc import Callable, Generator
 
 from tqdm import tqdm
 
-from ._errors import Error
+from ._errors import Error, PipelineError
 from ._folder import open_folder
+from ._gst import Gst
 from ._job import Job, Outcome, analyse
-from ._pipeline import last_analyser, one_line, parse
-from ._sources import Feeder, is_uri
+from ._pipeline import Pipeline, is_resource_error, last_analyser, one_line, parse
+from ._sources import DEFAULT_RATE, Feeder, is_uri
 
 
 def _run_here(
@@ -35,7 +37,7 @@ def _run_here(
         pool.shutdown(cancel_futures=True)
 
 
-def _check(chain: str) -> None:
+def _checked(chain: str) -> Gst.Pipeline:
     """A mistake in the chain is reported once, and not for each source."""
     # GObject only warns of a value out of range, and keeps the default.
     with warnings.catch_warnings(record=True) as refusals:
@@ -52,24 +54,68 @@ def _check(chain: str) -> None:
                 f"Every source would write to {element.props.location}. "
                 "Leave location out of the chain: the results go to --out."
             )
+    return pipeline
+
+
+def _try_settings(chain: str) -> None:
+    """Elements test their values, and look for the GPU, only when they start."""
+    with warnings.catch_warnings(action="ignore"):
+        pipeline = Pipeline([], chain, DEFAULT_RATE, lambda _: None)
+    try:
+        list(pipeline.samples())
+    except PipelineError:
+        # Other errors may come only of the lack of frames.
+        codes = Gst.ResourceError.SETTINGS, Gst.ResourceError.NOT_FOUND
+        if any(is_resource_error(pipeline.cause, code) for code in codes):
+            raise
+
+
+def _digests(pipeline: Gst.Pipeline) -> dict[str, str]:
+    """Of the lists and pictures that the chain names, since they decide the results too."""
+    values = (
+        element.get_property(spec.name)
+        for element in pipeline.children
+        for spec in element.list_properties()
+        if spec.value_type.name == "gchararray" and spec.name != "name"
+        if element.find_property("level-bits")
+    )
+    paths = [pathlib.Path(value.strip().removeprefix("@")) for value in values if value]
+    return {
+        str(path): hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        for path in filter(os.path.isfile, paths)
+    }
 
 
 def run(
     sources: list[str], chain: str, out: pathlib.Path, at_once: int, rate: float, ray: str | None
 ) -> bool:
     """Returns whether every source has its result."""
-    _check(chain)
+    digests = _digests(_checked(chain))
+    # A cluster's workers may have a GPU and files that this machine lacks.
+    if ray is None:
+        _try_settings(chain)
+    try:
+        str(out.absolute()).encode()
+    except UnicodeEncodeError:
+        raise Error(f"The path of --out is not UTF-8: {out.absolute()}") from None
     # As typed, for messages. A source that is named twice, or by two paths, runs once.
     typed = {
-        text if is_uri(text) else os.path.abspath(os.path.expanduser(text)): text
+        text if is_uri(text) or not text else os.path.abspath(os.path.expanduser(text)): text
         for text in sources
     }
-    settings: dict[str, object] = {"chain": " ".join(one_line(chain).split()), "rate": rate}
+    settings: dict[str, object] = {"chain": one_line(chain), "rate": rate}
+    if digests:
+        settings["files"] = digests
     failed = 0
     with open_folder(out.absolute(), list(typed), settings) as folder:
         jobs = [
             Job(one, chain, rate, folder.draft(one)) for one in typed if not folder.has_result(one)
         ]
+        for source, result in folder.outdated(typed):
+            print(
+                f"{typed[source]}: warning: Its size has changed. To do it again, delete {result}",
+                file=sys.stderr,
+            )
         kept = len(typed) - len(jobs)
         with contextlib.closing(_Progress(len(typed), kept)) as progress:
             if ray is None or not jobs:
@@ -103,8 +149,7 @@ class _Progress:
         for text in dict.fromkeys(outcome.warnings):
             if text not in self._said_of_all:
                 self._bar.write(f"{source}: warning: {text}", file=sys.stderr)
-            if "No usable GPU" in text:
-                self._said_of_all.add(text)
+        self._said_of_all |= outcome.fallbacks
         if outcome.error is not None:
             self._bar.write(f"{source}: error: {outcome.error}", file=sys.stderr)
         self._bar.update()

@@ -2,6 +2,7 @@
 """`cudavision run` on one machine."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -95,6 +96,10 @@ def test_a_run_that_is_stopped_leaves_only_whole_results(ending, status, clip, t
         (["--chain", "cudalabel min-area=-5"], "out of range for property 'min-area'"),
         (["--chain", "cudabilateral"], "no analyser"),
         (["--chain", "cudalabel location=a.csv"], "Every source would write to a.csv"),
+        (["--chain", f"cudamedian backend=cpu size=4 ! {LABEL}"], "must be odd"),
+        (["--chain", f"{LABEL} region=@absent.txt"], "absent.txt"),
+        (["--chain", LABEL, "--out", "\udce9"], "not UTF-8"),
+        (["--chain", LABEL, "--rate", "1/0"], "must be from"),
         (["--chain", LABEL, "--jobs", "0"], "from 1 to 1000"),
     ],
 )
@@ -102,3 +107,28 @@ def test_a_mistake_is_refused_before_any_work(words, message, clip, tmp_path):
     process = command("run", clip, "--out", "out", *words, cwd=tmp_path)
     assert (process.returncode, process.stderr.count(message)) == (2, 1)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_second_run_notices_files_that_have_changed(clip, tmp_path):
+    write_clip(tmp_path / "growing.avi", frames=1)
+    (tmp_path / "zone.txt").write_text("0,0,50,0,50,50")
+    words = ["run", "growing.avi", "--chain", f"{LABEL} region=@zone.txt", "--out", "out"]
+    assert "warning" not in command(*words, cwd=tmp_path).stderr
+    shutil.copy(clip, tmp_path / "growing.avi")
+    assert "growing.avi: warning: Its size has changed" in command(*words, cwd=tmp_path).stderr
+
+    (tmp_path / "zone.txt").write_text("0,0,90,0,90,90")
+    process = command(*words, cwd=tmp_path)
+    assert process.returncode == 2
+    assert "zone.txt" in process.stderr
+
+
+def test_odd_names_and_values(clip, tmp_path):
+    shutil.copy(clip, tmp_path / "what?.avi")
+    Image.fromarray(squares(1)[0]).save(tmp_path / "a.png")
+    sources = ["what?.avi", "a.png", "", "nonsense://[a", "n" * 300]
+    words = ["run", *sources, "--chain=cudalabel", "--out=~/out", "--rate=30000/1001"]
+    process = command(*words, cwd=tmp_path, env=os.environ | {"HOME": str(tmp_path)})
+    assert "2 done, 0 done before, 3 failed" in process.stderr
+    assert process.stderr.count("No usable GPU") <= 1
+    assert set(results_in(tmp_path / "out")) == {"what?.csv", "a.csv"}
