@@ -30,7 +30,7 @@ class Headline(NamedTuple):
 
 HEADLINES = [
     Headline("Bilateral filter, radius 4", "bilateral-r4", "element-bilateral", True),
-    Headline("Denoising (kernels on NV12)", "denoise", "element-denoise", True),
+    Headline("Denoising (kernels on NV12)", "denoise", "element-denoise"),
     Headline("Mean shift (kernels on RGB)", "meanshift", "element-meanshift"),
     Headline("Median, 3x3", "median-3", "element-median", True),
     Headline("Median, 15x15", "median-15", "element-median-15"),

@@ -6,14 +6,17 @@ import contextlib
 import fcntl
 import itertools
 import json
+import operator
 import os
 import pathlib
 import re
 import shutil
 import urllib.parse
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ._errors import Error
+from ._pipeline import one_line
 from ._sources import is_uri
 
 _RECORD, _LOCK, _PARTIAL = ".cudavision.json", ".cudavision.lock", ".cudavision.partial"
@@ -40,6 +43,16 @@ def _names_for(source: str) -> Iterator[str]:
     yield from (f"{longer}-{number}.csv" for number in itertools.count(2))
 
 
+def _agree(recorded: object, settings: dict[str, Any]) -> bool:
+    """Older records have the chain as it was typed, and no digests of the files that it names."""
+    if not isinstance(recorded, dict):
+        return False
+    chains = (one_line(str(one.get("chain"))).split() for one in (recorded, settings))
+    return operator.eq(*chains) and all(
+        value == settings.get(name) for name, value in recorded.items() if name != "chain"
+    )
+
+
 def _size_of(source: str) -> int | None:
     return os.path.getsize(source) if os.path.isfile(source) else None
 
@@ -54,7 +67,7 @@ class ResultFolder:
             self._sizes: dict[str, int | None] = dict(old.get("sizes", {}))
         except (ValueError, KeyError, TypeError) as error:
             raise Error(f"{record} is damaged: {error}") from None
-        if any(map(self.has_result, self._names)) and old.get("settings") != settings:
+        if any(map(self.has_result, self._names)) and not _agree(old.get("settings"), settings):
             raise Error(
                 f"{path} holds results of {old.get('settings')}, and not of {settings}. "
                 "Choose another --out."

@@ -123,6 +123,17 @@ def test_a_second_run_notices_files_that_have_changed(clip, tmp_path):
     assert "zone.txt" in process.stderr
 
 
+def test_a_folder_whose_record_has_no_sizes_or_digests_is_continued(clip, tmp_path):
+    (tmp_path / "zone.txt").write_text("0,0,50,0,50,50")
+    chain = f"{LABEL} region=@zone.txt name='parts'"
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/old.csv").write_text("frame,time\n")
+    record = {"settings": {"chain": chain, "rate": 30}, "results": {str(clip): "old.csv"}}
+    (tmp_path / "out/.cudavision.json").write_text(json.dumps(record))
+    process = command("run", clip, "--chain", chain, "--out", "out", cwd=tmp_path)
+    assert "0 done, 1 done before, 0 failed" in process.stderr
+
+
 def test_odd_names_and_values(clip, tmp_path):
     shutil.copy(clip, tmp_path / "what?.avi")
     Image.fromarray(squares(1)[0]).save(tmp_path / "a.png")
