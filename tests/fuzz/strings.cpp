@@ -151,7 +151,7 @@ Numbers quad(std::string_view text) {
 }
 
 Numbers read_by_strtod(const std::string& text) {
-  constexpr const char* between = ",; \t\n\v\f\r";
+  constexpr const char* between = ",;[]() \t\n\v\f\r";
   Numbers numbers;
   for (std::size_t at = 0; (at = text.find_first_not_of(between, at)) != std::string::npos;) {
     char* end = nullptr;

@@ -123,4 +123,4 @@ def test_lists_come_from_files_as_numpy_and_spreadsheets_save_them(warp, tmp_pat
 def test_a_longer_model_of_distortion_is_refused():
     process = launch("cudawarp camera=9,9,5,5 distortion=1,2,3,4,5,6,7,8")
     assert process.returncode != 0
-    assert "is not 5 numbers" in process.stdout
+    assert "after k3 are not supported" in process.stdout
