@@ -236,6 +236,19 @@ GST_START_TEST(a_cut_starts_afresh_and_moves_neither_side) {
 }
 GST_END_TEST
 
+GST_START_TEST(black_bars_do_not_hide_a_cut) {
+  Stabilizer element("mode=measure");
+  for (unsigned n = 0; n < 6; ++n) {
+    Samples frame = picture(view(0, 0, 0, 3), "GRAY8", n);
+    std::vector<int>& values = frame.components[0].values;
+    std::fill_n(values.begin(), 10 * size.width, 0);
+    std::fill_n(values.rbegin(), 10 * size.width, 0);
+    element.send(frame);
+    fail_unless(element.row(n)[found] == 0);
+  }
+}
+GST_END_TEST
+
 Samples between_bars(Samples frame, int sides, int top_and_bottom) {
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) {
@@ -324,6 +337,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, reports_its_latency_only_while_it_smooths);
   tcase_add_test(tests, keeps_its_history_through_new_settings_and_formats);
   tcase_add_test(tests, a_cut_starts_afresh_and_moves_neither_side);
+  tcase_add_test(tests, black_bars_do_not_hide_a_cut);
   tcase_add_test(tests, black_bars_hide_neither_a_cut_nor_motion);
   tcase_add_test(tests, lock_knows_its_view_again_after_a_flash);
   tcase_add_test(tests, finds_nothing_where_nothing_shows_the_motion);
