@@ -17,9 +17,17 @@ std::vector<Detection> detections_in(const BoxRows& rows, std::span<const RowOri
   for (std::size_t r = 0; r < count; ++r) {
     const BoxRow row = rows[r];
     const Rect rect = clipped(row.box, frame);
-    if (rect.width > 0 && rect.height > 0 && row.found) {
-      boxes.push_back({rect, row.is_tracked ? std::optional<guint64>(row.id) : std::nullopt,
-                       r < origins.size() ? origins[r] : RowOrigin{}});
+    if (rect.width <= 0 || rect.height <= 0 || !row.found) {
+      continue;
+    }
+    // In place: copying a structure that was just written in parts stalls the processor.
+    Detection& box = boxes.emplace_back();
+    box.rect = rect;
+    if (row.is_tracked) {
+      box.track = row.id;
+    }
+    if (r < origins.size()) {
+      box.origin = origins[r];
     }
   }
   return boxes;

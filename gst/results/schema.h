@@ -71,8 +71,7 @@ class BoxRows : public Rows {
     constexpr double largest_exact = 0x1p53;
     const double id = cell(row, id_);
     const bool has_id = std::abs(id) <= largest_exact;
-    const Box box{cell(row, x_), cell(row, y_), cell(row, width_), cell(row, height_)};
-    return {.box = has_moved_ ? transform_.bounds(box) : box,
+    return {.box = has_moved_ ? transform_.bounds(analysed_box(row)) : analysed_box(row),
             .id = has_id ? std::optional(static_cast<std::int64_t>(id)) : std::nullopt,
             .is_tracked = has_id && has_tracks_,
             .found = cell(row, found_) != 0,
@@ -82,6 +81,10 @@ class BoxRows : public Rows {
   [[nodiscard]] bool has_ids() const { return id_.has_value(); }
 
  private:
+  [[nodiscard]] Box analysed_box(std::size_t row) const {
+    return {cell(row, x_), cell(row, y_), cell(row, width_), cell(row, height_)};
+  }
+
   Index width_;
   Index height_;
   Index id_;
