@@ -184,7 +184,7 @@ def main() -> None:
         parser.error("the run was made without --cvcuda, so it lacks the fastest peers")
 
     gpu = rows[0]["gpu"]
-    setup = f"One run on an {gpu}, with {rows[0]['setup']}."
+    setup = f"One run of each program on an {gpu}, with {rows[0]['setup']}."
     page = results_page(rows, setup, json.loads(arguments.cpu.read_text()))
     (ROOT / "docs/benchmark-results.md").write_text(page)
     fill_in(
