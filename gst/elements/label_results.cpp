@@ -18,8 +18,8 @@ RealPair to_real(IntegerPair values) {
   return std::bit_cast<RealPair>(values | std::bit_cast<std::uint64_t>(base)) - base;
 }
 
-/// The columns that every table has. With thousands of regions this takes as long as the kernels,
-/// so it works on x and y together. `findings` is a copy, which the stores cannot alias.
+/// The columns that every table has. They equal Region's box() and centroid(), which are slower
+/// than working on x and y together. `findings` is a copy, which the stores cannot alias.
 void write_basic_columns(label::Findings findings, std::span<double> cells, std::size_t columns) {
   constexpr std::size_t cells_ahead = 256;
   double id = 0;
